@@ -38,14 +38,18 @@ def spellings(value: str) -> set[str]:
 
 class Known:
     def __init__(self) -> None:
-        self._values: set[str] = set()
+        self._values: dict[str, Secret] = {}
         self._whole: dict[str, Secret] = {}
         self._lengths: dict[str, set[int]] = {}  # of the whole values that begin with these characters
         self._fragments: dict[str, Secret] = {}
         self._probes: set[str] = set()
 
-    def __bool__(self) -> bool:
-        return bool(self._values)
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __iter__(self) -> Iterator[Secret]:
+        """In the order in which they were learnt."""
+        return iter(self._values.values())
 
     def __contains__(self, value: str) -> bool:
         return value in self._values
@@ -53,7 +57,7 @@ class Known:
     def add(self, secret: Secret) -> None:
         if len(secret.value) < SHORTEST or secret.value in self._values:
             return
-        self._values.add(secret.value)
+        self._values[secret.value] = secret
         random = is_random(secret.value)
         for form in spellings(secret.value[:LONGEST]):
             if random and len(form) >= FRAGMENT:

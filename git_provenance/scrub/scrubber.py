@@ -43,7 +43,7 @@ class Scrubber:
         self._team = TeamPatterns(patterns)
         self._kinds = _KINDS | set(patterns)
         self._homes = Homes(home)
-        self._known = Known()
+        self.known = Known()
         self._purged = fingerprints.Fingerprints(state)
         self._found: dict[str, list[_Span]] = {}
         self._replaced: dict[str, str] = {}
@@ -96,21 +96,21 @@ class Scrubber:
         for start, end, kind, spread in findings:
             secret = Secret(view.text[start:end], kind)
             if secret.value.strip(MASK):
-                if spread and MASK not in secret.value and secret.value not in self._known:
-                    self._known.add(secret)
+                if spread and MASK not in secret.value and secret.value not in self.known:
+                    self.known.add(secret)
                     inner = contexts.basic_password(secret.value)
                     if inner and (found := judge(inner, 0, PASSWORD)) and found.spread:
-                        self._known.add(Secret(inner, PASSWORD))
+                        self.known.add(Secret(inner, PASSWORD))
                 spans.append((*view.locate(start, end), secret))
         return spans
 
     def _recognise(self, text: str) -> list[_Span]:
-        if not self._known:
+        if not self.known:
             return []
         view = View(self._mask(text))
-        spans = [(*view.locate(start, end), secret) for start, end, secret in self._known.find(view.text)]
+        spans = [(*view.locate(start, end), secret) for start, end, secret in self.known.find(view.text)]
         if view.text != view.source:  # what looked like an escape may be part of a secret
-            spans += self._known.find(view.source)
+            spans += self.known.find(view.source)
         return spans
 
     def _recognise_purged(self, text: str) -> list[_Span]:
