@@ -1,0 +1,1 @@
+"""What `make bench` runs. docs/measurements.md has the method and the current figures."""
