@@ -54,7 +54,7 @@ class Backfill:
         self._work: list[_Work] = []
 
     def read(self, found: Iterable[Stored]) -> None:
-        for session in candidates.readable(found, self.capture.warnings):
+        for session in candidates.readable(self.repo, found, self.capture.warnings):
             events = list(shell_effects.expand(session.events))
             names = {posixpath.basename(event.path.replace("\\", "/")) for event in events if event.is_edit}
             commits = "\n".join(event.text for event in events if event.kind == "command" and "commit" in event.text)

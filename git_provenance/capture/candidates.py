@@ -32,6 +32,11 @@ def is_file(name: str) -> bool:
     return os.path.exists(name) and not os.path.isdir(name)
 
 
+def read(repo: Repo, stored: Stored) -> Session:
+    """Every stored session that is read for a repository is read here."""
+    return stored.read()
+
+
 def by_name(repo: Repo, name: str) -> Session:
     """An id, a unique prefix of one, a transcript's path, or `-` for standard input."""
     if name == "-":
@@ -43,7 +48,7 @@ def by_name(repo: Repo, name: str) -> Session:
     found = agents.with_prefix(name, problems) if name else []
     exact = [stored for stored in found if stored.id == name]
     if exact or (len(found) == 1 and len(name) >= SHORTEST_PREFIX):
-        session = (exact or found)[0].read()
+        session = read(repo, (exact or found)[0])
         return _checked(session, str((exact or found)[0].path))
     if found and len(name) < SHORTEST_PREFIX:
         raise NoSuchSession(
@@ -75,20 +80,22 @@ def _checked(session: Session, label: str) -> Session:
     return session
 
 
-def running(env: Mapping[str, str], warnings: list[str]) -> list[Session]:
+def running(env: Mapping[str, str], warnings: list[str], repo: Repo | None = None) -> list[Session]:
     """The sessions whose shells this process runs in. A damaged one does not hide the others."""
-    return list(readable(agents.in_environment(env), warnings))
+    found = agents.in_environment(env)
+    return list(readable(repo or Repo.discover(env=env), found, warnings)) if found else []
 
 
 def recent_events(repo: Repo) -> list[Event]:
     """Of the latest sessions here. A value that they show to be a secret is one in what a person types, too."""
-    return [event for session in readable(agents.near(repo.worktrees)[:_RECENT], []) for event in session.events]
+    latest = readable(repo, agents.near(repo.worktrees)[:_RECENT], [])
+    return [event for session in latest for event in session.events]
 
 
-def readable(found: Iterable[Stored], warnings: list[str]) -> Iterator[Session]:
+def readable(repo: Repo, found: Iterable[Stored], warnings: list[str]) -> Iterator[Session]:
     for stored in found:
         try:
-            yield stored.read()
+            yield read(repo, stored)
         except (ProvenanceError, OSError) as error:
             warnings.append(str(error))
 
@@ -102,7 +109,7 @@ def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[s
         try:
             known, active = edited.includes(stored, paths), stored.modified > change.time - _ACTIVE
             if stored.id not in skip and (active or (_may_mention(stored, needles) if known is None else known)):
-                session = stored.read()
+                session = read(repo, stored)
                 if not active:
                     edited.note(stored, session)
                 elif not any(event.is_edit for event in session.events):
