@@ -1,14 +1,14 @@
 """The record of one session's part in one commit, in format version 1. docs/format.md describes each key."""
 
-from __future__ import annotations
-
+# No `from __future__ import annotations`: `conform` reads these types, and evaluating them from text is slow.
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, TypedDict, cast, get_args, get_origin, get_type_hints, is_typeddict
+from typing import TYPE_CHECKING, Any, ForwardRef, TypedDict, cast, get_args, get_origin, get_type_hints, is_typeddict
 
-from git_provenance.session import Event
+if TYPE_CHECKING:
+    from git_provenance.session import Event
 
 FORMAT = 1
 LAYERS = ("intent", "process", "reasoning", "verification")
@@ -163,11 +163,11 @@ class Record(TypedDict, total=False):
     redactions: dict[str, int]
 
 
-def cite(event: Event) -> Cited:
+def cite(event: "Event") -> Cited:
     return {"at": event.at, "in": event.source} if event.source else {"at": event.at}
 
 
-def quote(text: str, event: Event) -> Quote:
+def quote(text: str, event: "Event") -> Quote:
     return {"text": text, **cite(event)}
 
 
@@ -204,8 +204,10 @@ def merge(records: Iterable[Record]) -> list[Record]:
 
     best: dict[str, Record] = {}
     for record in records:
-        if record["id"] not in best or rank(record) > rank(best[record["id"]]):
+        if (rival := best.get(record["id"])) is None or rank(record) > rank(rival):
             best[record["id"]] = record
+    if len(best) < 2:
+        return list(best.values())
     return sorted(
         best.values(), key=lambda r: ((conform(r.get("session"), SessionInfo) or {}).get("started", ""), r["id"])
     )
@@ -229,18 +231,32 @@ def known_part(record: Record) -> Record:
     return cast(Record, conform(record, Record))
 
 
-_hints = cache(get_type_hints)
-
-
 def conform(value: object, expected: Any) -> Any:
     """The part of `value` that has the declared type, or None."""
-    shape = dict if is_typeddict(expected) else get_origin(expected) or expected
-    if type(value) is not shape or (isinstance(value, int) and abs(value) >= 2**53):
-        return None
-    if isinstance(value, list):
-        return [kept for item in value if (kept := conform(item, get_args(expected)[0])) is not None]
-    if isinstance(value, dict):
-        types = _hints(expected) if is_typeddict(expected) else dict.fromkeys(value, get_args(expected)[1])
-        pairs = ((key, conform(item, types[key])) for key, item in value.items() if key in types)
-        return {key: item for key, item in pairs if item is not None}
-    return value
+    return _filter_for(expected)(value)
+
+
+@cache
+def _filter_for(expected: Any) -> Callable[[Any], Any]:
+    if is_typeddict(expected):
+        types = expected.__annotations__
+        if any(isinstance(each, ForwardRef) for each in types.values()):
+            types = get_type_hints(expected)
+        fields = {key: _filter_for(each) for key, each in types.items()}
+        return lambda value: (
+            {key: kept for key, item in value.items() if key in fields and (kept := fields[key](item)) is not None}
+            if type(value) is dict
+            else None
+        )
+    if (shape := get_origin(expected) or expected) in (list, dict):
+        inner = _filter_for(get_args(expected)[-1])
+        if shape is list:
+            return lambda value: [k for k in map(inner, value) if k is not None] if type(value) is list else None
+        return lambda value: (
+            {key: kept for key, item in value.items() if (kept := inner(item)) is not None}
+            if type(value) is dict
+            else None
+        )
+    if shape is int:
+        return lambda value: value if type(value) is int and abs(value) < 2**53 else None
+    return lambda value: value if type(value) is shape else None

@@ -13,7 +13,7 @@ LIMIT = 4 * 1024 * 1024
 _NODES, _DOCUMENTS = 150_000, 2000  # parsing time goes by these, not by size
 ID = re.compile(r"[0-9a-f]{16}")
 # A record's own id: at the margin, or in the one-line form that a tombstone takes.
-_ID_KEY = re.compile(rb"""^(?:(?:--- )?\{[^{}\n]{0,200}?)?["']?\bid["']?: *["']?([0-9a-f]{16})\b""", re.M)
+_ID_KEY = rb"""(?m)^(?:(?:--- )?\{[^{}\n]{0,200}?)?["']?\bid["']?: *["']?([0-9a-f]{16})\b"""
 
 
 @dataclass
@@ -44,7 +44,7 @@ def bounded(data: bytes | None) -> bytes | None:
 
 def ids(data: bytes) -> set[str]:
     """The ids of a note's records, without the cost of parsing it."""
-    return {found.decode() for found in _ID_KEY.findall(data)}
+    return {found.decode() for found in re.findall(_ID_KEY, data)}
 
 
 def parse(text: str) -> Note:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import random
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -100,7 +100,7 @@ class Store:
             files = changes(old := self.tip())
             if not files and not (forget_history and old):
                 return True
-            new = self._commit(backend, old, files, None if forget_history else old)
+            new = self._commit(backend, backends.tree_with(self.repo, backend, old, files), old, not forget_history)
             if new and self.journal.last_tip == old:  # otherwise the flush has to see what the ref may have lost
                 self.journal.last_tip = new
             return bool(new)
@@ -120,7 +120,8 @@ class Store:
         with turns.writing(self.repo.state, locks) as our_turn:
             if not our_turn:
                 raise Waiting("another git-provenance is still writing.")
-            stuck_at, deadline = self.tip(), time.monotonic() + _LOCK_PATIENCE
+            stuck_at: str | None = ""
+            deadline = 0.0
             while not attempt(backend):
                 if (tip := self.tip()) != stuck_at:  # others are making progress, so our chance will come
                     stuck_at, deadline = tip, time.monotonic() + _LOCK_PATIENCE
@@ -129,39 +130,43 @@ class Store:
                     raise Waiting(
                         f"{lock} exists; if no git is running, delete it." if lock else f"cannot update {REF}."
                     )
-                time.sleep(random.uniform(0, 0.05))
+                time.sleep(os.urandom(1)[0] / 5000)  # up to 50 ms, so that rivals fall out of step
 
     def _try_to_flush(self, backend: backends.Backend) -> bool:
-        old, last = self.tip(), self.journal.last_tip
+        last, entries = self.journal.last_tip, self.journal.waiting()
+        base = tree.base(self.repo, last if last.isalnum() else None, [entry.commit for entry in entries])
         # `git notes` and a forced fetch move the ref without looking, and can drop what we wrote.
-        intact = not last or last == old or (old is not None and self.repo.is_ancestor(last, old))
-        entries = self.journal.waiting() if intact else self.journal.everything()
-        files, placed = self._changes(old, entries)
-        new = self._commit(backend, old, files, old) if files else old
-        if files and not new:
-            return False
+        if last and last != base.tip and not (base.tip and self.repo.is_ancestor(last, base.tip)):
+            entries = self.journal.everything()
+            base = tree.base(self.repo, base.tip, [entry.commit for entry in entries])
+        files, placed = self._changes(base, entries)
+        new = base.tip
+        if files:
+            written = backends.write_tree(backend, base.tree, files) or self.repo.run("mktree")
+            if not (new := self._commit(backend, written, base.tip)):
+                return False
         if new and new != last:
             self.journal.last_tip = new
         self.journal.settle(placed)
         return True
 
-    def _commit(self, backend: backends.Backend, old: str | None, files: Files, parent: str | None) -> str | None:
+    def _commit(self, backend: backends.Backend, root: str, old: str | None, with_history: bool = True) -> str | None:
         """None if the ref is no longer at `old`."""
-        new = backend.commit(backends.tree_with(self.repo, backend, old, files), parent)
+        new = backend.commit(root, old if with_history else None)
         return new if backend.swap(REF, old, new) else None
 
-    def _changes(self, tip: str | None, entries: list[Entry]) -> tuple[Files, list[Entry]]:
+    def _changes(self, base: tree.Base, entries: list[Entry]) -> tuple[Files, list[Entry]]:
         """The files to write or remove, and the entries that are in the ref once that is done."""
         by_commit: dict[str, list[Entry]] = {}
         for entry in entries:
             by_commit.setdefault(entry.commit, []).append(entry)
         files: Files = {}
         placed = []
-        for commit, blobs in tree.at(self.repo, [tip] if tip else [], list(by_commit)).items():
+        for commit, blobs in base.notes.items():
             if (current := tree.parse(blobs.values())).refused:
                 continue
             merged = merge(map(self.ledger.apply, [*current.records, *(entry.record for entry in by_commit[commit])]))
             if merged != current.records:
-                files |= tree.placing(commit, Note(merged, current.others), (n.partition(":")[2] for n in blobs))
+                files |= tree.placing(commit, Note(merged, current.others), blobs)
             placed += by_commit[commit]
         return files, placed

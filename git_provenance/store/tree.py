@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo, decode, encode
@@ -29,6 +30,14 @@ class Listing:
 
     def blobs_of(self, commit: str) -> list[str]:
         return sorted(self.notes.get(commit, {}).values())
+
+
+class Base(NamedTuple):
+    """What a write builds on."""
+
+    tip: str | None
+    tree: str | None
+    notes: dict[str, Files]  # by commit and path. A refused one is None
 
 
 def tips(repo: Repo, ref: str = REF) -> dict[str, str]:
@@ -66,7 +75,7 @@ def _rows(repo: Repo, tip: str) -> list[str]:
         if len(out) == _LISTING_LIMIT:
             git.kill()
     if git.returncode:
-        raise ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
+        raise _damaged(tip)
     return decode(out).split("\0")[:-1]
 
 
@@ -76,6 +85,34 @@ def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Fil
     names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
     blobs = repo.blobs((name for each in names.values() for name in each), note.LIMIT)
     return {commit: {n: note.bounded(blobs[n]) for n in each if n in blobs} for commit, each in names.items()}
+
+
+def base(repo: Repo, likely: str | None, commits: Sequence[str]) -> Base:
+    """Our ref, with its notes of these commits. If it is still at `likely` and has none, git is run only once."""
+    wanted = [path for commit in commits for path in paths(commit)]
+    while True:
+        found = _objects(repo, [REF, *([f"{likely}^{{tree}}", *(f"{likely}:{p}" for p in wanted)] if likely else [])])
+        if REF not in found:
+            return Base(None, None, {commit: {} for commit in commits})
+        if (tip := found[REF][0]) == likely:
+            break
+        likely = tip
+    if not (root := found.get(f"{tip}^{{tree}}")):
+        raise _damaged(tip)
+    blobs = {path: each[0] for path in wanted if (each := found.get(f"{tip}:{path}")) and each[1] == "blob"}
+    data = dict(contents(repo, blobs.values()))
+    notes = {c: {path: note.bounded(data.get(blobs[path])) for path in paths(c) if path in blobs} for c in commits}
+    return Base(tip, root[0], notes)
+
+
+def _objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
+    """The id, type and size of each that exists."""
+    listed = repo.run("cat-file", "--batch-check", stdin=encode("".join(f"{name}\n" for name in names)))
+    return {name: row for name, line in zip(names, listed.split("\n"), strict=True) if len(row := line.split()) == 3}
+
+
+def _damaged(tip: str) -> ProvenanceError:
+    return ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
 
 
 def contents(repo: Repo, blobs: Iterable[str], limit: int = note.LIMIT) -> Iterator[tuple[str, bytes | None]]:
