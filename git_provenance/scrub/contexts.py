@@ -12,7 +12,7 @@ from git_provenance.scrub.view import PASSWORD, SECRET, Finding, rx
 
 
 class Place(NamedTuple):
-    """Runs on lower-cased text that holds one of `words` (both, for `a+b`).
+    """Runs on lower-cased text that holds one of `words` (both, for `a+b`) and `cue`, a piece of the pattern.
 
     The value is group 1, or else follows the match.
     """
@@ -21,6 +21,7 @@ class Place(NamedTuple):
     pattern: str
     kind: str = PASSWORD
     need: Need = Need.ANY
+    cue: str = ""
 
 
 _SPACE = r"[ \t]++(?:\\\r?\n[ \t]*+)?"
@@ -29,7 +30,7 @@ _ARGS = rf"(?:{_SPACE}{_ARGUMENT}){{0,12}}?{_SPACE}"
 _USER = r"[^\s:\"']{0,80}+"
 _STRING = r"(?:\"[^\"\n]{0,100}+\"|'[^'\n]{0,100}+'|[\w.]{1,40}+)"
 _QUOTED = r"\s{0,40}+(?=[\"'])"
-_PIPED = r"(?:echo|printf)(?: -[ne]+| [\"']%s\s?[\"'])? ++"
+_PRINTED = r"(?: -[ne]+| [\"']%s\s?[\"'])? ++"
 _LOGIN_CALLS = "login authenticate credential credentials auth authentication basic signin userpassword"
 
 
@@ -44,7 +45,7 @@ PLACES = (
     Place("sshpass", r"sshpass +-p *"),
     Place("redis valkey", rf"-cli{_ARGS}-a +"),
     Place("redis valkey", rf"-cli{_ARGS}auth +(?:[a-z]+ +(?=\S))?", need=Need.MIXED),
-    Place("login", rf"login{_ARGS}-p[ =]*", need=Need.MIXED),
+    Place("login", rf"login{_ARGS}-p[ =]*", need=Need.MIXED, cue="-p"),
     Place(
         "docker+login podman+login helm+login az+login oc+login",
         rf"(?:docker|podman|registry|az|oc) login{_ARGS}-p[ =]+",
@@ -53,7 +54,7 @@ PLACES = (
     Place("sqlcmd bcp ipmitool mosquitto", rf"(?:sqlcmd|bcp|ipmitool|mosquitto_\w+){_ARGS}-p +", need=Need.MIXED),
     Place("ldapsearch ldapadd ldapmodify", rf"ldap\w{{3,6}}{_ARGS}-w +", need=Need.MIXED),
     Place("zip unzip rar unrar", rf"(?:zip|rar){_ARGS}-p *", need=Need.MIXED),
-    Place("z", rf"7z[ar]?{_ARGS}-p(?=\S)"),
+    Place("z", rf"7z[ar]?{_ARGS}-p(?=\S)", cue="7z"),
     Place("net+user", r"net user +\S+ +", need=Need.MIXED),
     Place("lftp", rf"lftp{_ARGS}-u +[\"']?[^\s,]{{1,60}}+,"),
     # Any program that is given a user and a password, or told to log in with a token
@@ -61,11 +62,12 @@ PLACES = (
         "u+p user+p username+p",
         rf" -(?:u|-user(?:name)?)[ =]\S{{1,80}}+{_ARGS}-p +(?![\d.:]+\b)",
         need=Need.MIXED,
+        cue="-p ",
     ),
     Place("login", r"login +([\w+/=-]{20,}+)(?![^\s\"'`])", SECRET, Need.RANDOM),
     Place("keygen", rf"ssh-keygen{_ARGS}-[np] +(?=[\"'])"),
     Place("curl", rf"curl{_ARGS}(?:-[a-z]{{0,4}}u *|--(?:proxy-)?user[ =])[\"']?{_USER}:(?!//)"),
-    Place("http+a https+a http+auth https+auth", rf"https?{_ARGS}(?:-a|--auth)[ =][\"']?{_USER}:(?!//)"),
+    Place("http+a https+a http+auth https+auth", rf"https?{_ARGS}(?:-a|--auth)[ =][\"']?{_USER}:(?!//)", cue="-a"),
     Place("curl", rf"curl{_ARGS}(?:-u *|--user[ =])[\"']?([\w-]{{16,}}+):", SECRET, Need.RANDOM),
     Place("smbclient rpcclient", rf"client{_ARGS}-u +[\"']?[^\s%]{{1,60}}+%"),
     Place("sqlplus", r"sqlplus +(?:-\w+ +)?\w+/([^\s@]++)"),
@@ -74,15 +76,19 @@ PLACES = (
     Place("openssl", r"-pass\w{0,4} +pass:"),
     Place("openssl", rf"openssl{_ARGS}-k +", need=Need.MIXED),
     Place("securestring", r"convertto-securestring +(?:-\w+ +){0,3}"),
-    Place("chpasswd", rf"{_PIPED}[\"']?\w+:([^\s\"']++)[\"']? *\| *(?:sudo )?chpasswd"),
-    Place(
-        "echo+stdin echo+sudo echo+secret echo+secrets echo+login printf+stdin printf+sudo printf+secret printf+login",
-        rf"{_PIPED}[\"']?([^\s\"']{{1,500}}+)[\"']? *\|[^\n|]{{0,120}}?"
-        r"(?:-stdin|--with-token|sudo -s|secrets? (?:set|create|put)|login)",
+    Place("chpasswd", rf"(?:echo|printf){_PRINTED}[\"']?\w+:([^\s\"']++)[\"']? *\| *(?:sudo )?chpasswd"),
+    *(
+        Place(
+            " ".join(f"{printer}+{word}" for word in ("stdin", "sudo", "secret", "secrets", "login")),
+            rf"{printer}{_PRINTED}[\"']?([^\s\"']{{1,500}}+)[\"']? *\|[^\n|]{{0,120}}?"
+            r"(?:-stdin|--with-token|sudo -s|secrets? (?:set|create|put)|login)",
+            cue=f"{printer} ",
+        )
+        for printer in ("echo", "printf")
     ),
-    Place("auth+t login+t", rf" (?:auth|login){_ARGS}-t +", SECRET, Need.RANDOM),
+    Place("auth+t login+t", rf" (?:auth|login){_ARGS}-t +", SECRET, Need.RANDOM, cue="-t "),
     Place("stdin with+token", r"(?:-stdin|--with-token)[^\n<]{0,80}+<<< *"),
-    Place("secret+set secrets+set", rf"secrets? set{_ARGS}(?:-b|--body|--value)[ =]*", SECRET),
+    Place("secret+set secrets+set", rf"secrets? set{_ARGS}(?:-b|--body|--value)[ =]*", SECRET, cue=" set"),
     Place(
         "secretsmanager ssm keyvault+secret",
         rf"(?:-secret|secret-value|put-parameter){_ARGS}--(?:secret-string|value)[ =]+",
@@ -125,7 +131,7 @@ PLACES = (
     ),
     Place("webhooks", r"/api/(?:v\d+/)?webhooks/\d+/([\w-]{20,}+)", "webhook", Need.RANDOM),
     Place("webhook webhookb", r"/(?:webhookb2|incomingwebhook)/([\w@/-]{30,}+)", "webhook", Need.RANDOM),
-    Place("hooks hook", r"://hooks?\.[\w.-]{1,60}+/(?:[a-z]+/){0,3}([\w/-]{12,}+)", "webhook", Need.RANDOM),
+    Place("hooks hook", r"://hooks?\.[\w.-]{1,60}+/(?:[a-z]+/){0,3}([\w/-]{12,}+)", "webhook", Need.RANDOM, "://hook"),
     Place("webhook webhooks hook hooks", r"hooks?/([\w-]{24,}+)(?![./])", "webhook", Need.OPAQUE),
     Place(
         "infura alchemy quiknode",
@@ -168,6 +174,8 @@ def _places_for(words: frozenset[bytes]) -> list[Place]:
 
 def _places(scan: Scan) -> Iterator[Finding | None]:
     for place in _places_for(_WORDS & scan.words):
+        if place.cue not in scan.folded:
+            continue
         done = 0
         while match := rx(place.pattern).search(scan.folded, done):
             if match.lastindex:

@@ -1,26 +1,37 @@
 """Knows which files exist to hold secrets, and which of their values are worth remembering."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from git_provenance.scrub.values import Need, has_random_part, is_mixed, judge
-from git_provenance.scrub.view import SECRET, Finding, rx
+from git_provenance.scrub.view import SECRET, Finding, rx, word_set
 
 _SAMPLE = r"[._-](?:example|sample|template|tmpl|tpl|dist|schema|defaults?)(?:\.|$)|^(?:example|sample)[._-]"
 _SOURCE = r"\.(?:py|pyi|go|rs|rb|[cm]?[jt]sx?|java|kt|cs|php|c|h|cpp|md|rst|html|pub)$"
-_NAMES = (
-    r"\.env(?:rc)?(?:[._-].*)?|.+\.env(?:\.\w+)?|\.dev\.vars|\.flaskenv"
-    r"|[._]netrc|\.(?:npmrc|yarnrc|pypirc|pgpass|my\.cnf|s3cfg|boto|htpasswd|dockercfg|terraformrc|authinfo)"
-    r"|\.git-credentials|\.vault[-_](?:token|pass\w*)|pgpass\.conf|kubeconfig(?:\..+)?|.+\.kubeconfig"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[._-].*)?|ssh_host_\w+_key"
-    r"|.+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|ovpn|secrets?)"
-    r"|.+\.(?:tfvars(?:\.json)?|tfstate(?:\.backup)?)|\.secrets?(?:\..+)?|\.?credentials"
-    r"|(?:.*[._-])?(?:secrets?|credentials)(?:[._-].+)?\.(?:ya?ml|json|toml|ini|properties|txt|csv|conf|xml)"
-    r"|service[-_]?account.*\.json"
+_NAMES = word_set(
+    """.dev.vars .flaskenv .netrc _netrc .npmrc .yarnrc .pypirc .pgpass .my.cnf .s3cfg .boto .htpasswd .dockercfg
+    .terraformrc .authinfo .git-credentials pgpass.conf credentials .credentials"""
 )
-_PATHS = (
-    r"(?:^|/)(?:\.kube/config|\.docker/config\.json|gh/hosts\.ya?ml|\.(?:codex|composer)/auth\.json"
-    r"|\.m2/settings\.xml|rclone\.conf|etc/shadow|run/secrets/.+|proc/\w+/environ)$"
+_ENDINGS = tuple(
+    """.pem .key .p8 .p12 .pfx .ppk .jks .keystore .keytab .kdbx .ovpn .secret .secrets .kubeconfig
+    .tfvars .tfvars.json .tfstate .tfstate.backup""".split()
 )
+_PATHS = tuple(
+    """/.kube/config /.docker/config.json /gh/hosts.yml /gh/hosts.yaml /.codex/auth.json /.composer/auth.json
+    /.m2/settings.xml /rclone.conf /etc/shadow""".split()
+)
+_DATA = r"(?:[._-].+)?\.(?:ya?ml|json|toml|ini|properties|txt|csv|conf|xml)"
+# Each pattern is compiled only for a name that holds its key.
+_FAMILIES = {
+    ".env": r"\.env(?:rc)?(?:[._-].*)?|.+\.env(?:\.\w+)?",
+    ".vault": r"\.vault[-_](?:token|pass\w*)",
+    "kubeconfig": r"kubeconfig(?:\..+)?",
+    "id_": r"id_(?:rsa|dsa|ecdsa|ed25519)(?:[._-].*)?",
+    "ssh_host_": r"ssh_host_\w+_key",
+    "secret": rf"\.secrets?(?:\..+)?|(?:.*[._-])?secrets?{_DATA}",
+    "credentials": rf"(?:.*[._-])?credentials{_DATA}",
+    "account": r"service[-_]?account.*\.json",
+}
 _LINE = (
     r"(?m)^[ \t]*+(?:\d++(?:\t|\u2192|[:|] ?)[ \t]*+)?(?:[#+-][ \t]*+)?(?:export +)?"
     r"(?:[\"']?(?P<name>[\w./@-]{1,100}+)[\"']?[ \t]*+(?:=(?![=\s]*$)|:(?=[\s\"']))[ \t]*+)?"
@@ -34,13 +45,20 @@ _SETTING = (
 _PUBLIC_NAME = r"(?i)(?:^|_)(?:commit|sha|revision|version|model|region|branch|image|host|name)$"
 
 
+@lru_cache(maxsize=4096)
 def is_secret_file(path: str) -> bool:
     """Whether a file of this name exists to hold secrets."""
-    path = path.replace("\\", "/").lower()
+    path = "/" + path.replace("\\", "/").lower()
     name = path.rpartition("/")[2]
-    if rx(_SAMPLE).search(name) or rx(_SOURCE).search(name):
-        return False
-    return bool(rx(_NAMES).fullmatch(name) or rx(_PATHS).search(path))
+    named = (
+        name in _NAMES
+        or name[1:].endswith(_ENDINGS)
+        or path.endswith(_PATHS)
+        or "/run/secrets/" in path[:-1]
+        or (name == "environ" and rx(r"/proc/\w+/environ$").search(path))
+        or any(rx(_FAMILIES[word]).fullmatch(name) for word in filter(name.__contains__, _FAMILIES))
+    )
+    return bool(named) and not rx(_SAMPLE).search(name) and not rx(_SOURCE).search(name)
 
 
 def find_values(text: str) -> Iterator[Finding]:

@@ -3,7 +3,8 @@
 import json
 from binascii import b2a_base64
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import compress, count
+from typing import Literal, NamedTuple
 
 from git_provenance.scrub.values import is_random
 from git_provenance.scrub.view import rx
@@ -11,9 +12,7 @@ from git_provenance.scrub.view import rx
 SHORTEST = 6  # a shorter value turns up by chance
 LONGEST = 8000  # beyond this a value is removed where it was found, but not looked for elsewhere
 FRAGMENT = 16  # this much of a random value is removed even without the rest
-_PROBE = 8
-_STRIDE = FRAGMENT - _PROBE + 1  # so that every fragment holds one whole probe
-_FEW = 24  # up to this many, a search for each value beats a look at each position
+_FEW = 8  # up to this many, a search for each value beats a look at each cell
 
 
 class Secret(NamedTuple):
@@ -36,13 +35,36 @@ def spellings(value: str) -> set[str]:
     return found
 
 
+class _Sieve:
+    """Tells where some strings may be, by reading a text as an array of numbers, one for each cell of 4 or 8
+    characters. A string that is nearly twice as long as a cell covers a whole one, wherever it starts.
+    """
+
+    def __init__(self, cell: Literal["I", "Q"]) -> None:
+        self._cell = cell
+        self.width = memoryview(b"").cast(cell).itemsize
+        self._cells: set[int] = set()
+
+    def add(self, text: str) -> None:
+        data = memoryview(text.encode("ascii", "replace"))
+        for start in range(self.width):
+            self._cells.update(data[start : len(data) - (len(data) - start) % self.width].cast(self._cell))
+
+    def places(self, text: str) -> Iterator[int]:
+        """The starts of the text's cells that occur in one of the strings."""
+        data = text.encode("ascii", "replace") + bytes(self.width - len(text) % self.width)
+        cells = memoryview(data).cast(self._cell)
+        if not self._cells.isdisjoint(cells):
+            yield from compress(count(0, self.width), map(self._cells.__contains__, cells))
+
+
 class Known:
     def __init__(self) -> None:
         self._values: dict[str, Secret] = {}
         self._whole: dict[str, Secret] = {}
         self._lengths: dict[str, set[int]] = {}  # of the whole values that begin with these characters
         self._fragments: dict[str, Secret] = {}
-        self._probes: set[str] = set()
+        self._whole_sieve, self._fragment_sieve = _Sieve("I"), _Sieve("Q")
 
     def __len__(self) -> int:
         return len(self._values)
@@ -63,10 +85,14 @@ class Known:
             if random and len(form) >= FRAGMENT:
                 fragments = [form[i : i + FRAGMENT] for i in range(len(form) - FRAGMENT + 1)]
                 self._fragments.update(dict.fromkeys(fragments, secret))
-                self._probes.update([form[i : i + _PROBE] for i in range(len(form) - _PROBE + 1)])
+                self._fragment_sieve.add(form)
             elif len(form) >= SHORTEST:
                 self._whole.setdefault(form, secret)
                 self._lengths.setdefault(form[:SHORTEST], set()).add(len(form))
+                self._whole_sieve.add(form[: SHORTEST + 1])
+                if len(form) == SHORTEST:  # its last cell ends in whatever follows it
+                    for code in range(128):
+                        self._whole_sieve.add(form[-3:] + chr(code))
 
     def find(self, text: str) -> Iterator[tuple[int, int, Secret]]:
         if self._whole:
@@ -83,16 +109,19 @@ class Known:
                     if not _inside_number(text, start, end):
                         yield start, end, secret
             return
-        for start in [i for i in range(len(text)) if text[i : i + SHORTEST] in self._lengths]:
-            for length in self._lengths[text[start : start + SHORTEST]]:
-                found = self._whole.get(text[start : start + length])
-                if found and not _inside_number(text, start, start + length):
-                    yield start, min(start + length, len(text)), found
+        for cell in self._whole_sieve.places(text):
+            for start in range(max(0, cell - self._whole_sieve.width + 1), cell + 1):
+                for length in self._lengths.get(text[start : start + SHORTEST], ()):
+                    found = self._whole.get(text[start : start + length])
+                    if found and not _inside_number(text, start, start + length):
+                        yield start, min(start + length, len(text)), found
 
     def _find_fragments(self, text: str) -> Iterator[tuple[int, int, Secret]]:
-        fragments, probes, done = self._fragments, self._probes, 0
-        for probe in [i for i in range(0, len(text), _STRIDE) if text[i : i + _PROBE] in probes]:
-            for start in range(max(done, probe - _STRIDE + 1), probe + 1):
+        fragments, done = self._fragments, 0
+        for cell in self._fragment_sieve.places(text):
+            if cell < done:
+                continue
+            for start in range(max(done, cell - self._fragment_sieve.width + 1), cell + 1):
                 if start < done or text[start : start + FRAGMENT] not in fragments:
                     continue
                 done = start + 1

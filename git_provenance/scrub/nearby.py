@@ -62,7 +62,7 @@ def find(scan: Scan) -> Iterator[Finding]:
             for token in rx(_TOKEN).finditer(text, start, end + 2):
                 if _is_token(scan, *token.span()):
                     yield Finding(*token.span(), SECRET)
-    for match in rx(_PASSWORD).finditer(scan.marked):
+    for match in rx(_PASSWORD).finditer(scan.marked) if scan.names_password else ():
         start, end = match.span(match.lastindex or 0)
         value = text[start:end].rstrip(".,;")
         if not rx(_CHOSEN).fullmatch(value) or rx(r"[0-9a-f]+").fullmatch(value):

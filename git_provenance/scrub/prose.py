@@ -84,10 +84,10 @@ def _english(scan: Scan) -> Iterator[Finding | None]:
         before = text[max(match.start() - 300, 0) : match.start()].rsplit(None, 1)
         if before and len(before[-1]) >= 6 and (wanted := demands(match[1])):
             yield _literal(text, match.start() - len(before[-1]), *wanted)
-    for noun in ("cred(?:ential)?s", "log ?in"):
-        for match in rx(noun + _PAIR).finditer(folded):
+    for cue, noun in (("cred", "cred(?:ential)?s"), ("log", "log ?in")):
+        for match in rx(noun + _PAIR).finditer(folded) if cue in scan.vocabulary else ():
             yield _literal(text, match.end(), PASSWORD, Need.MIXED)
-    for match in rx(_WORD).finditer(folded):
+    for match in rx(_WORD).finditer(folded) if scan.names_password else ():
         if not rx(_DESCRIPTION).search(match[1]):
             yield judge(text[match.start(1) : match.end(1)], match.start(1), PASSWORD)
 

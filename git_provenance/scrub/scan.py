@@ -1,5 +1,7 @@
 """One quick pass over a text, which tells the rules whether and where they need to look."""
 
+from functools import lru_cache
+
 from git_provenance.scrub.view import rx
 
 # Every name of a credential holds one of the first, or is one of the second.
@@ -10,15 +12,17 @@ _SHORT_WORDS = frozenset(name.encode() for name in _SHORT_NAMES)
 _LOWER = b"abcdefghijklmnopqrstuvwxyz"
 _SIGNS = b"_+/=.:-\\~"
 _LETTERS = bytes(c if c in _LOWER else 32 for c in range(256))
-_IN_TOKEN = bytes(c in _LOWER + b"0123456789" + _SIGNS for c in range(256))
+_IN_TOKEN = bytes(c in _LOWER + _LOWER.upper() + b"0123456789" + _SIGNS for c in range(256))
 _SHAPE = bytes.maketrans(_LOWER + _LOWER.upper() + b"0123456789", b"a" * 26 + b"A" * 26 + b"0" * 10)
 RUN = 20
+_RUN_START = b"\1" * RUN
 
 
 class Scan:
     """
     folded: the text in lower-case ASCII; unlike str.lower(), it keeps every offset.
     words: its words, as bytes, which split faster.
+    vocabulary: each of its words once, which is quicker to search for a part of one than the text.
     marked: `folded` with a capital K for the first letter of each stem of a credential's name. A pattern
         that starts with one literal runs ten times faster than one that starts with a choice of words.
     runs: the long stretches of token characters that are not just words, as paths and names are.
@@ -30,31 +34,42 @@ class Scan:
         self.text = text
         self.folded = self.marked = lower.decode()
         self.words = set(lower.translate(_LETTERS).split())
+        self.vocabulary = b" ".join(self.words).decode()
         for stem in _STEMS:
-            if stem in self.folded:
+            if stem in self.vocabulary:
                 self.marked = self.marked.replace(stem, "K" + stem[1:])
         for name in map(bytes.decode, self.words & _SHORT_WORDS):
             self.marked = rx(rf"{name}(?<![a-z]{name})(?![a-z])").sub("K" + name[1:], self.marked)
-        self.runs = _runs(data, lower) if len(text) >= RUN else []
+        self.names_password = "passw" in self.vocabulary or "passphrase" in self.vocabulary
+        self.runs = _runs(data) if len(text) >= RUN else []
+
+    def holds(self, piece: str) -> bool:
+        return piece in (self.vocabulary if piece.isalpha() else self.folded)
 
 
-def _runs(data: bytes, lower: bytes) -> list[tuple[int, int]]:
-    found = []
-    for run in rx("\1" * RUN + "\1*").finditer(lower.translate(_IN_TOKEN).decode()):
-        start, end = run.span()
-        # Digits before letters, capitals where no word starts, or a long stretch without a break.
-        shape = data[start:end].translate(_SHAPE).decode()
-        if (
-            "0a" in shape
-            or "0A" in shape
-            or "aAA" in shape
-            or "aAaA" in shape
-            or "AAAa" in shape
-            or shape.count("A") * 5 >= len(shape)
-            or "0" * 10 in shape
-            or "a" * 16 in shape
-            or "A" * 16 in shape
-            or ("0" in shape and "a" * 12 in shape.lower().replace("0", "a"))
-        ):
+def _runs(data: bytes) -> list[tuple[int, int]]:
+    found, end = [], 0
+    inside = data.translate(_IN_TOKEN) + b"\0"
+    while (start := inside.find(_RUN_START, end)) >= 0:
+        end = inside.find(0, start)
+        if _is_irregular(data[start:end].translate(_SHAPE)):
             found.append((start, end))
     return found
+
+
+@lru_cache(maxsize=1024)
+def _is_irregular(run: bytes) -> bool:
+    """Digits before letters, capitals where no word starts, or a long stretch without a break."""
+    shape = run.decode()
+    return (
+        "0a" in shape
+        or "0A" in shape
+        or "aAA" in shape
+        or "aAaA" in shape
+        or "AAAa" in shape
+        or shape.count("A") * 5 >= len(shape)
+        or "0" * 10 in shape
+        or "a" * 16 in shape
+        or "A" * 16 in shape
+        or ("0" in shape and "a" * 12 in shape.lower().replace("0", "a"))
+    )

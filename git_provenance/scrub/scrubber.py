@@ -47,6 +47,7 @@ class Scrubber:
         self._purged = fingerprints.Fingerprints(state)
         self._found: dict[str, list[_Span]] = {}
         self._replaced: dict[str, str] = {}
+        self._clean: dict[str, tuple[int, str]] = {}  # a text's result, and how many secrets were known for it
 
     @property
     def redactions(self) -> dict[str, int]:
@@ -71,6 +72,12 @@ class Scrubber:
 
     def scrub(self, text: str) -> str:
         """Replace secrets and e-mail addresses by markers, and home directories by `~`."""
+        known, clean = self._clean.get(text, (-1, ""))
+        if known != len(self.known):
+            known, clean = self._clean[text] = len(self.known), self._settle(text)
+        return clean
+
+    def _settle(self, text: str) -> str:
         # A replacement changes its neighbours' context. Going on until nothing changes makes this idempotent.
         for _ in range(_ROUNDS):
             self.learn(text)

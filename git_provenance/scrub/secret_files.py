@@ -3,33 +3,35 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from git_provenance.scrub import is_secret_file
+from git_provenance.scrub.view import rx
 from git_provenance.shell import steps
 from git_provenance.text import ANSI
 
 WITHHELD = "[REDACTED:secret file]"
 _PRINTERS = {"cat", "bat", "head", "tail", "nl", "less", "more", "sort", "cd"}
-_TOKEN = re.compile(r"[\w./~*?@+-]{3,300}")
-_QUOTED = re.compile(r"""["']([\w./~*?@+ -]{3,300})["']""")
-_CODE = re.compile(r"(?:process|import\.meta|Deno|Bun|self|this|os|ctx|cmd)\.\w+.*", re.I)  # as in process.env
-_ASSIGNMENT = re.compile(
-    r"""[A-Z][A-Z0-9_]+=[^\s/\\"'|;&]+(?:/[^\s\\"'|;&/]+)*|^\W{0,9}"?[\w.-]+"? ?[:=] ?"[^"\n]+\"""", re.M
-)
-_DIFF_HEADER = re.compile(r"^(?=diff --git )", re.M)
-_SEARCH_HIT = re.compile(r"^([^\s:]{1,300}?)(?::\d+:|-\d+-|:)(.+)$", re.M)  # as in `.env:3:NAME=value`
+_TOKEN = r"(?u:[\w./~*?@+-]{3,300})"
+_QUOTED = r"""["']((?u:[\w./~*?@+ -]){3,300})["']"""
+_CODE = r"(?iu:(?:process|import\.meta|Deno|Bun|self|this|os|ctx|cmd)\.\w+.*)"  # as in process.env
+_ASSIGNMENT = r"""(?mu:[A-Z][A-Z0-9_]+=[^\s/\\"'|;&]+(?:/[^\s\\"'|;&/]+)*|^\W{0,9}"?[\w.-]+"? ?[:=] ?"[^"\n]+")"""
+_DIFF_HEADER = r"(?m)^(?=diff --git )"
+# As in `.env:3:NAME=value`. A search for the line break is ten times faster than one for `^`.
+_SEARCH_HIT = r"\n(?u:([^\s:]{1,300}?)(?::\d+:|-\d+-|:))(.+)"
 
 
 def named_in(text: str) -> bool:
     """Whether some word of the text is a secret file, or a glob for such files."""
-    return any(map(_is_one, set(_TOKEN.findall(text))))
+    return any(map(_is_one, set(rx(_TOKEN).findall(text))))
 
 
+@lru_cache(maxsize=1024)
 def named_by(line: str) -> bool:
     """As `named_in` for a shell line. In a here-document, which is mostly code, only a quoted name counts."""
     return any(
         named_in(" ".join((*step.words, *step.reads, *step.writes)))
-        or any(map(_is_one, _QUOTED.findall(step.stdin or "") + re.findall(r"File: (.+)", step.stdin or "")))
+        or (step.stdin and any(map(_is_one, rx(_QUOTED).findall(step.stdin) + rx(r"File: (.+)").findall(step.stdin))))
         for step in steps(line)
     )
 
@@ -44,7 +46,7 @@ def only_prints(line: str) -> bool:
 
 def assignments(text: str) -> str:
     """Only the settings in a text that holds other things too."""
-    return "\n".join(_ASSIGNMENT.findall(text))
+    return "\n".join(rx(_ASSIGNMENT).findall(text))
 
 
 def split_output(output: str) -> tuple[str, str]:
@@ -55,19 +57,21 @@ def split_output(output: str) -> tuple[str, str]:
         if not is_secret_file(match[1]):
             return match[0]
         hidden.append(match[2])
-        return f"{match[1]}:{WITHHELD}"
+        return f"\n{match[1]}:{WITHHELD}"
 
-    sections = _DIFF_HEADER.split(ANSI.sub("", output))
+    output = ANSI.sub("", output)
+    sections = rx(_DIFF_HEADER).split(output) if "diff --git " in output else [output]
     for number, section in enumerate(sections):
         header, _, body = section.partition("\n")
         if header.startswith("diff --git ") and is_secret_file(header.rpartition(" b/")[2].strip('"')):
             hidden += [line[1:] for line in body.partition("\n@@")[2].split("\n")[1:]]
             sections[number] = f"{header}\n{WITHHELD}\n"
-    return _SEARCH_HIT.sub(hit, "".join(sections)), "\n".join(hidden)
+    return rx(_SEARCH_HIT).sub(hit, "".join(["\n", *sections]))[1:], "\n".join(hidden)
 
 
 def _is_one(word: str) -> bool:
-    if not ("." in word or "/" in word or word.startswith(("id_", "kube"))) or _CODE.fullmatch(word):
+    if not ("." in word or "/" in word or word.startswith(("id_", "kube"))):
         return False
-    word = word.rstrip(".")
-    return is_secret_file(word.replace("*", "")) or ("*" in word and is_secret_file(word.replace("*", "x")))
+    name = word.rstrip(".")
+    named = is_secret_file(name.replace("*", "")) or ("*" in name and is_secret_file(name.replace("*", "x")))
+    return named and not rx(_CODE).fullmatch(word)

@@ -22,7 +22,7 @@ class Detector(NamedTuple):
     gate: str  # matched against the text in lower case
     # The gate is tried only if this matches one of the text's long runs, which are far quicker to search.
     run: str = ""
-    # For a detector whose matches need no long run: the gate is tried if the text holds this.
+    # For a detector whose matches need no long run: the gate is tried if the text holds these letters, or this sign.
     literal: str = ""
     # The shape is so distinctive that the value need not look random.
     trusted: bool = False
@@ -61,7 +61,7 @@ DETECTORS = (
         "basic_auth.BasicAuthDetector",
         PASSWORD,
         r"://[^\s:/@]++:(?P<value>[^\s:/@]++)@",
-        literal="://",
+        literal="@",
         trusted=True,
     ),
     Detector(
@@ -105,7 +105,7 @@ DETECTORS = (
         trusted=True,
     ),
     Detector("mailchimp.MailchimpDetector", "Mailchimp key", r"-us(?<=[0-9a-z]{32}-us)\d", r"-us\d"),
-    Detector("npm.NpmDetector", "npm token", r"/:_authtoken=\s*+(?:npm_.|[a-f0-9-]{36})", literal="_authtoken"),
+    Detector("npm.NpmDetector", "npm token", r"/:_authtoken=\s*+(?:npm_.|[a-f0-9-]{36})", literal="authtoken"),
     Detector("openai.OpenAIDetector", "OpenAI key", r"t3blbkfj[a-z0-9]{20}", "T3BlbkFJ"),
     Detector("pypi_token.PypiTokenDetector", "PyPI token", r"pypi-age[\w-]{70}", "pypi-AgE"),
     Detector("sendgrid.SendGridDetector", "SendGrid key", r"sg\.[\w-]{22}\.[\w-]{43}", r"SG\."),
@@ -114,7 +114,7 @@ DETECTORS = (
         "slack.SlackDetector",
         "Slack webhook",
         r"hooks\.slack\.com/services/t\w+/b\w+/(?P<value>\w+)",
-        literal="hooks.slack",
+        literal="slack",
     ),
     Detector(
         "softlayer.SoftlayerDetector",
@@ -205,9 +205,9 @@ def _is_real(detector: Detector, text: str, start: int, end: int) -> bool:
 
 def candidates(scan: Scan) -> list[Detector]:
     """The detectors whose gates are worth a try."""
-    found = [detector for detector in _BY_LITERAL if detector.literal in scan.folded]
+    found = [detector for detector in _BY_LITERAL if scan.holds(detector.literal)]
     if scan.runs:
-        runs = "\n".join(["", *(scan.text[start:end] for start, end in scan.runs), ""])
+        runs = "\n".join(["", *{scan.text[start:end] for start, end in scan.runs}, ""])
         if rx(_ANY_RUN).search(runs):
             found += [detector for detector in _BY_RUN if rx(detector.run).search(runs)]
     return found

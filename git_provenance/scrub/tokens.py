@@ -19,12 +19,23 @@ _PUBLIC_CONTEXT = r"(?i)(?:id|hash|sha\d*|digest|checksum|etag|nonce|cursor|inte
 
 
 @cache
-def _vendor_pattern() -> str:
-    """Grouped by first character, which spares the engine a try of every prefix at every word."""
-    groups: dict[str, list[str]] = {}
+def _by_head() -> dict[str, list[str]]:
+    """The prefixes that begin with each three characters, longest first. One pattern for all is slow to compile."""
+    heads: dict[str, list[str]] = {}
     for prefix in sorted(_VENDORS, key=len, reverse=True):
-        groups.setdefault(prefix[0], []).append(prefix[1:].replace(".", r"\."))
-    return "|".join(f"{first}(?<![A-Za-z0-9].)(?:{'|'.join(rests)})" for first, rests in groups.items())
+        heads.setdefault(prefix[:3], []).append(prefix)
+    return heads
+
+
+def _prefixes(run: str) -> Iterator[tuple[int, str]]:
+    heads, words = _by_head(), rx(r"(?<![A-Za-z0-9])(?=([A-Za-z0-9]..))")
+    if heads.keys().isdisjoint(words.findall(run)):
+        return
+    for word in words.finditer(run):
+        for prefix in heads.get(word[1], ()):
+            if run.startswith(prefix, word.start()):
+                yield word.start(), prefix
+                break
 
 
 def _token_end(run: str, at: int) -> int:
@@ -38,15 +49,15 @@ def _token_end(run: str, at: int) -> int:
 
 def _by_vendor(run: str) -> Iterator[Finding]:
     done = 0
-    for prefix in rx(_vendor_pattern()).finditer(run):
+    for start, prefix in _prefixes(run):
         # A prefix of letters alone turns up by chance inside base64.
-        if prefix.start() < done or (prefix[0].isalnum() and run[: prefix.start()][-1:] in ("+", "/", "-", "_")):
+        if start < done or (prefix.isalnum() and run[start - 1 : start] in ("+", "/", "-", "_")):
             continue
-        done = _token_end(run, prefix.end())
-        tail = run[prefix.end() : done]
+        done = _token_end(run, start + len(prefix))
+        tail = run[start + len(prefix) : done]
         unbroken = rx(r"(?=[a-z]*[A-Z0-9])[A-Za-z0-9]{30}|(?=.{0,19}\d)(?=.{0,19}[A-Z])[\w-]{20}").match(tail)
         if len(tail) >= 16 and len(set(tail)) > 5 and (has_random_part(tail) or unbroken or tail.isdigit()):
-            yield Finding(prefix.start(), done, _VENDORS[prefix[0]])
+            yield Finding(start, done, _VENDORS[prefix])
 
 
 def _by_prefix(run: str) -> Iterator[Finding]:

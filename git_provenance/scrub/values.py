@@ -2,6 +2,7 @@
 
 from enum import Enum
 from functools import lru_cache
+from operator import add
 
 from git_provenance.scrub.view import MASK, PASSWORD, SECRET, Finding, rx, word_set
 
@@ -80,17 +81,14 @@ class Need(Enum):
 @lru_cache(maxsize=4096)
 def is_random(value: str) -> bool:
     """Whether many neighbouring characters are ones that words and identifiers do not put together."""
-    odd = pairs = 0
-    for part in rx(r"[A-Za-z0-9]{2,}").findall(value[:120]):
-        pieces = rx(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(part)
-        odd += len(pieces) - 1
-        pairs += len(pieces) - 1
-        for piece in pieces:
-            if piece.isalpha():
-                word = piece.lower()
-                pairs += len(word) - 1
-                odd += sum(word[i : i + 2] not in _USUAL for i in range(len(word) - 1))
-    return odd >= 3 and odd >= 0.38 * pairs and len(set(value[:120])) > 4
+    value = value[:120]
+    pieces = rx(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
+    joints = len(pieces) - len(rx(r"[A-Za-z0-9]+").findall(value))  # within a word; each is odd
+    words = list(filter(str.isalpha, pieces))
+    letters = " ".join(words).lower()
+    pairs = joints + sum(map(len, words)) - len(words)
+    odd = pairs - sum(map(_USUAL.__contains__, map(add, letters, letters[1:])))
+    return odd >= 3 and odd >= 0.38 * pairs and len(set(value)) > 4
 
 
 def has_random_part(value: str) -> bool:
