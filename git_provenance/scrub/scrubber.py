@@ -1,7 +1,8 @@
 """Collects what the rules find, and replaces it everywhere."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from git_provenance.errors import ProvenanceError
@@ -14,18 +15,9 @@ from git_provenance.scrub.values import judge
 from git_provenance.scrub.view import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding, View, rx
 
 _Span = tuple[int, int, Secret]
+_Rule = Callable[[Scan], Iterable[Finding]]
 
-_RULES = (
-    keys.find,
-    tokens.find,
-    stock.find,
-    contexts.find,
-    assignments.find,
-    prose.find,
-    tables.find,
-    nearby.find,
-    find_emails,
-)
+_RULES = (contexts.find, assignments.find, prose.find, tables.find, nearby.find, find_emails)
 _KINDS = frozenset(
     {EMAIL, PASSWORD, PRIVATE_KEY, SECRET, fingerprints.KIND, *tokens.KINDS, *stock.KINDS, *contexts.KINDS}
 )
@@ -36,11 +28,14 @@ class Scrubber:
     """Learns the secrets of one session, then removes them from any of its texts.
 
     `patterns` maps a kind to a regular expression whose first group, or whole match, is a secret.
-    `state` is the clone's own directory, which holds the fingerprints of purged strings.
+    `state` is the clone's own directory, which holds the fingerprints of purged strings and a cache.
+    Nothing is written to it.
     """
 
     def __init__(self, patterns: Mapping[str, str] = {}, home: str = "", state: Path | None = None) -> None:
         self._team = TeamPatterns(patterns)
+        # The rules that can name a vendor come first, since a value keeps the kind that it is first found as.
+        self._rules: list[_Rule] = [keys.find, tokens.find, partial(stock.find, state=state), *_RULES]
         self._kinds = _KINDS | set(patterns)
         self._homes = Homes(home)
         self.known = Known()
@@ -60,7 +55,7 @@ class Scrubber:
             view = View(self._mask(text))
             scan = Scan(view.text)
             findings = self._team.find(view.text)
-            for rule in _RULES:
+            for rule in self._rules:
                 findings += rule(scan)
             self._found[text] = self._remember(view, findings)
 

@@ -1,16 +1,16 @@
 """Uses detect-secrets' detectors as a registry of patterns.
 
 Its scan functions are never called: they obey pragmas in the text, report only parts of a secret and can
-send it to its vendor. Importing it takes longer than a commit may, so each detector stands behind a gate,
+send it to its vendor. Its patterns are slow to load and to run, so each detector stands behind a gate,
 a cheap pattern that matches wherever the detector does.
 """
 
-import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from importlib import import_module
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
+from git_provenance.scrub import registry
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import has_random_part, is_stand_in
 from git_provenance.scrub.view import PASSWORD, SECRET, Finding, rx
@@ -141,31 +141,31 @@ UNUSED = {
     "TwilioKeyDetector": "matches account and key ids, not secrets",
 }
 KINDS = tuple(detector.kind for detector in DETECTORS)
+PLUGINS = tuple(dict.fromkeys(detector.plugin for detector in DETECTORS))
 _BY_LITERAL = [detector for detector in DETECTORS if detector.literal]
 _BY_RUN = [detector for detector in DETECTORS if detector.run]
 _ANY_RUN = "|".join(detector.run for detector in _BY_RUN)
 _REACH = 160  # several stock patterns are quadratic or worse, so they see only this much around a gate
 
 
-@cache
-def patterns(plugin: str) -> tuple[re.Pattern[str], ...]:
-    module, name = plugin.split(".")
-    return tuple(getattr(import_module(f"detect_secrets.plugins.{module}"), name).denylist)
+def save_patterns(state: Path) -> None:
+    """For commands that write anyway. Scrubbing itself only reads the cache."""
+    registry.save(PLUGINS, state)
 
 
 @lru_cache(maxsize=256)
-def _values(plugin: str, window: str) -> tuple[str, ...]:
+def _values(plugin: str, window: str, state: Path | None) -> tuple[str, ...]:
     """What a detector matches. A group is the secret only if it is long: some hold just the prefix."""
     window = rx(r" {2,}").sub(" ", window)  # the IBM patterns are cubic in a run of spaces
     found: list[str] = []
-    for pattern in patterns(plugin):
+    for pattern in registry.patterns(plugin, state):
         for match in pattern.finditer(window):
             inner = pattern.groups and match[1] and (len(match[1]) >= 20 or match[0].startswith("://"))
             found += match[1 if inner else 0].strip(' \t\r\n=:"').split()[:1]
     return tuple(found)
 
 
-def _run(detector: Detector, scan: Scan) -> Iterator[Finding]:
+def _run(detector: Detector, scan: Scan, state: Path | None) -> Iterator[Finding]:
     text, done = scan.text, 0
     while gate := rx(detector.gate).search(scan.folded, done):
         done = gate.end()
@@ -174,7 +174,7 @@ def _run(detector: Detector, scan: Scan) -> Iterator[Finding]:
             continue  # not worth the import; our own rules judge what people chose
         left = max(gate.start() - _REACH, 0)
         right = min(gate.end(), gate.start() + 8000) + _REACH
-        for value in _values(detector.plugin, text[left:right]):
+        for value in _values(detector.plugin, text[left:right], state):
             start = text.find(value, max(left, gate.start() - len(value) - 1), right)
             if start < 0:
                 start = text.find(value, left, right)
@@ -213,6 +213,6 @@ def candidates(scan: Scan) -> list[Detector]:
     return found
 
 
-def find(scan: Scan) -> Iterator[Finding]:
+def find(scan: Scan, state: Path | None = None) -> Iterator[Finding]:
     for detector in candidates(scan):
-        yield from _run(detector, scan)
+        yield from _run(detector, scan, state)

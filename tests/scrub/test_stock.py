@@ -9,11 +9,9 @@ import pytest
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 from scrub.dummies import ALNUM, chars, github_token
 
-from git_provenance.scrub import Scrubber, stock
+from git_provenance.scrub import Scrubber, registry, stock
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.view import rx
-
-PLUGINS = sorted({detector.plugin for detector in stock.DETECTORS})
 
 
 def sample(tree, rng):
@@ -51,13 +49,13 @@ def members(items):
 
 def test_every_detector_is_used_or_left_out_on_purpose():
     installed = {plugin.__name__ for plugin in get_mapping_from_secret_type_to_class().values()}
-    assert installed == {plugin.split(".")[1] for plugin in PLUGINS} | set(stock.UNUSED)
+    assert installed == {plugin.split(".")[1] for plugin in stock.PLUGINS} | set(stock.UNUSED)
 
 
-@pytest.mark.parametrize("plugin", PLUGINS)
+@pytest.mark.parametrize("plugin", stock.PLUGINS)
 def test_gates_lose_no_match(plugin):
     rng = random.Random(0)
-    for pattern in stock.patterns(plugin):
+    for pattern in registry.patterns(plugin):
         tree = re._parser.parse(pattern.pattern, pattern.flags)
         texts = [text for _ in range(100) if pattern.search(text := f"see {sample(tree, rng)} here")]
         assert texts
