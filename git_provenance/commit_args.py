@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--exec-path")
+_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
 _SHORT_WITH_VALUE = "mFcCtU"
 _SHORT_WITH_ATTACHED_VALUE = "Su"
 _LONG_WITH_VALUE = (
@@ -27,8 +28,7 @@ _LONG_WITH_VALUE = (
 )
 
 
-@dataclass
-class GitCall:
+class GitCall(NamedTuple):
     subcommand: str
     args: list[str]
     directory: str  # from -C
@@ -56,15 +56,17 @@ def git_call(words: Sequence[str]) -> GitCall | None:
     program = posixpath.basename(words[0]) if words else ""
     if program not in ("git", "git-provenance"):
         return None
-    rest, directory = list(words[1:]), ""
-    while rest and rest[0].startswith("-"):
-        option = rest.pop(0)
-        value = rest.pop(0) if option in _GLOBAL_WITH_VALUE and rest else ""
-        directory = posixpath.join(directory, value) if option == "-C" else directory
+    rest, folders, remaining = [], [], iter(words[1:])
+    for word in remaining:
+        if not word.startswith("-"):
+            rest = [word, *remaining]
+        elif word in _GLOBAL_WITH_VALUE:
+            value = next(remaining, "")
+            folders += [value] if word == "-C" else []
     rest = ["provenance", *rest] if program == "git-provenance" else rest
     if rest[:2] in (["provenance", "commit"], ["provenance", "amend"]):
         rest = ["commit", *(["--amend"] if rest[1] == "amend" else []), *rest[2:]]
-    return GitCall(rest[0], rest[1:], directory) if rest else None
+    return GitCall(rest[0], rest[1:], posixpath.join("", *folders)) if rest else None
 
 
 def parse(args: Sequence[str]) -> CommitArgs:

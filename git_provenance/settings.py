@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from git_provenance.errors import ProvenanceError
 from git_provenance.gate import QUESTIONS
@@ -25,8 +25,7 @@ class SettingsError(ProvenanceError):
         super().__init__(f"{FILE}: {problem}. Correct the file; `man git-provenance` lists its keys.")
 
 
-@dataclass(frozen=True)
-class AuditPolicy:
+class AuditPolicy(NamedTuple):
     records: str = "agent"  # which commits need one: those that name an agent, or "all"
     fail_on: tuple[str, ...] = ("failed", "invalid", "missing", "gate")
 
@@ -37,7 +36,7 @@ class Settings:
     secrets: dict[str, str] = field(default_factory=dict)
     checks: dict[str, list[str]] = field(default_factory=dict)
     gate: tuple[str, ...] = ()  # the questions that must be answered
-    audit: AuditPolicy = AuditPolicy()
+    audit: AuditPolicy = field(default_factory=AuditPolicy)
     state: Path | None = None  # this clone's own files, where the fingerprints of purged strings are
     warnings: list[str] = field(default_factory=list)
 
@@ -111,9 +110,9 @@ def _audit(value: object) -> AuditPolicy:
     # A misspelt key here would quietly loosen the gate, so it is an error.
     if not isinstance(value, dict) or value.keys() - {"records", "fail_on"}:
         raise SettingsError("`audit` takes the keys `records` and `fail_on`")
-    if (records := value.get("records", AuditPolicy.records)) not in ("agent", "all"):
+    if (records := value.get("records", AuditPolicy().records)) not in ("agent", "all"):
         raise SettingsError(f"`audit.records` takes agent or all, not {records!r}")
-    fail_on = _texts(value.get("fail_on", list(AuditPolicy.fail_on)), "audit.fail_on", FINDINGS)
+    fail_on = _texts(value.get("fail_on", list(AuditPolicy().fail_on)), "audit.fail_on", FINDINGS)
     return AuditPolicy(records, tuple(fail_on))
 
 

@@ -6,9 +6,10 @@ import codecs
 import re
 
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][A-Z0-9])")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# These two are slow to compile, and most text needs neither.
+_SURROGATE = "[\ud800-\udfff]"
 # Control characters, and the marks that reorder or break lines.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ACTIVE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -35,12 +36,19 @@ def decode_file(data: bytes) -> str:
 
 def well_formed(text: str) -> str:
     """Without lone surrogates, which JSON allows and UTF-8 does not."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return re.sub(_SURROGATE, "\ufffd", text)
+    return text
 
 
 def inert(text: str) -> str:
     """Safe to print: nothing left in it can move the cursor, recolour or reorder a terminal."""
-    return _ACTIVE.sub("\ufffd", ANSI.sub("", text).replace("\r\n", "\n"))
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_ACTIVE, "\ufffd", ANSI.sub("", text).replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

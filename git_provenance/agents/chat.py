@@ -14,12 +14,11 @@ _MODELS = ("assistant", "ai", "agent", "model", "response")
 _PRODUCTS = ("Claude Code", "Claude", "ChatGPT", "Codex", "Gemini", "GitHub Copilot", "Copilot", "Cursor")
 _NAMES = "|".join((*_PEOPLE, *_MODELS, *_PRODUCTS, "system", "tool"))
 # `## User`, `**User**` and `_**User (10:02)**_` alone on a line, or `User:` and `**User:**` before the words.
-_SPEAKER = re.compile(
-    rf"(?P<marks>[#*_> ]{{0,12}})(?:[^\w\s]{{1,3}} )?(?P<name>{_NAMES})(?: said)?(?: ?\([^)]{{0,80}}\))?"
-    r"(?:[*_]{0,3}:[*_]{0,3}(?: +(?P<words>.*))?|(?P<bare>[*_# ]{0,9}))$",
-    re.I,
+_SPEAKER = (
+    rf"(?i)(?P<marks>[#*_> ]{{0,12}})(?:[^\w\s]{{1,3}} )?(?P<name>{_NAMES})(?: said)?(?: ?\([^)]{{0,80}}\))?"
+    r"(?:[*_]{0,3}:[*_]{0,3}(?: +(?P<words>.*))?|(?P<bare>[*_# ]{0,9}))$"
 )
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+_FENCE = r" {0,3}(`{3,}|~{3,})"
 
 
 def recognises(transcript: Transcript) -> bool:
@@ -48,9 +47,9 @@ def _lines(transcript: Transcript) -> Iterator[tuple[int, str, str]]:
     fence = ""
     for at, line in transcript.lines():
         line = line.rstrip()
-        if mark := _FENCE.match(line):
+        if mark := re.match(_FENCE, line):
             fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
-        found = None if fence else _SPEAKER.match(line.replace("\u00a0", " "))
+        found = None if fence else re.match(_SPEAKER, line.replace("\u00a0", " "))
         if found and (found["bare"] is None or found["marks"].strip("> ")) and not line.startswith(("  ", "* ")):
             yield at, found["name"], found["words"] or ""
         else:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from git_provenance.record import Record, known_part
 
-_OURS = re.compile(r"(?:Agent|Session-Duration|Files-Read|Files-Written|Provenance-Id): ")
-_ID = re.compile(r"^Provenance-Id: ([0-9a-f]{16})\s*$", re.M)
-_TRAILER = re.compile(r"[A-Za-z0-9-]+ ?: |\(cherry picked from commit ")
-_SCISSORS = re.compile(r"^\S+ -{24} >8 -{24}$", re.M)
+_OURS = ("Agent: ", "Session-Duration: ", "Files-Read: ", "Files-Written: ", "Provenance-Id: ")
+_ID = r"(?m)^Provenance-Id: ([0-9a-f]{16})\s*$"
+_TRAILER = r"[A-Za-z0-9-]+ ?: |\(cherry picked from commit "
+_SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
+_SPACE = " \t\r"  # to git, a no-break space or a form feed is text
 _DESCRIPTION = ("Task: ", "Alternatives: ", "Evidence: ", "Session: ")
 _AUTO_COMMENT = "#;@!$%^&|:"
 
 
 def ids_in(message: str) -> list[str]:
-    return list(dict.fromkeys(_ID.findall(message)))
+    return list(dict.fromkeys(re.findall(_ID, message))) if "Provenance-Id: " in message else []
 
 
 def trailers(records: Sequence[Record], unknown: Sequence[str] = (), agents: Sequence[str] = ()) -> list[str]:
@@ -51,32 +51,33 @@ def _name(text: str) -> str:
     return " ".join(re.sub(r"[^\w .:/+\[\]-]", " ", text).split())[:60] or "unknown"
 
 
-@dataclass
 class Message:
     """A message file in two parts, without any trailers of ours."""
 
-    body: list[str]
-    tail: list[str]  # the comments and the diff below it, which git will drop
-    comment: str  # what starts a line that git will drop; empty if it keeps them all
-    agents: list[str]  # the Agent lines of ours that it had
+    def __init__(self, body: list[str], tail: list[str], comment: str, agents: list[str]) -> None:
+        self.body = body
+        self.tail = tail  # the comments and the diff below it, which git will drop
+        self.comment = comment  # what starts a line that git will drop; empty if it keeps them all
+        self.agents = agents  # the Agent lines of ours that it had
 
     @classmethod
     def parse(cls, text: str, comment: str, *, edited: bool) -> Message:
-        cut = scissors.start() if edited and (scissors := _SCISSORS.search(text)) else len(text)
+        cut = scissors.start() if edited and (scissors := re.search(_SCISSORS, text)) else len(text)
         lines, below = text[:cut].removesuffix("\n").split("\n"), text[cut:].split("\n")
         if comment == "auto":
             last = next((line for line in reversed([*lines, below[0]]) if line), "#")
             comment = last[0] if last[0] in _AUTO_COMMENT else "#"
         body = _without_ours(lines)
-        message = cls(body, below, comment, [line for line in lines if line.startswith("Agent: ") and line not in body])
-        while message.body and (not message.body[-1].strip() or message._is_comment(message.body[-1])):
-            message.tail.insert(0, message.body.pop())
+        kept = set(body)
+        message = cls(body, below, comment, [line for line in lines if line.startswith("Agent: ") and line not in kept])
+        end = max(message._said(), default=-1) + 1
+        message.body, message.tail = body[:end], body[end:] + below
         return message
 
     @property
     def words(self) -> str:
         """What git will look at to decide whether the message is empty."""
-        kept = (line.strip() for line in _without_description(self.body) if not self._is_comment(line))
+        kept = (line.strip(_SPACE) for line in _without_description(self.body) if not self._is_comment(line))
         return "\n".join(line for line in kept if line and not line.startswith("Signed-off-by: "))
 
     def describe(self, lines: Sequence[str]) -> None:
@@ -84,7 +85,7 @@ class Message:
         self.body = _without_description(self.body)
         at = self._trailers_start()
         above, below = self.body[:at], self.body[at:]
-        while above and not above[-1].strip():
+        while above and _is_blank(above[-1]):
             above.pop()
         self.body = [*above, *([""] if lines else []), *lines, *([""] if below else []), *below]
 
@@ -94,26 +95,34 @@ class Message:
 
     def _trailers_start(self) -> int:
         """Where the last paragraph begins if git takes it for trailers, or else the end."""
-        real = [n for n, line in enumerate(self.body) if line.strip() and not self._is_comment(line)]
+        real = self._said()
         gap = max(
-            (n for n, line in enumerate(self.body) if not line.strip() and real and real[0] < n < real[-1]), default=0
+            (n for n, line in enumerate(self.body) if _is_blank(line) and real and real[0] < n < real[-1]), default=0
         )
         last = [self.body[n] for n in real if n > gap]
-        tokens = sum(bool(_TRAILER.match(line)) for line in last)
-        others = sum(not (_TRAILER.match(line) or line[0].isspace()) for line in last)
+        tokens = sum(bool(re.match(_TRAILER, line)) for line in last)
+        others = sum(not (re.match(_TRAILER, line) or line[0] in _SPACE) for line in last)
         # Git's rule: all trailers, or a quarter of the lines if it wrote one of them itself.
         signed = any(line.startswith(("Signed-off-by: ", "(cherry picked from commit ")) for line in last)
         all_trailers = gap and tokens and (not others or (signed and 3 * tokens >= others))
         return gap + 1 if all_trailers and _without_description(last) == last else len(self.body)
 
+    def _said(self) -> list[int]:
+        """The numbers of the lines that are neither blank nor comments."""
+        return [n for n, line in enumerate(self.body) if not (_is_blank(line) or self._is_comment(line))]
+
     def _is_comment(self, line: str) -> bool:
         return bool(self.comment) and line.startswith(self.comment)
 
 
+def _is_blank(line: str) -> bool:
+    return not line.strip(_SPACE)
+
+
 def _without_description(lines: list[str]) -> list[str]:
     for at in range(len(lines) - len(_DESCRIPTION) + 1):
-        if all(line.startswith(start) for line, start in zip(lines[at:], _DESCRIPTION, strict=False)):
-            return lines[: at - (at > 0 and not lines[at - 1].strip())] + lines[at + len(_DESCRIPTION) :]
+        if all(lines[n].startswith(start) for n, start in enumerate(_DESCRIPTION, at)):
+            return lines[: at - (at > 0 and _is_blank(lines[at - 1]))] + lines[at + len(_DESCRIPTION) :]
     return lines
 
 
@@ -122,10 +131,10 @@ def _without_ours(lines: list[str]) -> list[str]:
     kept: list[str] = []
     run: list[str] = []
     for line in [*lines, ""]:
-        if _OURS.match(line):
+        if line.startswith(_OURS):
             run.append(line)
             continue
-        ids = sum(bool(_ID.match(each)) for each in run)
+        ids = sum(bool(re.match(_ID, each)) for each in run)
         agents = [each for each in run if each.startswith("Agent: ")]
         kept += [*(agents[:-ids] if ids else run), line]
         run = []
