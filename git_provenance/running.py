@@ -8,14 +8,13 @@ import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _KEPT = 8 * 1024 * 1024
 _AFTER_EXIT = 0.2  # a daemon that it started may hold its output open for ever
 
 
-@dataclass
-class Finished:
+class Finished(NamedTuple):
     status: int  # as a shell would give it
     output: bytes
     interrupted: bool
@@ -25,12 +24,25 @@ class Finished:
 def child_takes_signals() -> Iterator[list[int]]:
     """Ctrl-C is the business of the program that we run. A handler, unlike SIG_IGN, is not inherited."""
     received: list[int] = []
-    before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in (signal.SIGINT, signal.SIGQUIT)}
+    heeded = (n for n in (signal.SIGINT, signal.SIGQUIT) if signal.getsignal(n) != signal.SIG_IGN)  # not after `&`
+    before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in heeded}
     try:
         yield received
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Within `child_takes_signals`: work of our own, which Ctrl-C ends at once."""
+    before = signal.getsignal(signal.SIGINT)
+    try:
+        if before != signal.SIG_IGN:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def run(command: Sequence[str]) -> Finished:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-import shutil
-import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from git_provenance.capture.change import Change
 from git_provenance.git import GitError, Repo, encode
@@ -16,8 +15,7 @@ from git_provenance.store.declared import TreeRun
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames")
 
 
-@dataclass
-class Snapshot:
+class Snapshot(NamedTuple):
     base: str
     differences: dict[str, str]
     untracked: list[str]
@@ -25,6 +23,9 @@ class Snapshot:
 
 def take(repo: Repo, base: str | None = None) -> Snapshot:
     """How the work tree differs from `base`, by default the commit that is checked out."""
+    import shutil
+    import tempfile
+
     base = (repo.resolve("HEAD") or "") if base is None else base
     untracked = [
         p for p in repo.run("ls-files", "-z", "--others", "--exclude-standard").split("\0") if p[-1:] not in "/"

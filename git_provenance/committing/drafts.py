@@ -11,7 +11,7 @@ from pathlib import Path
 from git_provenance.captured import Captured
 from git_provenance.git import Commit, Repo
 from git_provenance.record import Record
-from git_provenance.store.files import write_whole
+from git_provenance.store.files import json_files, write_whole
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Draft:
 
     def save(self, repo: Repo) -> None:
         saved = vars(self) | {"captured": [each.as_json() for each in self.captured]}
-        write_whole(_folder(repo) / self.name, json.dumps(saved).encode(), durable=True)
+        write_whole(_folder(repo) / self.name, json.dumps(saved).encode())  # git does not sync the commit either
 
     def discard(self, repo: Repo) -> None:
         if (_folder(repo) / self.name).exists():
@@ -50,7 +50,7 @@ class Draft:
 def waiting(repo: Repo) -> list[Draft]:
     """Newest first."""
     found = []
-    for path in _folder(repo).glob("*.json"):
+    for path in json_files(_folder(repo)):
         try:
             saved = json.loads(path.read_bytes())
             found.append(Draft(**saved | {"captured": [*map(Captured.from_json, saved["captured"])]}))

@@ -62,9 +62,11 @@ def commit_of(repo: Repo, draft: Draft) -> Commit | None:
 def _from_transcripts(capture: Capture, commit: Commit) -> None:
     """An id is a hash of the session and the content, so it says exactly which transcript to read."""
     repo = capture.repo
-    if not (named := set(ids_in(commit.message))):
-        return
-    missing = named - {record["id"] for record in Store(repo).read(commit.id).records}
+    store, missing = Store(repo), set(ids_in(commit.message))
+    if missing:  # the journal answers without git or a YAML parser
+        missing -= {entry.record["id"] for entry in store.journal.of(commit.id)}
+    if missing:
+        missing -= {record["id"] for record in store.read(commit.id).records}
     near = agents.near(repo.worktrees) if missing else []
     if found := [stored for stored in near if record_id(stored.id, commit.tree, commit.parents) in missing]:
         change = changes.of_commit(repo, commit)

@@ -1,42 +1,39 @@
 """Runs `git commit` and answers its hooks from this process, whether or not any hooks are installed.
 
 Only git knows what `-a`, paths or an editor will produce, and it tells only its hooks. So for this one
-command, git's hooks are small scripts that run the repository's own hook and then call back over a socket.
+command, git's hooks are small scripts that run the repository's own hook and then call back over a pipe.
 A transcript that came through a pipe thus stays in memory, and is read once.
 """
 
 from __future__ import annotations
 
+import fcntl
 import os
 import shlex
-import shutil
-import socket
-import subprocess
-import tempfile
+import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
+from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo, encode
-from git_provenance.running import child_takes_signals
+from git_provenance.running import child_takes_signals, interruptible
 
 HOOKS = ("prepare-commit-msg", "commit-msg", "post-commit")
-_CHANNEL = 9  # the highest descriptor that every sh can name
+_ANSWERS, _CALLS = 8, 9  # the highest descriptors that every sh can name
 _FIELDS = 5
 # No answer means that we were killed, and then git stops too, as it would if it had been run directly.
 _CALL_BACK = """\
-if (: >&9) 2>/dev/null; then
-    (printf '%s\\0' {name} "$GIT_INDEX_FILE" "$GIT_EDITOR" "$1" "$2" >&9 && read -r answer <&9 && [ "$answer" = go ]) \\
+if true 2>/dev/null >&9 <&8; then
+    (printf '%s\\0' {name} "$GIT_INDEX_FILE" "$GIT_EDITOR" "$1" "$2" >&9 && read -r answer <&8 && [ "$answer" = go ]) \\
         2>/dev/null || {otherwise}
 fi"""
 
 
-@dataclass(frozen=True)
-class HookCall:
+class HookCall(NamedTuple):
     name: str
     index_file: str
     editor: str
@@ -44,71 +41,117 @@ class HookCall:
     source: str
 
 
-def run_commit(repo: Repo, args: Sequence[str], answer: Callable[[HookCall], bool], stdin: IO[bytes] | None) -> int:
-    """Returns git's exit status. `answer` returns False to stop the commit."""
-    ours, theirs = socket.socketpair()
-    with ours, _scripts(repo) as folder, child_takes_signals():
-        with theirs:
-            git = subprocess.Popen(
-                ["git", "-c", f"core.hooksPath={folder}", "commit", *args],
-                stdin=stdin,
-                close_fds=False,  # as in `-F <(…)`; Python's own descriptors close by themselves
-                preexec_fn=lambda: _open_channel(theirs.fileno()),
+def run_commit(
+    repo: Repo, args: Sequence[str], answer: Callable[[HookCall], bool], stdin: IO[bytes] | None, *, gated: bool
+) -> int:
+    """Returns git's exit status. `answer` returns False to stop the commit.
+
+    If there is nowhere to put the scripts, git commits without calling back, unless the commit is `gated`.
+    """
+    given = {0: stdin.fileno()} if stdin else {}
+    with child_takes_signals(), _scripts(repo) as folder:
+        if folder:
+            return _relayed(["git", "-c", f"core.hooksPath={folder}", "commit", *args], given, answer)
+        if gated:
+            raise ProvenanceError(
+                f"not committed: the gate needs to write and run a script in {repo.state} or in $TMPDIR. "
+                "Make room in one of them, or leave out --gate."
             )
-
-        def hang_up() -> None:  # a daemon that git starts may hold the socket open for ever
-            git.wait()
-            with suppress(OSError):
-                ours.shutdown(socket.SHUT_RDWR)
-
-        waiter = threading.Thread(target=hang_up, daemon=True)
-        waiter.start()
-        for call in _calls(ours):
-            go_on = answer(call)
-            with suppress(OSError):
-                ours.sendall(b"go\n" if go_on else b"stop\n")
-        waiter.join()
-    return git.returncode if git.returncode >= 0 else 128 - git.returncode
+        return _status(_start(["git", "commit", *args], given, {**os.environ, "PROVENANCE": "0"}))
 
 
-def _open_channel(descriptor: int) -> None:
-    os.dup2(descriptor, _CHANNEL)
-    os.set_inheritable(_CHANNEL, True)
+def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[HookCall], bool]) -> int:
+    (calls, calling), (answers, answering), status = os.pipe(), os.pipe(), []
+    with ExitStack() as stack:
+        for descriptor in (calls, calling, answers, answering):
+            stack.callback(os.close, descriptor)
+        git = _start(command, {**given, _CALLS: calling, _ANSWERS: answers}, os.environ)
+
+        def hang_up() -> None:  # a daemon that git starts may hold the pipe open for ever
+            status.append(_status(git))
+            os.write(calling, b"\0" * _FIELDS)
+
+        threading.Thread(target=hang_up, daemon=True).start()
+        for call in _calls(calls):
+            go_on = False
+            if call.name == "post-commit":  # the commit exists, so Ctrl-C comes too late
+                go_on = answer(call)
+            else:
+                with suppress(KeyboardInterrupt), interruptible():
+                    go_on = answer(call)
+            os.write(answering, b"go\n" if go_on else b"stop\n")
+    return status[0]
 
 
-def _calls(channel: socket.socket) -> Iterator[HookCall]:
+def _start(command: list[str], given: Mapping[int, int], env: Mapping[str, str]) -> int:
+    """`subprocess` would have to fork all our memory to number descriptors. Inherited ones stay, for `-F <(…)`."""
+    spare = {number: fcntl.fcntl(ours, fcntl.F_DUPFD_CLOEXEC, _CALLS + 1) for number, ours in given.items()}
+    try:
+        actions = [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in spare.items()]
+        ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
+        return os.posix_spawnp(command[0], command, env, file_actions=actions, setsigdef=ignored_by_python)
+    finally:
+        for descriptor in spare.values():
+            os.close(descriptor)
+
+
+def _status(process: int) -> int:
+    status = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+    return status if status >= 0 else 128 - status
+
+
+def _calls(pipe: int) -> Iterator[HookCall]:
+    """Up to one without a name, which says that git has ended."""
     received = b""
-    with suppress(ConnectionError):
-        while more := channel.recv(65536):
-            received += more
-            if received.count(0) >= _FIELDS:
-                *fields, received = received.split(b"\0", _FIELDS)
-                yield HookCall(*map(os.fsdecode, fields))
+    while True:
+        while received.count(0) < _FIELDS:
+            received += os.read(pipe, 65536)
+        *fields, received = received.split(b"\0", _FIELDS)
+        if not fields[0]:
+            return
+        yield HookCall(*map(os.fsdecode, fields))
 
 
 @contextmanager
-def _scripts(repo: Repo) -> Iterator[str]:
-    """Beside git's own hooks if possible, since a temporary directory may be mounted noexec."""
+def _scripts(repo: Repo) -> Iterator[Path | None]:
+    """Beside git's own hooks if possible. None if every place is full, read-only or mounted noexec."""
     for old in repo.state.glob("relay-*"):
         with suppress(OSError):
             if time.time() - old.stat().st_mtime > 7 * 86400:  # left by a run that was killed
-                shutil.rmtree(old)
-    try:
+                _remove(old)
+    real = repo.hooks_dir()
+    found = real.iterdir() if real and real.is_dir() else ()
+    own = {hook.name: hook for hook in found if "." not in hook.name and hook.is_file() and os.access(hook, os.X_OK)}
+    scripts = {name: _script(name, own.get(name)) for name in {*HOOKS, *own}}
+    with suppress(OSError):
         repo.state.mkdir(exist_ok=True)
-        folder = tempfile.TemporaryDirectory(prefix="relay-", dir=repo.state)
+    for place in (repo.state, Path(os.environ.get("TMPDIR") or "/tmp").absolute()):
+        folder = place / f"relay-{os.urandom(8).hex()}"
+        try:
+            if _placed(folder, scripts):
+                yield folder
+                return
+        finally:
+            _remove(folder)
+    yield None
+
+
+def _placed(folder: Path, scripts: Mapping[str, str]) -> bool:
+    try:
+        folder.mkdir(0o700)
+        for name, script in scripts.items():
+            (folder / name).write_bytes(encode(script))
+            (folder / name).chmod(0o700)
     except OSError:
-        folder = tempfile.TemporaryDirectory(prefix="git-provenance-")
-    with folder as path:
-        real = repo.hooks_dir()
-        found = real.iterdir() if real and real.is_dir() else ()
-        own = {
-            hook.name: hook for hook in found if "." not in hook.name and hook.is_file() and os.access(hook, os.X_OK)
-        }
-        for name in {*HOOKS, *own}:
-            script = Path(path, name)
-            script.write_bytes(encode(_script(name, own.get(name))))
-            script.chmod(0o700)
-        yield path
+        return False
+    return os.access(folder / HOOKS[0], os.X_OK)  # git asks the same, and would skip the repository's hooks too
+
+
+def _remove(folder: Path) -> None:
+    with suppress(OSError):
+        for script in folder.iterdir():
+            script.unlink()
+        folder.rmdir()
 
 
 def _script(name: str, own: Path | None) -> str:
@@ -118,7 +161,7 @@ def _script(name: str, own: Path | None) -> str:
     wrapped = (
         f"PROVENANCE_WRAPPED={name} " if name in ("prepare-commit-msg", "commit-msg") else ""
     )  # see hooks/launcher
-    theirs = [f'{wrapped}{shlex.quote(str(own))} "$@" 9>&- || exit'] if own else []
+    theirs = [f'{wrapped}{shlex.quote(str(own))} "$@" 8<&- 9>&- || exit'] if own else []
     ours = [_CALL_BACK.format(name=name, otherwise=":" if name == "post-commit" else "exit 1")] if name in HOOKS else []
     # Our trailers go in last, and the record is there before a post-commit hook pushes.
     lines = ours + theirs if name == "post-commit" else theirs + ours

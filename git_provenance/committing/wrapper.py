@@ -30,19 +30,19 @@ class Wrapper:
         self._called = False
 
     def commit(self, args: Sequence[str], stdin: IO[bytes] | None = None) -> Outcome:
-        before = self._repo.head()
-        outcome = self._outcome
-        outcome.status = relay.run_commit(self._repo, args, self._answer, stdin)
-        if not (self._called or outcome.status) and (head := self._repo.head()) and head != before:
-            self._guarded(lambda capture: self._store(capture, head, before), self._repo)  # git ran no hooks
-        if self._draft and outcome.commit is None and (outcome.status < 128 or self._repo.head() == before):
-            self._draft.discard(self._repo)
+        repo, outcome = self._repo, self._outcome
+        amended, last_begun = repo.head() if self._request.args.amend else None, _begun(repo)
+        outcome.status = relay.run_commit(repo, args, self._answer, stdin, gated=self._request.gate)
+        if self._draft and outcome.commit is None:
+            self._guarded(self._after_git_stopped, repo)
+        elif not (self._called or outcome.status) and _begun(repo) != last_begun and (head := repo.head()):
+            self._guarded(lambda capture: self._store(capture, head, amended), repo)  # git ran no hooks
         return outcome
 
     def _answer(self, call: relay.HookCall) -> bool:
-        self._called = True
-        told = {"GIT_INDEX_FILE": str(self._repo.top / call.index_file), "GIT_EDITOR": call.editor}
-        repo = replace(self._repo, env={**self._repo.env, **told})
+        env = {**self._repo.env, "GIT_INDEX_FILE": str(self._repo.top / call.index_file), "GIT_EDITOR": call.editor}
+        repo, self._called = replace(self._repo, env=env), True
+        vars(repo)["config"] = self._repo.config  # a cached property: git need not be asked again
         self._guarded(lambda capture: self._step(capture, call), repo)
         return not (self._request.gate and self._outcome.failure and self._outcome.commit is None)
 
@@ -57,11 +57,23 @@ class Wrapper:
             if self._draft:
                 self._settle(capture.repo, self._draft, head)
 
-    def _store(self, capture: Capture, made: Commit, before: Commit | None) -> None:
+    def _after_git_stopped(self, capture: Capture) -> None:
+        """A signal or a full disk can stop git between making the commit and telling its hook."""
+        repo, draft = capture.repo, self._draft
+        assert draft is not None
+        if not 0 < self._outcome.status < 128 and (head := repo.head()):
+            fresh = draft.fits(head) and head.id != draft.amends
+            if made := head if fresh else recovery.commit_of(repo, draft):
+                self._outcome.failure = None
+                self._settle(repo, draft, made)
+                return
+        draft.discard(repo)
+
+    def _store(self, capture: Capture, made: Commit, amended: Commit | None) -> None:
         self._outcome.commit = made
         draft = Draft(made.tree, list(made.parents), "")
         change = changes.of_tree(capture.repo, made.tree, made.parents, made.committed)
-        steps.fill(draft, capture, self._request, change, before if self._request.args.amend else None, made.message)
+        steps.fill(draft, capture, self._request, change, amended, made.message)
         if draft.records:
             self._settle(capture.repo, draft, made)
 
@@ -79,3 +91,11 @@ class Wrapper:
             self._outcome.failure = error
         for warning in capture.warnings:
             self._warn(warning)
+
+
+def _begun(repo: Repo) -> int:
+    """When git last began a commit here. A dry run, which also exits 0 without calling a hook, begins none."""
+    try:
+        return (repo.git_dir / "COMMIT_EDITMSG").stat().st_mtime_ns
+    except OSError:
+        return 0

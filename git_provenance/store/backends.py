@@ -16,6 +16,8 @@ Edits = Mapping[str, tuple[int, str] | None]  # by name: a mode and an object id
 class Backend(Protocol):
     def blob(self, data: bytes) -> str: ...
 
+    def tree_of(self, commit: str) -> str: ...
+
     def subtree(self, tree: str, name: str) -> str | None: ...
 
     def edit_tree(self, tree: str | None, edits: Edits) -> str | None:
@@ -45,7 +47,7 @@ def write_tree(backend: Backend, tree: str | None, files: Mapping[str, bytes | N
 
 def tree_with(repo: Repo, backend: Backend, commit: str | None, files: Mapping[str, bytes | None]) -> str:
     """The tree of a notes commit, or an empty one, with these changes."""
-    written = write_tree(backend, commit and repo.run("rev-parse", f"{commit}^{{tree}}"), files)
+    written = write_tree(backend, commit and backend.tree_of(commit), files)
     return written or repo.run("mktree")
 
 
@@ -62,7 +64,17 @@ def choose(repo: Repo) -> Backend:
 
 
 def author(repo: Repo) -> tuple[str, str]:
-    name, address, _ = repo.identity() or ("", "", 0)
+    config = repo.config
+    name, address = (
+        (
+            repo.env.get(f"GIT_COMMITTER_{key.upper()}")
+            or config.get(f"committer.{key}")
+            or config.get(f"user.{key}", "")
+        )
+        for key in ("name", "email")
+    )
+    if not (name.strip() and address.strip()) or set(name + address) & set("<>\n"):  # git guesses, or tidies up
+        name, address, _ = repo.identity() or ("", "", 0)
     return (name, address) if name and address else _NOBODY
 
 
@@ -76,6 +88,9 @@ class Pygit2Backend:
 
     def blob(self, data: bytes) -> str:
         return str(self._repo.create_blob(data))
+
+    def tree_of(self, commit: str) -> str:
+        return str(self._repo[commit].peel(self._pygit2.Tree).id)
 
     def subtree(self, tree: str, name: str) -> str | None:
         entries = self._repo[tree]
@@ -115,6 +130,9 @@ class GitBackend:
 
     def blob(self, data: bytes) -> str:
         return self._repo.run("hash-object", "-w", "--stdin", stdin=data)
+
+    def tree_of(self, commit: str) -> str:
+        return self._repo.run("rev-parse", f"{commit}^{{tree}}")
 
     def subtree(self, tree: str, name: str) -> str | None:
         mode, _, rest = self._entries(tree).get(name, "").partition(" tree ")

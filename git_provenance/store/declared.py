@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from git_provenance.git import Repo
-from git_provenance.store.files import write_whole
+from git_provenance.store.files import json_files, write_whole
 
 _RUNS_KEPT = 50
 
@@ -56,14 +56,14 @@ def add(repo: Repo, item: Decision | TreeRun) -> None:
     folder = _folder(repo, type(item))
     write_whole(folder / item.name, json.dumps(asdict(item)).encode(), durable=True)
     if isinstance(item, TreeRun):  # a run outlives its commit, since an amend may come back to the same tree
-        for old in sorted(folder.glob("*.json"))[:-_RUNS_KEPT]:
+        for old in json_files(folder)[:-_RUNS_KEPT]:
             old.unlink(missing_ok=True)
 
 
 def listed(repo: Repo, kind: type[_Item]) -> list[_Item]:
     """Oldest first."""
     items = []
-    for path in sorted(_folder(repo, kind).glob("*.json")):
+    for path in json_files(_folder(repo, kind)):
         try:
             items.append(kind(**json.loads(path.read_bytes())))
         except (FileNotFoundError, ValueError, TypeError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -16,5 +17,18 @@ def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0
                 stream.flush()
                 os.fsync(stream.fileno())
         os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):  # a failed write names no file, and a failed open names one that is gone
+            error.filename = str(path.parent)
+        raise
+
+
+def json_files(folder: Path, prefix: str = "") -> list[Path]:
+    """In the order of their names. `glob` would compile a regex for each prefix."""
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+    return [folder / name for name in sorted(n for n in names if n.startswith(prefix) and n.endswith(".json"))]

@@ -5,17 +5,16 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from git_provenance.record import Record, digest
-from git_provenance.store.files import write_whole
+from git_provenance.store.files import json_files, write_whole
 from git_provenance.store.note import is_record
 from git_provenance.store.removals import Ledger
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     commit: str
     record: Record
     path: Path
@@ -73,7 +72,7 @@ class Journal:
 
 
 def _entries(folder: Path, prefix: str = "") -> Iterator[Entry]:
-    for path in sorted(folder.glob(f"{prefix}*.json")):
+    for path in json_files(folder, prefix):
         try:
             record = json.loads(path.read_bytes())
         except (FileNotFoundError, ValueError):

@@ -5,18 +5,17 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from git_provenance.captured import Captured, Facts
 from git_provenance.git import Repo
 from git_provenance.store import slices
-from git_provenance.store.files import write_whole
+from git_provenance.store.files import json_files, write_whole
 from git_provenance.store.notes import Store
 
 
-@dataclass
-class Unfinished:
+class Unfinished(NamedTuple):
     commit: str
     id: str
     session: str
@@ -46,7 +45,7 @@ def keep(repo: Repo, commit: str, captured: Iterable[Captured]) -> Store:
 
 def unfinished(repo: Repo, commit: str = "") -> list[Unfinished]:
     found = []
-    for path in (repo.state / "unfinished").glob(f"{commit}*.json"):
+    for path in json_files(repo.state / "unfinished", commit):
         try:
             entry, (made, record_id, _) = json.loads(path.read_bytes()), path.name.split(".")
             found.append(Unfinished(made, record_id, entry["session"], Facts(**entry["facts"]), entry["looked"], path))
