@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import cast
 
 from git_provenance import excerpt
@@ -82,7 +82,7 @@ def declared_only(given: Given) -> Captured:
 def as_event(run: TreeRun, differing: list[str]) -> Event:
     event = Event("command", 0, time=run.started, cwd=run.cwd, text=run.command, name=run.kind, output=run.output)
     outcome = "interrupted" if run.interrupted else "done"
-    return replace(event, exit_code=run.exit_code, outcome=outcome, ended=run.ended, differing=differing)  # type: ignore[arg-type]
+    return event.but(exit_code=run.exit_code, outcome=outcome, ended=run.ended, differing=differing)
 
 
 def _with_given(piece: Slice, given: Given) -> Slice:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,8 +11,15 @@ from functools import cached_property
 from pathlib import Path
 
 from git_provenance.errors import ProvenanceError, UsageError
+from git_provenance.objects import Object, Objects
 
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_COMMIT_LIMIT = 1024 * 1024
+_PLAIN_COMMIT = re.compile(
+    r"tree (\w+)\n((?:parent \w+\n)*)author .*> (\d+) \S+\ncommitter .*> (\d+) \S+\n"
+    r"(?:(?:gpgsig| ).*\n)*\n([^\0]*)",
+    re.ASCII,
+)
 
 
 class GitError(ProvenanceError):
@@ -38,6 +46,9 @@ class Repo:
     git_dir: Path
     common_dir: Path
     env: Mapping[str, str] = field(repr=False)
+    # A copy with another index or directory shares these.
+    _objects: Objects = field(default_factory=Objects, repr=False, compare=False)
+    _config: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def discover(cls, directory: Path | None = None, env: Mapping[str, str] = os.environ) -> Repo:
@@ -59,6 +70,8 @@ class Repo:
         return self.common_dir / "provenance"
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        if "fetch" in args:  # it would go on believing that a shallow history ends where it did
+            self._objects.close()
         return _spawn(args, self.top, self.env, stdin)
 
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:
@@ -75,11 +88,13 @@ class Repo:
         done = self.attempt(*args)
         return None if done.returncode else decode(done.stdout).rstrip("\n")
 
-    @cached_property
+    @property
     def config(self) -> dict[str, str]:
         """The last value of each setting, by its lower-case name."""
-        entries = (entry.partition("\n") for entry in self.run("config", "--list", "-z").split("\0") if entry)
-        return {name.lower(): value if has_value else "true" for name, has_value, value in entries}
+        if not self._config:
+            entries = (entry.partition("\n") for entry in self.run("config", "--list", "-z").split("\0") if entry)
+            self._config.update({name.lower(): value if has_value else "true" for name, has_value, value in entries})
+        return self._config
 
     def enabled(self, name: str, default: bool = False) -> bool:
         """A setting that git would read as a boolean."""
@@ -102,22 +117,48 @@ class Repo:
         """Where git looks for hooks, or None if they are switched off."""
         if self.config.get("core.hookspath") in ("", os.devnull):
             return None
+        if "core.hookspath" not in self.config:
+            return self.common_dir / "hooks"
         return Path(os.path.normpath(self.top / self.run("rev-parse", "--git-path", "hooks")))
 
+    def lookup(self, name: str, limit: int = 0) -> Object | None:
+        """The object that a name such as `HEAD`, `REV^{tree}` or `REV:path` stands for."""
+        for is_last in (False, True) if name and "\n" not in name and "\0" not in name else ():
+            try:
+                return self._objects.read(encode(name), limit, self.top, self.env)
+            except EOFError:  # if the name is to blame, this says why; Ctrl-C in an editor also ends that git
+                self.raw("cat-file", "--batch-check", stdin=encode(f"{name}\n"))
+                if is_last:
+                    raise GitError(f"git cannot read {name}; `git fsck` can tell why.") from None
+        return None
+
     def resolve(self, revision: str) -> str | None:
-        name = self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", revision)
-        return name and self.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+        """The id of a commit."""
+        try:
+            found = self.lookup(revision)
+            found = self.lookup(f"{found.id}^{{commit}}") if found and found.kind == "tag" else found
+        except GitError:  # as for `@{upstream}` where there is none
+            return None
+        return found.id if found and found.kind == "commit" else None
 
     def commit(self, revision: str) -> Commit:
         if found := self.resolve(revision):
-            return self.log("-1", found)[0]
+            return self._commit(found)
         if revision == "HEAD":
             raise UsageError("this branch has no commits yet.")
         raise UsageError(f"{revision!r} is not a commit in this repository; `git log --oneline` lists them.")
 
     def head(self) -> Commit | None:
-        found = self.log("-1", "--ignore-missing", "HEAD")
-        return found[0] if found else None
+        found = self.lookup("HEAD")
+        return self._commit(found.id) if found else None
+
+    def _commit(self, name: str) -> Commit:
+        found = self.lookup(name, _COMMIT_LIMIT)
+        plain = _PLAIN_COMMIT.fullmatch(decode(found.data)) if found and found.data else None
+        # Only `git log` knows other encodings, and where a shallow or grafted history has other parents.
+        if not plain or any((self.common_dir / file).exists() for file in ("shallow", "info/grafts")):
+            return self.log("-1", name)[0]
+        return Commit(name, plain[1], tuple(plain[2].split()[1::2]), float(plain[3]), float(plain[4]), plain[5])
 
     def log(self, *args: str) -> list[Commit]:
         plain = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z")
@@ -126,7 +167,7 @@ class Repo:
         return [Commit(r[0], r[1], tuple(r[2].split()), float(r[3] or 0), float(r[4] or 0), r[5]) for r in rows]
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+        return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
 
     def identity(self) -> tuple[str, str, float] | None:
         """The committer's name, address and date as git would write them now, if it knows who that is."""
@@ -138,20 +179,8 @@ class Repo:
 
     def blobs(self, names: Iterable[str], limit: int) -> dict[str, bytes | None]:
         """The blobs that exist among `names` (such as `REV:path`). One over `limit` bytes is None."""
-        names = [name for name in names if "\n" not in name]
-        listed = self.run("cat-file", "--batch-check", stdin=_lines(names)).split("\n") if names else []
-        rows = {name: row.split(" ") for name, row in zip(names, listed, strict=True)}
-        sizes = {
-            name: int(row[2]) for name, row in rows.items() if len(row) == 3 and row[1] == "blob" and row[2].isdigit()
-        }
-        found: dict[str, bytes | None] = dict.fromkeys(sizes)
-        if wanted := [name for name in sizes if sizes[name] <= limit]:
-            out, at = self.raw("cat-file", "--batch", stdin=_lines(rows[name][0] for name in wanted)), 0
-            for name in wanted:
-                at = out.index(b"\n", at) + 1
-                found[name] = out[at : at + sizes[name]]
-                at += sizes[name] + 1
-        return found
+        found = ((name, self.lookup(name, limit)) for name in dict.fromkeys(names))
+        return {name: each.data for name, each in found if each and each.kind == "blob"}
 
 
 def decode(data: bytes) -> str:
@@ -165,10 +194,6 @@ def encode(text: str) -> bytes:
 def literal(paths: Iterable[str]) -> list[str]:
     """Pathspecs that mean exactly these paths."""
     return [f":(top,literal){path}" for path in paths]
-
-
-def _lines(items: Iterable[str]) -> bytes:
-    return b"".join(encode(item) + b"\n" for item in items)
 
 
 def _spawn(

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
-from typing import Literal
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Literal
 
 SHELL = "shell"  # the `name` of a read or edit that was worked out from a shell line
 
@@ -78,6 +80,14 @@ class Event:
     private: bool = False  # it names a secret file: it can be evidence, but what it says is never stored
     differing: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
     ended: float | None = None  # when a tool's result came
+    skipped: Skipped | None = None  # on the context event that stands for the unread part of a long transcript
+
+    def but(self, **changes: Any) -> Event:
+        """As `dataclasses.replace`, in a fifth of the time."""
+        copy = Event(*_values(self))
+        for name, value in changes.items():
+            setattr(copy, name, value)
+        return copy
 
     @property
     def is_edit(self) -> bool:
@@ -93,6 +103,21 @@ class Event:
         )
 
 
+_values = attrgetter(*Event.__slots__)
+
+
+@dataclass(slots=True)
+class Skipped:
+    """What an earlier run knew of the part of a transcript that this one has not read."""
+
+    until: int  # the line from which all is read
+    searched: int  # secrets before this line are among those below
+    secrets: list[tuple[str, str]]  # each value and its kind
+    telling: list[Event]  # these show secrets that are nowhere in the file letter for letter
+    traces: dict[str, str]  # of its edits; see capture/traces.py
+    whole: Callable[[], Session]
+
+
 @dataclass(slots=True)
 class Session:
     id: str
@@ -103,6 +128,12 @@ class Session:
     window: int = 0  # how many tokens its context holds, if that is known
     events: list[Event] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # By source. Given only for JSON Lines that are only ever added to, and that can be read from any line.
+    files: dict[str, Path] = field(default_factory=dict)
+
+    @property
+    def skipped(self) -> Skipped | None:
+        return self.events[0].skipped if self.events else None
 
 
 @dataclass(slots=True)
@@ -127,6 +158,7 @@ class Slice:
     no_verify: bool = False
     tree: str = ""
     root: str = ""  # where the repository was, to follow a `cd` from above it; never stored
+    checks: dict[Event, Any] = field(default_factory=dict)  # each command's, once its output has been read
 
     @property
     def events(self) -> list[Event]:

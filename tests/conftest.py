@@ -7,7 +7,7 @@ from harness import Shop
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(tmp_path, tmp_path_factory, monkeypatch):
     """A fresh home and an environment with nothing of the developer's own git or agents in it."""
     home = tmp_path / "home"
     home.mkdir()
@@ -20,6 +20,7 @@ def isolated(tmp_path, monkeypatch):
         if not name.startswith(("PYTEST_", "PYENV_", "TMPDIR")):
             monkeypatch.delenv(name)
     settings = {"HOME": home, "PATH": path, "LANG": "C.UTF-8", "TZ": "UTC", "EDITOR": "false", "COLUMNS": "100"}
+    settings["XDG_CACHE_HOME"] = tmp_path_factory.getbasetemp() / "cache"  # shared, as compiling patterns is slow
     for name, value in (settings | {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file"}).items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(tmp_path)

@@ -20,6 +20,9 @@ class Commit:
         self.work = Work(bench.home, self.repo, seed=f"before {name}")
         self.prepare(MB / 4)
         self.finish()
+        self.work.turn()
+        bench.run(self.repo, "git", "stash", "--include-untracked")
+        bench.run(self.repo, "git", "provenance", "show")  # which completes its record
         self.work = Work(bench.home, self.repo, seed=name)
         self.prepare(size)
 

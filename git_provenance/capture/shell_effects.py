@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from git_provenance.commit_args import git_call
 from git_provenance.patches import blank_edit, lines_of, note_hunks, patch_edits
@@ -25,15 +24,17 @@ _QUOTED_PATH = re.compile(r"['\"]([\w./-]+\.[A-Za-z]\w{0,9})['\"]")
 
 def expand(events: Iterable[Event]) -> Iterator[Event]:
     for event in events:
+        if event.kind != "command" or event.outcome == "failed":
+            yield event
+            continue
         before: list[Event] = []
         after: list[Event] = []
-        if event.kind == "command" and event.outcome != "failed":
-            side = before
-            for step in steps(event.text):
-                effects = list(_effects(step, replace(event, cwd=_directory(event, step))))
-                side += (replace(effect, name=SHELL) for effect in effects)
-                if not effects and step.program not in _HARMLESS:
-                    side = after  # that step may be a test run, which cannot have seen what follows
+        side = before
+        for step in steps(event.text):
+            effects = list(_effects(step, event.but(cwd=_directory(event, step))))
+            side += (effect.but(name=SHELL) for effect in effects)
+            if not effects and step.program not in _HARMLESS:
+                side = after  # that step may be a test run, which cannot have seen what follows
         yield from (*before, event, *after)
 
 
@@ -55,7 +56,7 @@ def _effects(step: Step, like: Event) -> Iterator[Event]:
         program, args = f"git {call.subcommand}", call.args
         like.cwd = posixpath.join(like.cwd, call.directory) if call.directory else like.cwd
     for path in _printed_files(step):
-        yield replace(blank_edit(like, path), kind="read")
+        yield blank_edit(like, path).but(kind="read")
     for path in step.writes + (_operands(args) if program == "tee" else []):
         if not path.startswith("/dev/"):
             edit = blank_edit(like, path, replaces_file=not (step.appends or "-a" in args))
@@ -71,7 +72,7 @@ def _effects(step: Step, like: Event) -> Iterator[Event]:
         target += posixpath.basename(source) if target.endswith("/") else ""
         if program != "cp":
             yield blank_edit(like, source, replaces_file=True)
-        yield replace(blank_edit(like, target, replaces_file=True), moved_from=source)
+        yield blank_edit(like, target, replaces_file=True).but(moved_from=source)
     else:
         for path in _rewritten(program, args, step):
             yield blank_edit(like, path, replaces_file=program in ("rm", "git rm", "git restore", "git checkout"))

@@ -7,17 +7,17 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from git_provenance.session import Event, Session, is_inside
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(NamedTuple):
     root: str
     nested: tuple[str, ...] = ()  # other work trees inside this one, which are not part of it
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def relative(self, path: str, cwd: str = "") -> str:
         """From the root, if the path is inside it or is one of its parents; otherwise absolute."""
         full = absolute(path, absolute(cwd, self.root))
@@ -37,7 +37,7 @@ class Workspace:
         path, moved_from = (name and self.relative(name, event.cwd) for name in (event.path, event.moved_from))
         if event.kind == "edit" and event.path and not path:
             path = "."  # as in `git restore .`
-        return replace(event, cwd=self.relative(cwd), path=path, moved_from=moved_from)
+        return event.but(cwd=self.relative(cwd), path=path, moved_from=moved_from)
 
     def contains(self, directory: str, cwd: str) -> bool:
         return is_inside(self.relative(directory, cwd))

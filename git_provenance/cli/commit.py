@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -109,8 +110,12 @@ def _commit(args: list[str], options: _Options, extra: list[str]) -> int:
 
 
 def _refuse_tracked_path(first: str, command: str) -> None:
-    listed = subprocess.run(["git", "ls-files", "-z", "--", first], capture_output=True) if first else None
-    if first != "-" and listed and listed.stdout:
+    is_id = re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", first) and not os.path.lexists(first)
+    if (
+        first not in ("", "-")
+        and not is_id
+        and subprocess.run(["git", "ls-files", "--", first], capture_output=True).stdout
+    ):
         raise UsageError(
             f"{first!r} is tracked by git, but the first argument names a session.\n"
             f"  To commit that path:        git provenance {command} [SESSION] -- {first}\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,12 +14,17 @@ from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo
 from git_provenance.record import Reason, without_empty
 from git_provenance.store.notes import Store
-from git_provenance.summary import Summariser
+
+if TYPE_CHECKING:
+    from git_provenance.summary import Summariser
 
 option = click.option("--summarize", is_flag=True, help="Also ask your model command for the reasons.")
 
 
-configured = Summariser.configured
+def configured(repo: Repo) -> Summariser:
+    from git_provenance.summary import Summariser
+
+    return Summariser.configured(repo)
 
 
 def add_summaries(repo: Repo, summariser: Summariser, commit: str, captured: Iterable[Captured]) -> None:

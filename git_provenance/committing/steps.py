@@ -96,7 +96,7 @@ def fill(draft: Draft, capture: Capture, request: Request, change: Change, amend
         matches = capture.named(sessions, _without(change, kept), after=kept)
         matches = [replace(each, matched_by=matched_by[each.timeline.session.id]) for each in matches]
     # Git passes --no-verify itself when it commits a revert.
-    no_verify = request.args.no_verify and not repo.ask("rev-parse", "--quiet", "--verify", "REVERT_HEAD")
+    no_verify = request.args.no_verify and not repo.resolve("REVERT_HEAD")
     new = capture.records(change, matches, list(revised.values()), no_verify=no_verify, others=bool(kept))
     draft.captured = [_moved(r) for r in old if all(r["id"] != each.record["id"] for each in new)] + new
     draft.decisions = capture.used

@@ -5,27 +5,35 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from git_provenance.compiled import constant
+
 
 class Wording:
-    """A pattern that is compiled when first used: a commit needs only some of them."""
+    """A pattern for any case, compiled when first used. A match is one in the text's lower case."""
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern, re.I)
+        # With re.IGNORECASE, a choice of words is searched for three times as slowly.
+        return constant(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), self.pattern))
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self._compiled.search(text.replace("’", "'"))
+        return self._compiled.search(_folded(text))
 
     def match(self, text: str) -> re.Match[str] | None:
-        return self._compiled.match(text.replace("’", "'"))
+        return self._compiled.match(_folded(text))
+
+
+def _folded(text: str) -> str:
+    """Of the same length."""
+    return (text if text.isascii() else text.replace("’", "'").replace("İ", "i")).lower()
 
 
 def wording(phrases: str, before: str = r"\b", after: str = r"(?!\w)") -> Wording:
     """A pattern for any of the phrases, which are regular expressions between `;` or line breaks."""
-    choices = "|".join(filter(None, map(str.strip, re.split(r" ; |\n", phrases))))
+    choices = "|".join(filter(None, map(str.strip, phrases.replace(" ; ", "\n").split("\n"))))
     return Wording(rf"{before}(?:{choices}){after}")
 
 

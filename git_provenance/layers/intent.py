@@ -45,7 +45,7 @@ def _opener(events: Sequence[Event], prompts: Sequence[int], piece: Slice) -> Ev
     """Goes back from the last of the prompts, for as long as each only follows up on the one before."""
     boundary = len(piece.earlier)
     chosen = events[prompts[-1]]
-    subject = content_words(" ".join(piece.vocabulary)) if len(prompts) > 1 else set()
+    subject = content_words(" ".join(piece.vocabulary)) if len(prompts) > 1 else frozenset()
     for current, previous in pairwise(reversed(prompts)):
         text, between = events[current].text, events[previous:current]
         same_work = (previous >= boundary or current < boundary) and not any(map(changes_code, between))

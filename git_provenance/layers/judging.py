@@ -62,14 +62,14 @@ def judge(passage: Passage, *, routine_task: bool = False) -> Verdict:
     """For an agent's words. Remarks on lint and imports are noise, unless they are the task."""
     words = _CODE.sub("X", passage.sentence)
     foreign = _is_foreign(words)
-    if _is_noise(passage, words) or (foreign and languages.NARRATION.search(words)):
+    if _is_narration(words) or (foreign and languages.NARRATION.search(words)):
         return _NOTHING
     hits = [(weight, kind) for kind, weight, cue in (_ENGLISH + _OTHER if foreign else _ENGLISH) if cue.search(words)]
     changes = bool(_CHANGE.match(words))
     if changes and not hits and not _titled(passage.label):  # the diff says as much
         return _NOTHING
     hits += _announced(passage)
-    if not hits:
+    if not hits or _is_noise(passage, words):
         return _NOTHING
     weights = sorted((weight for weight, _ in hits), reverse=True)
     score = sum(weight * share for weight, share in zip(weights, (1, 0.5, 0.3), strict=False))
@@ -88,11 +88,13 @@ def judge(passage: Passage, *, routine_task: bool = False) -> Verdict:
     return _kind(hits, words, changes=changes), score - sum(cost for cost, found in flaws if found)
 
 
+def _is_narration(words: str) -> bool:
+    return bool(_asks(words) or cues.NARRATION.match(words) or _NO_CLAIM.match(words))
+
+
 def _is_noise(passage: Passage, words: str) -> bool:
     block = passage.block
-    if _asks(words) or cues.NARRATION.match(words) or cues.HOUSEKEEPING.search(words) or _NO_CLAIM.match(words):
-        return True
-    if words.isascii() and len(_CODE.sub("", passage.text).split()) < 5:
+    if cues.HOUSEKEEPING.search(words) or (words.isascii() and len(_CODE.sub("", passage.text).split()) < 5):
         return True
     return any(cues.CHORE_TITLE.search(title) for title in (block.heading, block.lead_in) if len(title) < 60)
 

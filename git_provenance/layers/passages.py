@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_provenance.layers import cues
 from git_provenance.layers.cues import wording
@@ -66,8 +66,7 @@ _UNFINISHED = wording(
 )
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     text: str  # what would be quoted
     sentence: str  # the part of it that is judged
     block: Block

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -33,8 +32,7 @@ _STOP_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     kind: Literal["heading", "paragraph", "item", "row"]
     text: str  # its words as written, with line breaks, and without bold marks
     heading: str = ""  # the heading or bold line that it stands under
@@ -121,15 +119,17 @@ def _unwrapped(text: str) -> Iterator[str]:
             words = []
 
 
-def content_words(text: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def content_words(text: str) -> frozenset[str]:
     """The words that say what a text is about, cut to a rough stem. Scripts without spaces give pairs of letters."""
-    pairs = set()
+    return frozenset().union(*map(_stems, set(text.split())))
+
+
+@lru_cache(maxsize=16384)
+def _stems(text: str) -> tuple[str, ...]:
+    pairs = []
     if not text.isascii():
-        pairs = {run[n : n + 2] for run in _UNSPACED.findall(text) for n in range(0, len(run) - 1, 2)}
+        pairs = [run[n : n + 2] for run in _UNSPACED.findall(text) for n in range(0, len(run) - 1, 2)]
         text = _UNSPACED.sub(" ", text)
-    return pairs | {_stem(word) for word in _WORD.findall(_HUMP.sub(" ", text).lower()) if word not in _STOP_WORDS}
-
-
-@lru_cache(maxsize=8192)
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word[:10])[:6]
+    words = _WORD.findall(text if text.islower() else _HUMP.sub(" ", text).lower())
+    return (*pairs, *[_ENDING.sub("", word[:10])[:6] for word in words if word not in _STOP_WORDS])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import cast
 
 from git_provenance.layers.cues import DIAGNOSIS, ROUTINE
@@ -38,7 +39,7 @@ class _Candidate:
     event: Event
 
     @cached_property
-    def words(self) -> set[str]:
+    def words(self) -> frozenset[str]:
         return content_words(self.text)
 
 
@@ -55,8 +56,11 @@ def _choose(candidates: list[_Candidate]) -> list[_Candidate]:
     """The best, then each time the one that adds most to those before it."""
     rivals = sorted(candidates, key=lambda candidate: -candidate.score)[:_RIVALS]
     # A point that is made again in another message is one that mattered, and that still held.
-    echoes = {one: max((_overlap(one, two) for two in rivals if two.event != one.event), default=0) for one in rivals}
-    repeats = dict.fromkeys(rivals, 0.0)
+    echoes, repeats = dict.fromkeys(rivals, 0.0), dict.fromkeys(rivals, 0.0)
+    for one, two in combinations(rivals, 2):
+        if one.event is not two.event and not one.words.isdisjoint(two.words):
+            shared = _overlap(one, two)
+            echoes[one], echoes[two] = max(echoes[one], shared), max(echoes[two], shared)
 
     def worth(candidate: _Candidate) -> float:
         return candidate.score + _ECHO * echoes[candidate] - _REPEAT * max(0, repeats[candidate] - 0.25)

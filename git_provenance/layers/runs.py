@@ -38,17 +38,18 @@ def history(piece: Slice, custom: Custom, start: Sequence[Event] | None = None) 
     moved = next((n for n, event in enumerate(piece.closing) if _moves_the_tree(event)), len(piece.closing))
     after = piece.closing[:moved] + [event for event in piece.closing[moved:] if event.kind != "command"]
     events = _with_tree_runs([*(piece.work if start is None else start), *after], piece.tree_runs)
-    return History(events, list(_runs(events, piece.root, custom)))
+    return History(events, list(_runs(events, piece, custom)))
 
 
 def unresolved(ran: Sequence[Ran]) -> list[Ran]:
     """The failures that no later run of the same or a wider check has cleared."""
-    return [
-        each
-        for number, each in enumerate(ran)
-        if each.run.result == "failed"
-        and not any(later.run.result == "passed" and _repeats(later, each) for later in ran[number + 1 :])
-    ]
+    standing: list[Ran] = []
+    for each in ran:
+        if each.run.result == "passed":
+            standing = [failure for failure in standing if not _repeats(each, failure)]
+        elif each.run.result == "failed":
+            standing.append(each)
+    return standing
 
 
 def _repeats(later: Ran, failure: Ran) -> bool:
@@ -82,7 +83,7 @@ def _with_tree_runs(events: list[Event], tree_runs: Sequence[Event]) -> list[Eve
     return events
 
 
-def _runs(events: Sequence[Event], root: str, custom: Custom) -> Iterator[Ran]:
+def _runs(events: Sequence[Event], piece: Slice, custom: Custom) -> Iterator[Ran]:
     """Not those in another repository, and not those made while the work was stashed."""
     stashed = False
     for position, event in enumerate(events):
@@ -90,14 +91,16 @@ def _runs(events: Sequence[Event], root: str, custom: Custom) -> Iterator[Ran]:
             stashed &= not event.is_edit
             continue
         moves = list(_stash_moves(event))
-        for run in checks_in(event, custom):
+        if event not in piece.checks:
+            piece.checks[event] = checks_in(event, custom)
+        for run in piece.checks[event]:
             where = event.text.find(run.command)
             aside = next((away for at, away in reversed(moves) if at < where or (where < 0 and away)), stashed)
             told = event.name == "told" and re.search(
                 rf"provenance run\b[^;&|\n]*{re.escape(run.command[-20:])}", event.text
             )
             if (
-                (directory := _directory(run, root)) is not None
+                (directory := _directory(run, piece.root)) is not None
                 and not told
                 and not (aside and event.differing is None)
             ):

@@ -70,7 +70,7 @@ class Gate:
         )
 
     def event(self, event: Event) -> Event:
-        clean = replace(event, output="", added=[], removed=[], kept=[], replacements=[], moved_from="")
+        clean = event.but(output="", added=[], removed=[], kept=[], replacements=[], moved_from="")
         for field in ("source", "subagent", "cwd", "name", "path"):
             setattr(clean, field, self.text(getattr(event, field)))
         clean.todos = [replace(todo, text=self.text(todo.text)) for todo in event.todos]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_int, as_text, joined_text
 from git_provenance.agents.claude_code.tools import Tools, tagged
@@ -20,6 +19,7 @@ _INJECTED_START = re.compile(
     r"\[Request interrupted by user|\w+ hook feedback|Caveat: The messages below|Base directory for this skill"
     r"|This session is being continued from|Unknown (?:skill|slash command)|\[Image[: ][^\]]*\]$"
 )
+_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 _PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
 
 
@@ -100,12 +100,11 @@ class Conversation:
         """Each block of a message repeats its usage, and only the last one is complete."""
         key = as_text(message.get("id")) or str(self._here.at)
         if key not in self._usage:
-            self._usage[key] = replace(self._new("usage"), name=model)
+            self._usage[key] = self._new("usage").but(name=model)
             self.events.append(self._usage[key])
-        usage = {name: as_int(value) or 0 for name, value in as_dict(message.get("usage")).items()}
-        cached = usage.get("cache_read_input_tokens", 0)
-        fresh = usage.get("input_tokens", 0) + usage.get("cache_creation_input_tokens", 0)
-        self._usage[key].tokens = Tokens(fresh + cached, cached, usage.get("output_tokens", 0))
+        usage = as_dict(message.get("usage"))
+        fresh, stored, cached, output = (as_int(usage.get(name)) or 0 for name in _TOKENS)
+        self._usage[key].tokens = Tokens(fresh + stored + cached, cached, output)
 
     def _user(self, record: Json) -> None:
         content = as_dict(record.get("message")).get("content")
@@ -123,7 +122,7 @@ class Conversation:
             self._say("summary", text)
         elif record.get("isMeta"):
             if slash and not text.startswith("<"):  # it expanded to a prompt, so it is no built-in like /exit
-                self.events += [slash, replace(self._new("skill"), name=slash.text.split()[0].lstrip("/"))]
+                self.events += [slash, self._new("skill").but(name=slash.text.split()[0].lstrip("/"))]
         elif not (results or self._here.subagent):
             self._typed(text, as_text(record.get("parentUuid")))
 
@@ -149,7 +148,7 @@ class Conversation:
     def _attachment(self, attachment: Json) -> None:
         if attachment.get("type") == "file":  # named with @ in a prompt
             body = as_text(as_dict(as_dict(attachment.get("content")).get("file")).get("content"))
-            self.events.append(replace(self._new("read"), path=as_text(attachment.get("filename")), output=body))
+            self.events.append(self._new("read").but(path=as_text(attachment.get("filename")), output=body))
         elif attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
             text = joined_text(attachment.get("prompt"))
             if attachment.get("commandMode") == "task-notification":
@@ -170,4 +169,4 @@ class Conversation:
                 self.tools.notified(queued.text)
             elif operation == "remove" and queued.text and queued.text[0] not in "</":
                 place = next((n for n in range(len(self.events), 0, -1) if self.events[n - 1].at < queued.at), 0)
-                self.events.insert(place, replace(queued, name="queued"))
+                self.events.insert(place, queued.but(name="queued"))

@@ -13,7 +13,7 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
 _USER_SAID = re.compile(r"The user doesn't want to proceed.*?the user said:\n(?!The user wants to clarify)(.+)", re.S)
 _STOPPED = re.compile(r"^(?:Command timed out|\[Request interrupted by user|<error>Command was aborted)", re.M)
 _BACKGROUND = re.compile(r"Command (?:running in|was \w+ to the) background.{0,40}?ID: ([\w-]+)")
-_REMINDER = re.compile(r"\s*<system-reminder>.*?(?:</system-reminder>|\Z)", re.S)
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.S)
 
 
 def tagged(text: str, tag: str) -> str:
@@ -26,7 +26,7 @@ class Tools:
         self._waiting: dict[str, tuple[Event, str, Json]] = {}
         self._background: dict[str, Event] = {}
         self._tasks: dict[str, Todo] = {}
-        self._task_events: list[Event] = []
+        self._latest_tasks: list[Event] = []
         self._bodies: dict[str, str] = {}
 
     def call(self, block: Json, event: Event) -> Event:
@@ -69,7 +69,7 @@ class Tools:
         if not (waiting := self._waiting.pop(as_text(block.get("tool_use_id")), None)):
             return ""
         event, name, given = waiting
-        output = _REMINDER.sub("", joined_text(block.get("content")))
+        output = _without_reminders(joined_text(block.get("content")))
         event.output, event.outcome = output, "failed" if block.get("is_error") else "done"
         event.ended = time
         if event.kind == "command":
@@ -154,11 +154,16 @@ class Tools:
         if status == "deleted" or not self._tasks[key].text:
             del self._tasks[key]
         event.kind, event.name, event.text = "todos", "", ""
-        self._task_events.append(event)
+        event.todos = [self._tasks[number] for number in sorted(self._tasks, key=lambda key: (len(key), key))]
         # Parallel calls return in any order, and the last of them in the transcript must have the whole list.
-        for each in self._task_events:
-            if each.line >= event.line:
-                each.todos = [self._tasks[number] for number in sorted(self._tasks, key=lambda key: (len(key), key))]
+        self._latest_tasks = [each for each in self._latest_tasks if each.at >= event.at] or [event]
+        for each in self._latest_tasks:
+            each.todos = event.todos
+
+
+def _without_reminders(text: str) -> str:
+    *before, last = _REMINDER.split(text)
+    return "".join([*map(str.rstrip, before), last])
 
 
 def _refine_edit(edit: Event, details: Json) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from git_provenance.agents.base import Json, Transcript, as_dict, as_int, as_list, as_text, joined_text
 from git_provenance.agents.codex.tools import Tools
@@ -64,7 +63,7 @@ class Rollout:
             self.meta, here.cwd = payload, as_text(payload.get("cwd"))
         elif kind == "turn_context":
             self._model, here.cwd = as_text(payload.get("model")), as_text(payload.get("cwd")) or here.cwd
-            self.events.append(replace(self._new("usage"), name=self._model))
+            self.events.append(self._new("usage").but(name=self._model))
         elif kind == "token_usage_record":
             self._count(as_dict(payload.get("usage")))
         elif kind == "compacted":
@@ -81,13 +80,13 @@ class Rollout:
     def _say(self, kind: Kind, text: str, spare: bool = False) -> None:
         text = _IDE_REQUEST.split(text)[-1].strip() if kind == "prompt" else text.strip()
         if text and not (kind == "prompt" and (self._here.subagent or _INJECTED.match(text))):
-            self.events.append(replace(self._new(kind), text=text))
+            self.events.append(self._new(kind).but(text=text))
             if spare:
                 self._spare[self.events[-1]] = kind
 
     def _count(self, usage: Json, spare: bool = False) -> None:
         numbers = (as_int(usage.get(key)) or 0 for key in ("input_tokens", "cached_input_tokens", "output_tokens"))
-        self.events.append(replace(self._new("usage"), name=self._model, tokens=Tokens(*numbers)))
+        self.events.append(self._new("usage").but(name=self._model, tokens=Tokens(*numbers)))
         if spare:
             self._spare[self.events[-1]] = "usage"
 
@@ -121,7 +120,7 @@ class Rollout:
         if kind == "message" and (speaker := _SPEAKERS.get(as_text(payload.get("role")))):
             blocks = [joined_text([block]) for block in as_list(payload.get("content"))]
             for name in _SKILL.findall("".join(blocks)) if speaker == "prompt" else ():
-                self.events.append(replace(self._new("skill"), name=name))
+                self.events.append(self._new("skill").but(name=name))
             if speaker == "prompt":
                 self._say("context", "\n".join(blocks))
             self._say(speaker, "\n".join(b for b in blocks if not _INJECTED.match(b.lstrip())), spare=True)

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from git_provenance.layers.checks.tools import ALIASES
@@ -67,6 +68,7 @@ class Unwrapped:
     module: bool = False  # started by `python -m`
 
 
+@lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
     name = posixpath.basename(word).removesuffix(".exe")
     name = re.sub(r"(?<=.)@[\w.^~-]*$", "", name)  # npx jest@29
