@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from git_provenance import agents, settings
+from git_provenance.capture import candidates
 from git_provenance.capture import change as changes
 from git_provenance.captured import Captured
 from git_provenance.git import Commit, Repo
@@ -36,8 +37,15 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
     if not old or old.get("purged") or not repo.resolve(waiting.commit):
         waiting.path.unlink(missing_ok=True)
         return
+    session = candidates.read(repo, stored)
+    if (
+        capture.hurried
+        and session.skipped
+        and known_part(old).get("session", {}).get("first", 0) < session.skipped.until
+    ):
+        return  # it would take the whole of a long transcript, so it is left to `show` or to the agent's own hook
     change = changes.of_commit(repo, repo.commit(waiting.commit))
-    if not (matches := capture.named([stored.read()], change, after=[r for r in records if r is not old])):
+    if not (matches := capture.named([session], change, after=[r for r in records if r is not old])):
         return
     [match] = matches
     matched_by = known_part(old).get("session", {}).get("matched_by", "edits")

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import cast
 
 from git_provenance import excerpt
+from git_provenance.agents.base import LONG
 from git_provenance.capture import ranges, slicing
 from git_provenance.capture.change import Change
 from git_provenance.capture.match import Match
+from git_provenance.capture.timeline import Timeline
 from git_provenance.capture.weakening import weakened
 from git_provenance.captured import Captured, Facts
+from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo
 from git_provenance.layers import staleness
 from git_provenance.layers.intent import intent
@@ -31,9 +35,11 @@ from git_provenance.record import (
     without_empty,
 )
 from git_provenance.scrub.events import Gate
-from git_provenance.session import Event, Slice, format_time
+from git_provenance.session import Event, Session, Slice, format_time
 from git_provenance.settings import Settings
 from git_provenance.store.declared import Decision, TreeRun
+
+_last_gate: list[tuple[Session, object, Gate]] = []
 
 
 @dataclass
@@ -52,8 +58,10 @@ class Given:
 
 def condense(match: Match, given: Given) -> Captured:
     timeline = match.timeline
-    gate = Gate(timeline.events, given.policy, timeline.workspace.root, timeline.workspace.nested)
-    piece = gate.slice(_with_given(slicing.cut(match), given))
+    gate = gate_for(timeline, given.policy)
+    raw = _with_given(slicing.cut(match), given)
+    _move_bookmark(timeline, raw, gate)
+    piece = gate.slice(raw)
     if given.facts:
         given.facts.restore(piece)
     record = _header(timeline.session.id, given) | _agent(match, piece) | _layers(piece, given)
@@ -64,6 +72,18 @@ def condense(match: Match, given: Given) -> Captured:
     # While its own commit call is running, the agent has yet to say its last word.
     facts = Facts.of(piece) if timeline.call and not slicing.turn_is_over(timeline) else None
     return Captured(record, excerpt.rows(piece, record), facts, gate.text)
+
+
+def gate_for(timeline: Timeline, policy: Settings) -> Gate:
+    """One run often needs a session twice: to complete the last commit's record, and then for the work since."""
+    wanted = (timeline.workspace, policy.secrets, policy.state)
+    for session, made_for, gate in _last_gate:
+        if session is timeline.session and made_for == wanted:
+            gate.recount()
+            return gate
+    gate = Gate(timeline.events, policy, timeline.workspace.root, timeline.workspace.nested)
+    _last_gate[:] = [(timeline.session, wanted, gate)]
+    return gate
 
 
 def declared_only(given: Given) -> Captured:
@@ -83,6 +103,15 @@ def as_event(run: TreeRun, differing: list[str]) -> Event:
     event = Event("command", 0, time=run.started, cwd=run.cwd, text=run.command, name=run.kind, output=run.output)
     outcome = "interrupted" if run.interrupted else "done"
     return event.but(exit_code=run.exit_code, outcome=outcome, ended=run.ended, differing=differing)
+
+
+def _move_bookmark(timeline: Timeline, raw: Slice, gate: Gate) -> None:
+    is_new = timeline.change.tree and not timeline.change.commit  # a preview writes nothing
+    with suppress(OSError, LookupError, ProvenanceError):  # as when the transcript has been cut short meanwhile
+        if is_new and (path := timeline.session.files.get("")) and path.stat().st_size > LONG:
+            from git_provenance.capture import bookmarking
+
+            bookmarking.advance(timeline, raw, gate.lessons())
 
 
 def _with_given(piece: Slice, given: Given) -> Slice:

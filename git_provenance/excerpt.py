@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from git_provenance.captured import Row
@@ -12,6 +12,7 @@ from git_provenance.scrub.secret_files import WITHHELD
 from git_provenance.session import SHELL, Event, Slice, format_time
 
 _TEXT, _OUTPUT, _ARGUMENTS, _LINES, _LINE = 12_000, 1500, 300, 40, 200
+_EVENTS = 2000
 _SETTING = re.compile(
     r"^([ \t]*(?:export |declare -x )?[A-Z][A-Z0-9_]+=).+", re.M
 )  # from `env`, or a file we did not spot
@@ -20,13 +21,21 @@ _SHOWS_BLOB = re.compile(r"\bgit (?:show|cat-file)\b[^|;&\n]*\S:\S")
 
 def rows(piece: Slice, record: Record) -> list[Row]:
     cited = set(_citations(record))
-    events = [event for event in piece.earlier if (event.source, event.at) in cited] + piece.own + piece.closing
-    prints_file = {(e.source, e.at) for e in events if e.kind == "read" and e.name == SHELL}
-    return [
+    prints_file = {(e.source, e.at) for e in piece.events if e.kind == "read" and e.name == SHELL}
+
+    def kept(events: Iterable[Event]) -> list[Event]:
+        return [e for e in events if e.kind != "usage" and (e.name != SHELL or e in piece.credited)]
+
+    own = kept(piece.own + piece.closing)
+    earlier = [event for event in kept(piece.earlier) + own[:-_EVENTS] if (event.source, event.at) in cited][-_EVENTS:]
+    found = [
         _row(event, shows_file=(event.source, event.at) in prints_file or bool(_SHOWS_BLOB.search(event.text)))
-        for event in events
-        if event.kind != "usage" and (event.name != SHELL or event in piece.credited)
+        for event in earlier + own[-_EVENTS:]
     ]
+    if len(own) > _EVENTS:
+        said = f"[… of {len(own)} events, only the last {_EVENTS} and those that the record cites are kept …]"
+        found.insert(0, {"type": "summary", "at": 0, "text": said})
+    return found
 
 
 def _citations(value: Any) -> Iterator[tuple[str, int]]:

@@ -25,6 +25,7 @@ class Capture:
     repo: Repo
     warnings: list[str] = field(default_factory=list)
     used: list[str] = field(default_factory=list)  # the files of the decisions that went into records
+    hurried: bool = False  # a commit is waiting
 
     def named(self, sessions: Iterable[Session], change: Change, after: Sequence[Record] = ()) -> list[Match]:
         """A session's slice starts after any record of it in `after`."""
@@ -33,7 +34,7 @@ class Capture:
 
     def found(self, change: Change, subject: str = "", *, committing: bool = False) -> list[Match]:
         """The sessions that wrote the change or, while `committing`, are making the commit."""
-        running = candidates.running(self.repo.env, self.warnings) if committing else []
+        running = candidates.running(self.repo.env, self.warnings, self.repo) if committing else []
         others = candidates.for_change(self.repo, change, [session.id for session in running], self.warnings)
         return match.by_content(
             change,
@@ -54,7 +55,13 @@ class Capture:
             ]
         spans = (span for record in after if (span := known_part(record).get("session", {})).get("id") == session.id)
         marks += [Mark("", span.get("last", 0), parse_time(span.get("ended"))) for span in spans]
-        return Timeline(self.repo, session, change, marks, named=named)
+        timeline = Timeline(self.repo, session, change, marks, named=named)
+        if session.skipped:
+            from git_provenance.capture import bookmarks
+
+            if not bookmarks.suffices(timeline, session.skipped):
+                return Timeline(self.repo, session.skipped.whole(), change, marks, named=named)
+        return timeline
 
     def allows(self, session: Session) -> bool:
         return purged.WHOLE not in purged.spans(self.repo.state, session.id)

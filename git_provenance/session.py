@@ -94,6 +94,10 @@ class Event:
         """It changed a file, or may have."""
         return self.kind == "edit" and self.outcome != "failed"
 
+    @property
+    def changes_code(self) -> bool:
+        return self.is_edit and is_inside(self.path) and not self.path.endswith(".md")
+
     def touches(self, path: str) -> bool:
         """An edit made through the shell may name a folder or a glob, and `path` may be a submodule."""
         if not self.is_edit or self.path == path or self.path.startswith(f"{path}/"):

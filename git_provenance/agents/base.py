@@ -5,11 +5,12 @@ from __future__ import annotations
 import io
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any, AnyStr, NamedTuple, Protocol
 
 from git_provenance.agents import health
 from git_provenance.errors import ProvenanceError
@@ -17,7 +18,34 @@ from git_provenance.session import Session
 from git_provenance.text import count, encoding_of
 
 Json = dict[str, Any]
+LINE_LIMIT, SIZE_LIMIT = 64 * 2**20, 2**30
+LONG = 3_000_000  # bytes; a shorter transcript is always read whole
 _ZSTD = b"\x28\xb5\x2f\xfd"
+_UTF_8 = "utf-8-sig"
+_BUFFER = 64 * 1024
+
+
+class TooLarge(ProvenanceError):
+    pass
+
+
+class Stretch(NamedTuple):
+    """Whole lines of a file."""
+
+    line: int  # the number of the first
+    start: int  # in bytes
+    end: int
+
+
+_WHOLE = Stretch(1, 0, 2**62)
+
+
+class Part(NamedTuple):
+    """As much of a long transcript as is wanted. Only for a file that a reader has listed in `Session.files`."""
+
+    stretches: Sequence[Stretch]  # in order
+    since: float  # a subagent's file that has not been written since then is not wanted,
+    sources: Collection[str]  # unless it is one of these
 
 
 @dataclass
@@ -29,17 +57,56 @@ class Transcript:
     broken: list[int] = field(default_factory=list)  # lines that `records` had to skip
     session: str = ""  # which one is meant, where a file holds many
     count: int = 0  # the records that the last pass came upon
+    part: Part | None = None
+    too_long: set[int] = field(default_factory=set)  # lines that were skipped for it
 
     @property
     def label(self) -> str:
         return str(self.path) if self.path else "the transcript on standard input"
 
+    def wants(self, source: str, path: Path) -> bool:
+        """Whether to read this other file of the session."""
+        return not self.part or source in self.part.sources or path.stat().st_mtime >= self.part.since - 2
+
+    def with_files(self, others: Mapping[str, Path]) -> dict[str, Path]:
+        """For `Session.files`. Nothing, unless its lines are where they are in the file: UTF-8, not compressed."""
+        if self.path is None:
+            return {}
+        with self._open() as stream:
+            is_plain = isinstance(stream.raw, io.FileIO) and encoding_of(stream.peek(256)) == _UTF_8
+        return {"": self.path, **others} if is_plain else {}
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, split at LF only: U+2028 and a lone CR are data."""
         with self._open() as stream:
-            encoding = encoding_of(stream.read(256))
-            stream.seek(0)
-            yield from enumerate(io.TextIOWrapper(stream, encoding, errors="replace", newline="\n"), 1)
+            if (encoding := encoding_of(stream.peek(256))) != _UTF_8:
+                text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
+                yield from ((number, line) for number, _, line in self._split(text, _WHOLE, "\n"))
+                return
+            for stretch in self.part.stretches if self.part else [_WHOLE]:
+                for number, start, line in self._split(stream, stretch, b"\n"):
+                    yield number, line.decode("utf-8" if start else _UTF_8, errors="replace")
+
+    def raw_lines(self, stretch: Stretch) -> Iterator[tuple[int, int, bytes]]:
+        """Each line of a plain transcript, after its number and where it starts."""
+        with self._open() as stream:
+            yield from self._split(stream, stretch, b"\n")
+
+    def _split(self, stream: IO[AnyStr], stretch: Stretch, newline: AnyStr) -> Iterator[tuple[int, int, AnyStr]]:
+        number, at, end = stretch
+        if at:
+            stream.seek(at)
+        cut = False  # within a line that is too long
+        while at < end and (line := stream.readline(LINE_LIMIT)):
+            if len(line) == LINE_LIMIT and not line.endswith(newline):
+                cut = True
+                self.too_long.add(number)
+            else:
+                if not cut:
+                    yield number, at, line
+                number, cut = number + 1, False
+            if (at := at + len(line)) > SIZE_LIMIT:  # more than its size on disk let on
+                raise self._too_large()
 
     def records(self) -> Iterator[tuple[int, Json]]:
         self.broken, self.count = [], 0
@@ -60,27 +127,38 @@ class Transcript:
         return as_dicts([loads(text) for text in first])
 
     def warnings(self) -> list[str]:
-        if not self.broken:
-            return []
-        skipped = count(len(self.broken), "line")
-        return [f"{self.label}: skipped {skipped} of broken JSON, starting at line {self.broken[0]}."]
+        skipped = (("of broken JSON", self.broken), (f"longer than {LINE_LIMIT // 2**20} MB", self.too_long))
+        return [
+            f"{self.label}: skipped {count(len(lines), 'line')} {why}, starting at line {min(lines)}."
+            for why, lines in skipped
+            if lines
+        ]
 
-    def _open(self) -> IO[bytes]:
+    @contextmanager
+    def _open(self) -> Iterator[io.BufferedReader[Any]]:
         try:
-            stream: IO[bytes] = self.path.open("rb") if self.path else io.BytesIO(self.data)
+            size = self.path.stat().st_size if self.path else len(self.data)
+            stream: io.BufferedReader[Any] = io.BufferedReader(
+                io.FileIO(self.path) if self.path else io.BytesIO(self.data), _BUFFER
+            )
         except OSError as error:
             raise ProvenanceError(f"cannot read {self.label}: {error.strerror}.") from None
-        compressed = stream.read(4) == _ZSTD
-        stream.seek(0)
-        if not compressed:
-            return stream
-        import zstandard
+        with stream:
+            if size > SIZE_LIMIT:
+                raise self._too_large()
+            if not stream.peek(4).startswith(_ZSTD):
+                yield stream
+                return
+            import zstandard
 
-        try:
-            with zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True) as reader:
-                return io.BytesIO(reader.read())
-        except zstandard.ZstdError:
-            raise ProvenanceError(f"cannot read {self.label}: its zstd compression is damaged.") from None
+            try:
+                reader: Any = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+                yield io.BufferedReader(reader, _BUFFER)
+            except zstandard.ZstdError:
+                raise ProvenanceError(f"cannot read {self.label}: its zstd compression is damaged.") from None
+
+    def _too_large(self) -> ProvenanceError:
+        return TooLarge(f"{self.label} is larger than {SIZE_LIMIT // 2**30} GB and was not read. Start a new session.")
 
 
 class Format(Protocol):
@@ -117,8 +195,8 @@ class Stored:
     path: Path
     modified: float
 
-    def read(self) -> Session:
-        session = read_as(self.agent, Transcript(self.path, session=self.id))
+    def read(self, part: Part | None = None) -> Session:
+        session = read_as(self.agent, Transcript(self.path, session=self.id, part=part))
         session.id = self.id
         return session
 

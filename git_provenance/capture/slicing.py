@@ -19,6 +19,7 @@ from git_provenance.shell import steps
 from git_provenance.store import purged
 
 _TURNS_BACK = 12  # the goal may be several "yes" and "try again" before the first edit
+_EVENTS_BACK = 300  # about 1.5 MB of transcript
 _NAME = re.compile(r"[A-Za-z_]\w{3,}")
 
 
@@ -27,13 +28,13 @@ def cut(match: Match) -> Slice:
     events, start, end, change = timeline.events, timeline.start, timeline.end, timeline.change
     credited = Counter(edit for edit in match.credit.lines.values() if edit not in match.credit.spent)
     first = next((n for n, event in enumerate(events[:start]) if event in credited), start)
-    prompts = [n for n, event in enumerate(events[:first]) if event.kind == "prompt"]
-    reach = prompts[-_TURNS_BACK:][0] if prompts else first
     foreign = _foreign(timeline)
-    earlier, own, closing = (
+    before, earlier, own, closing = (
         [event for event in part if event not in foreign]
-        for part in (events[reach:start], events[start:end], _closing(timeline))
+        for part in (events[:first], events[first:start], events[start:end], _closing(timeline))
     )
+    turns, whole = reach(before)
+    earlier = outline(before[turns:whole]) + before[whole:] + earlier
     piece = Slice(earlier, own, closing, dict(credited), frozenset(change.files))
     piece.size = sum(len(file.added) + len(file.removed) for file in change.files.values())
     piece.vocabulary = _vocabulary(change)
@@ -43,6 +44,27 @@ def cut(match: Match) -> Slice:
     piece.base_changes = partial(drift.base_changes, timeline)
     piece.no_verify = bool(timeline.call and timeline.call.args.no_verify)
     return piece
+
+
+def reach(before: Sequence[Event]) -> tuple[int, int]:
+    """How far a slice reaches back into what came before its work: in outline, and in full."""
+    prompts = [n for n, event in enumerate(before) if event.kind == "prompt"]
+    turns = prompts[-_TURNS_BACK:][0] if prompts else len(before)
+    return turns, max(turns, len(before) - _EVENTS_BACK)
+
+
+def outline(events: Sequence[Event]) -> list[Event]:
+    """Of each turn: what was asked, its last change to code, and how it ended."""
+    kept: dict[tuple[int, str], Event] = {}
+    turn = 0
+    for event in events:
+        turn += event.kind == "prompt"
+        if event.kind == "prompt" or event.changes_code:
+            kept[turn, event.kind] = event
+        if event.kind not in ("usage", "context"):
+            kept[turn, "last"] = event
+    wanted = set(kept.values())
+    return [event for event in events if event in wanted]
 
 
 def about_this_repository(timeline: Timeline) -> list[Event]:

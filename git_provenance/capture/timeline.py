@@ -73,7 +73,8 @@ class Timeline:
     @cached_property
     def start(self) -> int:
         """Just after the latest earlier record or own commit that still stands."""
-        bounds = [(self._after(mark), mark.commit) for mark in self._marks]
+        unread = self.session.skipped.until if self.session.skipped else 0
+        bounds = [(self._after(mark), mark.commit) for mark in self._marks if not 0 < mark.last < unread]
         for call in self.calls:
             made = call.made[-1] if call.made else self._made_quietly(call)
             if (made or call.succeeded) and not (self.call and call.event is self.call.event):

@@ -111,7 +111,7 @@ def _chosen(repo: Repo, name: str | None) -> Session | None:
     if name:
         return sessions_named(repo, [name])[0]
     if running := agents.in_environment(os.environ):
-        return running[0].read()
+        return candidates.read(repo, running[0])
     latest = next((each.get("session") for each in sources.gather(repo).states), None)
     try:
         return sessions_named(repo, [latest])[0] if latest else None

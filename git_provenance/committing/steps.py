@@ -44,7 +44,7 @@ def prepare_message(capture: Capture, request: Request, path: Path, source: str)
     text = decode(path.read_bytes())
     message = Message.parse(text, _comment_mark(repo, args, edited=edited), edited=edited)
     head = repo.head()
-    recovery.catch_up(capture, head)
+    recovery.catch_up(replace(capture, hurried=True), head)
     amended = head if args.amend else None
     parents = amended.parents if amended else (*([head.id] if head else []), *_merge_heads(repo))
     change = changes.of_tree(repo, repo.run("write-tree"), parents, changes.now(repo))

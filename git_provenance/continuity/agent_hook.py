@@ -10,6 +10,7 @@ from pathlib import Path
 
 from git_provenance import agents
 from git_provenance.agents.base import Json, Transcript, as_dict, as_text, loads
+from git_provenance.capture import candidates
 from git_provenance.committing import recovery, unhooked
 from git_provenance.continuity import brief, checkpoints, sources
 from git_provenance.continuity.agent_dialects import DIALECTS, VARIABLE, Dialect
@@ -41,15 +42,17 @@ def run(capture: Capture, stdin: str) -> str:
     moment, context = dialect.events.get(event), ""
     try:
         if moment == "start":
-            found = sources.gather(repo, _session(payload) if payload.get("source") in ("compact", "resume") else None)
+            found = sources.gather(
+                repo, _session(repo, payload) if payload.get("source") in ("compact", "resume") else None
+            )
             context = view.as_context(facts) if (facts := brief.assemble(repo, found)) else ""
         elif moment == "prompt":
             context = _reminder(repo, payload)
         elif moment == "shell":
-            if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(payload)):
+            if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(repo, payload)):
                 unhooked.record(capture, session, just_now=True)
         elif moment == "pause" and not payload.get("parentAgentId"):  # Copilot's subagents stop too
-            _pause(capture, dialect, _session(payload))
+            _pause(capture, dialect, _session(repo, payload))
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise
@@ -71,18 +74,18 @@ def _pause(capture: Capture, dialect: Dialect, session: Session | None) -> None:
         checkpoints.save(repo, sources.refreshed(standing, old))
 
 
-def _session(payload: Json) -> Session | None:
+def _session(repo: Repo, payload: Json) -> Session | None:
     name = as_text(payload.get("conversation_id") or payload.get("session_id") or payload.get("sessionId"))
     path = Path(as_text(payload.get("transcript_path") or payload.get("transcriptPath")))
     if stored := next((found for found in agents.with_prefix(name) if found.id == name), None) if name else None:
-        return stored.read()
+        return candidates.read(repo, stored)
     return agents.read(Transcript(path)) if path.is_file() and path.stat().st_size else None
 
 
 def _reminder(repo: Repo, payload: Json) -> str:
     name = hashlib.sha256(as_text(payload.get("session_id")).encode(errors="replace")).hexdigest()[:16]
     done = repo.state / "reminded" / name
-    if done.exists() or not (session := _session(payload)):
+    if done.exists() or not (session := _session(repo, payload)):
         return ""
     used = [event.tokens for event in session.events if event.tokens and not event.subagent]
     if _SIGN_OFF.search(as_text(payload.get("prompt")).replace("’", "'")[-300:]):

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from git_provenance import agents, reading
-from git_provenance.capture import reflog
+from git_provenance.capture import candidates, reflog
 from git_provenance.continuity import checkpoints
 from git_provenance.continuity.checkpoints import Checkpoint, Remarks
 from git_provenance.continuity.standing import Standing
@@ -88,7 +88,7 @@ def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: 
         if (wanted and stored.id == wanted.id) or (saved and stored.modified < saved):
             continue
         try:
-            standing = Standing(repo, stored.read())
+            standing = Standing(repo, candidates.read(repo, stored))
         except ProvenanceError as error:
             found.warnings.append(str(error))
             continue

@@ -11,7 +11,7 @@ from git_provenance import settings
 from git_provenance.capture import change as changes
 from git_provenance.capture import slicing, snapshot
 from git_provenance.capture.timeline import Timeline
-from git_provenance.condense import as_event
+from git_provenance.condense import as_event, gate_for
 from git_provenance.continuity import checkpoints, drift, pointers
 from git_provenance.continuity.checkpoints import Checkpoint
 from git_provenance.git import Repo
@@ -23,7 +23,6 @@ from git_provenance.layers.staleness import is_code
 from git_provenance.layers.verification import verification
 from git_provenance.pipeline import Capture
 from git_provenance.record import Quote, quote, without_empty
-from git_provenance.scrub.events import Gate
 from git_provenance.session import SHELL, Event, Session, Slice, format_time, is_inside
 from git_provenance.settings import Settings
 from git_provenance.store import declared, purged
@@ -60,7 +59,7 @@ class Standing:
 
     def checkpoint(self) -> Checkpoint:
         repo, policy = self.repo, settings.load(self.repo)
-        gate = Gate(self.timeline.events, policy, self.timeline.workspace.root, self.timeline.workspace.nested)
+        gate = gate_for(self.timeline, policy)
         base = empty(repo, self.session.id)
         piece = gate.slice(self._whole())
         found = base | {"agent": {"name": self.session.agent}, "at": format_time(self.last_active)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from git_provenance.layers.prose import blocks, sentences
 from git_provenance.layers.runs import History, unresolved
@@ -12,7 +13,7 @@ from git_provenance.record import Claim, cite
 from git_provenance.session import SHELL, Event, Slice, is_inside
 from git_provenance.text import shorten
 
-_CLAIMS = 3
+_CLAIMS, _READ = 3, 50
 _TESTS = r"(?:tests?|specs|(?:test )?suites?|test cases|pytest|jest|vitest|rspec|go test|cargo test|npm test)"
 _PASS = r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)"
 _CLAIM = re.compile(
@@ -39,18 +40,21 @@ _OTHER_CHECK = re.compile(r"\b(?:lint\w*|build|format\w*|type ?check\w*|CI|hooks
 def claims(piece: Slice, past: History) -> list[Claim]:
     """The claims about the code as committed or, if there is none, the last one made on the way."""
     mine = set(piece.work + piece.closing) - (set() if len(piece.work) > len(piece.own) else set(piece.leftover))
-    found: list[tuple[int, Claim]] = []
-    for position, event in enumerate(past.events):
-        if event.kind == "message" and not event.subagent and event in mine:
-            for text, partial in _claims_in(event.text):
-                backed = _is_backed(position, past, piece, partial=partial)
-                found.append((position, {"text": shorten(text, 200), "backed": backed, **cite(event)}))
+    messages = [(n, e) for n, e in enumerate(past.events) if e.kind == "message" and not e.subagent and e in mine]
     settled = max((n for n, event in enumerate(past.events) if event in piece.credited), default=0)
     last_run = max((each.position for each in past.tests), default=0)
+
+    def latest_first(after: int) -> Iterator[tuple[int, Claim]]:
+        for position, event in takewhile(lambda message: message[0] > after, reversed(messages)):
+            for text, partial in reversed(list(_claims_in(event.text))):
+                backed = _is_backed(position, past, piece, partial=partial)
+                yield position, {"text": shorten(text, 200), "backed": backed, **cite(event)}
+
     # An empty claim that a real run has since overtaken is of no use to a reviewer.
-    kept = [claim for position, claim in found if position > settled and (claim["backed"] or position > last_run)]
-    kept = kept or [claim for position, claim in found[-1:] if position > last_run]
-    return list({claim["text"]: claim for claim in kept}.values())[-_CLAIMS:]
+    recent = islice(latest_first(settled), _READ)
+    kept = [claim for position, claim in recent if claim["backed"] or position > last_run]
+    kept = kept or [claim for _, claim in islice(latest_first(last_run), 1)]
+    return list({claim["text"]: claim for claim in reversed(kept)}.values())[-_CLAIMS:]
 
 
 def _claims_in(message: str) -> Iterator[tuple[str, bool]]:
@@ -78,7 +82,7 @@ def _claims_in(message: str) -> Iterator[tuple[str, bool]]:
 
 def _is_backed(position: int, past: History, piece: Slice, *, partial: bool) -> bool:
     tests = [each for each in past.tests if each.position < position]
-    changed = max((n for n, event in enumerate(past.events[:position]) if _changes_code(event, piece)), default=-1)
+    changed = next((n for n in reversed(range(position)) if _changes_code(past.events[n], piece)), -1)
     current = [each for each in tests if each.position > changed]
     if partial:
         return any(each.run.result == "passed" or each.run.counts.get("passed") for each in current)

@@ -8,7 +8,6 @@ from itertools import pairwise
 from git_provenance.layers.cues import CONSTRAINT
 from git_provenance.layers.prompts import HEAD, PLAN, gist, is_question, is_reply, is_trivial, stands_alone
 from git_provenance.layers.prose import content_words
-from git_provenance.layers.standing import changes_code
 from git_provenance.record import Intent, quote
 from git_provenance.session import Event, Slice
 
@@ -48,7 +47,7 @@ def _opener(events: Sequence[Event], prompts: Sequence[int], piece: Slice) -> Ev
     subject = content_words(" ".join(piece.vocabulary)) if len(prompts) > 1 else frozenset()
     for current, previous in pairwise(reversed(prompts)):
         text, between = events[current].text, events[previous:current]
-        same_work = (previous >= boundary or current < boundary) and not any(map(changes_code, between))
+        same_work = (previous >= boundary or current < boundary) and not any(event.changes_code for event in between)
         follows_up = not stands_alone(text) or (current >= boundary and _responds(events[current], between))
         if not (is_reply(chosen.text) or (same_work and follows_up)):
             break

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from git_provenance.layers.cues import wording
-from git_provenance.session import Event, Slice, is_inside
+from git_provenance.session import Event, Slice
 
 _WEIGHT = {"prompt": 0.3, "plan": 0.3, "message": 0.0, "thinking": -1.4}  # thinking wanders, and takes things back
 _REAL_SHARE = 0.2  # fewer of the commit's lines than this come from an earlier turn by chance
@@ -22,7 +22,7 @@ def standing(piece: Slice, goal: Event | None) -> dict[Event, float]:
     for number, turn in enumerate(turns):
         if worked[number] or not any(worked):
             place = 0.0
-        elif any(changes_code(event) for event in turn):
+        elif any(event.changes_code for event in turn):
             place = -0.8  # its edits did not last, or went into another commit
         elif True in worked[number:]:
             place = -0.2 * min(worked[number:].index(True), 4)  # the longer a discussion goes on, the more it revises
@@ -70,7 +70,7 @@ def _turns(piece: Slice, goal: Event | None) -> list[list[Event]]:
         start = len(piece.earlier)  # one turn made several commits
     ahead = events[events.index(goal) : start] if goal else []
     # Between an earlier goal and this work, keep the discussion, but not the work on other commits.
-    ahead = ahead[: next((n for n, event in enumerate(ahead) if changes_code(event)), len(ahead))]
+    ahead = ahead[: next((n for n, event in enumerate(ahead) if event.changes_code), len(ahead))]
     turns: list[list[Event]] = [[]]
     for event in ahead + events[start:]:
         if event.kind == "prompt" and event.name != "queued":
@@ -78,7 +78,3 @@ def _turns(piece: Slice, goal: Event | None) -> list[list[Event]]:
         if event in piece.credited or (event.kind not in ("usage", "context", "todos") and not event.subagent):
             turns[-1].append(event)
     return turns
-
-
-def changes_code(event: Event) -> bool:
-    return event.is_edit and is_inside(event.path) and not event.path.endswith(".md")

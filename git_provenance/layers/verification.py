@@ -96,7 +96,8 @@ def _checks(ran: Sequence[Ran], tree: str) -> list[Check]:
     groups: dict[tuple[str, str, str], list[Ran]] = {}
     for each in ran:
         key = (each.run.kind, each.run.command, each.run.cwd)
-        groups[key] = [*groups.pop(key, []), each]  # so that they end up in the order of their last runs
+        groups[key] = groups.pop(key, [])  # so that they end up in the order of their last runs
+        groups[key].append(each)
     standing = set(unresolved(ran))
     telling = standing | set({each.run.kind: each for each in ran}.values())
     kept = sorted(groups, key=lambda key: not telling.isdisjoint(groups[key]))[-_CHECKS:]

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from git_provenance.scrub import Scrubber, is_secret_file, secret_files
+from git_provenance.scrub.known import Secret
 from git_provenance.session import Event, Slice, is_inside
 from git_provenance.settings import Settings
 from git_provenance.text import ANSI, well_formed
@@ -22,12 +23,35 @@ class Gate:
         home = os.path.expanduser("~")
         self._scrubber = Scrubber(policy.secrets, home, policy.state)
         self._places = _places(root, nested, home)
+        # Each event that showed new secrets, and how many were known before and after it.
+        self._lessons: list[tuple[Event, int, int]] = []
+        known, searched = self._scrubber.known, 0
         for event in events:
-            self._learn(event)
+            before = len(known)
+            if event.skipped:
+                searched = event.skipped.searched
+                for value, kind in event.skipped.secrets:
+                    known.add(Secret(value, kind))
+                for telling in event.skipped.telling:
+                    self._learn(telling)
+            elif event.source or event.at >= searched:
+                self._learn(event)
+                if len(known) > before:
+                    self._lessons.append((event, before, len(known)))
+
+    def lessons(self) -> list[tuple[Event, list[Secret]]]:
+        """Where each secret was first seen, apart from those that came with an unread part."""
+        known = list(self._scrubber.known)
+        return [(event, known[before:after]) for event, before, after in self._lessons]
 
     @property
     def redactions(self) -> dict[str, int]:
         return self._scrubber.redactions
+
+    def recount(self) -> None:
+        """`redactions` starts again from nothing."""
+        self._scrubber._replaced.clear()
+        self._scrubber._clean.clear()
 
     def text(self, text: str) -> str:
         for pattern, replacement in self._places:

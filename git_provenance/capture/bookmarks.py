@@ -1,0 +1,169 @@
+"""Reads a long transcript from where the last commit left off, with the few earlier lines that still matter.
+
+A bookmark holds places in the transcript and hashes, never its text. It can be deleted at any time.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from git_provenance import __version__, settings
+from git_provenance.agents.base import Part, Stored, Stretch
+from git_provenance.capture import shell_effects, traces
+from git_provenance.git import Repo
+from git_provenance.session import Event, Session, Skipped
+from git_provenance.store.files import write_whole
+
+if TYPE_CHECKING:
+    from git_provenance.capture.timeline import Timeline
+
+_SEALED = 4096
+_CHANCE = 10  # lines
+
+
+class Pin(NamedTuple):
+    """An event before the bookmark that is read all the same."""
+
+    source: str
+    at: int
+    stretch: Stretch | None  # None in a subagent's file, which is read whole
+    # "context" for the reader alone; "outline"; "uncommitted", an edit; or "secret", an event that shows one
+    role: str
+
+
+class Place(NamedTuple):
+    """Where a secret is written."""
+
+    file: str
+    start: int
+    length: int
+    kind: str
+
+
+@dataclass
+class Bookmark:
+    line: int = 1
+    start: int = 0
+    time: float = 0
+    searched: int = 0  # see Skipped
+    pins: list[Pin] = field(default_factory=list)
+    secrets: list[Place] = field(default_factory=list)
+    traces: dict[str, str] = field(default_factory=dict)
+    seals: dict[str, tuple[int, str]] = field(default_factory=dict)  # by file: a size, and a hash of the bytes there
+
+    @classmethod
+    def load(cls, repo: Repo, transcript: Path) -> Bookmark | None:
+        """None if there is none, or if the files have been changed other than by adding to them."""
+        with suppress(OSError, ValueError, TypeError):
+            check, _, data = _path(repo, transcript).read_bytes().partition(b"\n")
+            if check == _checksum(repo, data):
+                mark = cls(**json.loads(data))
+                mark.pins = [Pin(source, at, lines and Stretch(*lines), role) for source, at, lines, role in mark.pins]
+                mark.secrets = [Place(*place) for place in mark.secrets]
+                if all(seal(transcript.parent / name, size) == old for name, (size, old) in mark.seals.items()):
+                    return mark
+        return None
+
+    def save(self, repo: Repo, transcript: Path) -> None:
+        data = json.dumps(vars(self)).encode()
+        write_whole(_path(repo, transcript), _checksum(repo, data) + b"\n" + data, mode=0o600)
+
+
+def read(repo: Repo, stored: Stored) -> Session:
+    mark = Bookmark.load(repo, stored.path)
+    return (mark and _read_from(mark, stored)) or stored.read()
+
+
+def suffices(timeline: Timeline, skipped: Skipped) -> bool:
+    """Whether the change owes nothing to the unread part."""
+    from git_provenance.capture import slicing
+
+    events, credit = timeline.events, timeline.credit
+    credited = set(credit.lines.values()) - credit.spent
+    first = next((n for n, event in enumerate(events[: timeline.start]) if event in credited), timeline.start)
+    ours = set(slicing.about_this_repository(timeline))
+    before = [event for event in events[:first] if event in ours]
+    in_full = before[slicing.reach(before)[1] :]
+    if not in_full or events.index(in_full[0]) < resumes_at(events, skipped.until):
+        return False
+    for path, file in timeline.change.files.items():  # as when a stash comes back
+        unexplained = (line for number, line in file.added.items() if (path, number) not in credit.lines)
+        old = "".join(skipped.traces.get(traces.name_key(name), "") for name in {path, file.old_path})
+        new = traces.of_lines(unexplained) - traces.of_lines(file.removed) if old else set()
+        if new and len(new & traces.split(old)) >= min(_CHANCE, len(new) / 2):
+            return False
+    return True
+
+
+def resumes_at(events: list[Event], line: int) -> int:
+    return next((n for n, event in enumerate(events) if not event.source and event.at >= line), len(events))
+
+
+def seal(path: Path, size: int) -> str:
+    with path.open("rb") as file:
+        opening = file.read(min(size, _SEALED))
+        file.seek(max(0, size - _SEALED))
+        return hashlib.sha256(opening + file.read(min(size, _SEALED))).hexdigest()
+
+
+def folder(repo: Repo) -> Path:
+    return repo.state / "cache" / "bookmarks"
+
+
+def _read_from(mark: Bookmark, stored: Stored) -> Session | None:
+    stretches = _joined([*(pin.stretch for pin in mark.pins if pin.stretch), Stretch(mark.line, mark.start, 2**62)])
+    session = stored.read(Part(stretches, mark.time, {pin.source for pin in mark.pins}))
+    resumed = resumes_at(session.events, mark.line)
+    before, after = session.events[:resumed], session.events[resumed:]
+    # Resuming a session can write old records again, and only the whole transcript shows them to be old.
+    if not after or any(e.kind in ("command", "edit") and (e.time or mark.time) < mark.time for e in after):
+        return None
+
+    def pinned(*roles: str) -> list[Event]:
+        places = {(pin.source, pin.at) for pin in mark.pins if pin.role in roles}
+        return [event for event in session.events if (event.source, event.at) in places]
+
+    found = {(event.source, event.at) for event in pinned("uncommitted", "secret") if event.outcome != "pending"}
+    if any(pin.role in ("uncommitted", "secret") and (pin.source, pin.at) not in found for pin in mark.pins):
+        return None
+    try:
+        secrets = [(_value(stored.path.parent / place.file, place), place.kind) for place in mark.secrets]
+    except (OSError, ValueError):
+        return None
+    telling = list(shell_effects.expand(pinned("secret")))
+    skipped = Skipped(mark.line, mark.searched, secrets, telling, mark.traces, stored.read)
+    kept = set(pinned("outline", "uncommitted"))
+    session.events = [Event("context", 0, skipped=skipped), *(event for event in before if event in kept), *after]
+    return session
+
+
+def _value(path: Path, place: Place) -> str:
+    with path.open("rb", buffering=0) as file:
+        file.seek(place.start)
+        return str(json.loads(b'"%s"' % file.read(place.length)))
+
+
+def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
+    joined: list[Stretch] = []
+    for stretch in sorted(stretches):
+        if joined and stretch.start <= joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, stretch.end))
+        else:
+            joined.append(stretch)
+    return joined
+
+
+def _path(repo: Repo, transcript: Path) -> Path:
+    return folder(repo) / hashlib.sha256(json.dumps([str(repo.top), str(transcript)]).encode()).hexdigest()[:16]
+
+
+def _checksum(repo: Repo, data: bytes) -> bytes:
+    """Another release, or other patterns in the settings, may find secrets where the last search found none."""
+    policy = json.dumps([__version__, settings.load(repo).secrets]).encode()
+    return hashlib.sha256(policy + data).hexdigest().encode()
