@@ -184,6 +184,7 @@ def test_the_base_changes_after_the_tests(shop, line):
     time.sleep(2 - time.time() % 1)  # the reflog cannot order this switch and a test run in the same second
     shop.git("switch", "-q", "main")
     session = Claude(shop).add_tax()
+    time.sleep(0.02)  # a file's time can lag the clock by a tick
     session.bash(line, shop.git(*line.split()[1:]))
     assert status_of(shop.capture(session.id)) != "passed"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from git_provenance import agents
-from git_provenance.agents.base import Stored, Transcript
+from git_provenance.agents.base import LONG, Stored, Transcript
 from git_provenance.capture.change import Change
 from git_provenance.capture.edited import EditedFiles
 from git_provenance.errors import ProvenanceError, UsageError
@@ -20,6 +20,8 @@ SHORTEST_PREFIX = 6
 _DAYS = 30  # how long agents keep transcripts by default
 _RECENT = 3
 _ACTIVE = 3600  # a session this fresh may be making the commit without having edited anything
+
+_last_read: dict[Stored, Session] = {}  # a commit often needs it twice: to complete the last record, and for its own
 
 
 class NoSuchSession(UsageError):
@@ -33,8 +35,16 @@ def is_file(name: str) -> bool:
 
 
 def read(repo: Repo, stored: Stored) -> Session:
-    """Every stored session that is read for a repository is read here."""
-    return stored.read()
+    """Of a long transcript this may be the end alone; see `Session.skipped`."""
+    if stored not in _last_read:
+        _last_read.clear()
+        if stored.path.suffix == ".jsonl" and os.path.isfile(stored.path) and os.path.getsize(stored.path) > LONG:
+            from git_provenance.capture import bookmarks
+
+            _last_read[stored] = bookmarks.read(repo, stored)
+        else:
+            _last_read[stored] = stored.read()
+    return _last_read[stored]
 
 
 def by_name(repo: Repo, name: str) -> Session:

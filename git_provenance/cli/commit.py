@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from git_provenance import commit_args, settings
+from git_provenance.agents.base import TooLarge
 from git_provenance.cli import report, summarize
 from git_provenance.cli.naming import sessions_named
 from git_provenance.committing.steps import Request
@@ -88,12 +89,18 @@ def _commit(args: list[str], options: _Options, extra: list[str]) -> int:
         names, args = (args[0], *names), args[1:]
     args = extra + args
     if os.environ.get("PROVENANCE") == "0":
-        return subprocess.run(["git", "commit", *args], close_fds=False).returncode
+        return _without_record(args)
     parsed = commit_args.parse(args)
     if "-" in names and "-" in parsed.files:
         raise UsageError("the transcript and the message cannot both come from standard input; put one in a file.")
     settings.load(repo)  # a broken file should stop us now, not cost the record later
-    request = Request(parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True)
+    try:
+        request = Request(parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True)
+    except TooLarge as error:  # unlike a mistyped name, this cannot be put right by trying again
+        if options.gate:
+            raise
+        report.warn(f"{error} This commit gets no new record.")
+        return _without_record(args)
     summariser = summarize.configured(repo) if options.summarize else None
     with ExitStack() as stack:
         terminal = None
@@ -107,6 +114,10 @@ def _commit(args: list[str], options: _Options, extra: list[str]) -> int:
     if summariser and outcome.commit and outcome.draft:
         summarize.add_summaries(repo, summariser, outcome.commit.id, outcome.draft.captured)
     return outcome.status
+
+
+def _without_record(args: list[str]) -> int:
+    return subprocess.run(["git", "commit", *args], close_fds=False, env={**os.environ, "PROVENANCE": "0"}).returncode
 
 
 def _refuse_tracked_path(first: str, command: str) -> None:

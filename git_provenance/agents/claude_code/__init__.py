@@ -51,7 +51,8 @@ def read(transcript: Transcript) -> Session:
     main = Conversation.of(transcript)
     warnings = transcript.warnings()
     helpers = {name: inline.events for name, inline in main.inline.items()}
-    for name, path in _subagent_files(transcript.path, main).items():
+    files = {n: path for n, path in _subagent_files(transcript.path, main).items() if transcript.wants(n, path)}
+    for name, path in files.items():
         own = Transcript(path)
         helpers[name] = Conversation.of(own, subagent=name).events or helpers.get(name, [])
         warnings += own.warnings()
@@ -59,7 +60,9 @@ def read(transcript: Transcript) -> Session:
     # The transcript does not give the window's size, but a request that was too big for the usual one does.
     largest = max((event.tokens.input for event in main.events if event.tokens), default=0)
     window = _WINDOW if largest <= _WINDOW else 5 * _WINDOW
-    return Session(main.session_id, NAME, main.version, main.started_in, "", window, events, warnings)
+    session = Session(main.session_id, NAME, main.version, main.started_in, "", window, events, warnings)
+    session.files = transcript.with_files(files)
+    return session
 
 
 def _projects() -> Path:

@@ -55,6 +55,7 @@ def read(transcript: Transcript) -> Session:
     session.parent = "" if _is_subagent(meta) else as_text(meta.get("forked_from_id"))
     session.warnings, session.window = transcript.warnings(), rollout.window
     session.events = _whole(rollout, _home_of(transcript.path), {transcript.path})
+    session.files = transcript.with_files({})
     return session
 
 
