@@ -29,7 +29,7 @@ def add(shop, text, ref="commits"):
     shop.git("notes", f"--ref={ref}", "add", "-f", "-C", shop.git("hash-object", "-w", "--stdin", stdin=text))
 
 
-@pytest.mark.parametrize("shape", [str, envelope, lambda text: envelope(text).replace("\n", "\r\n")])
+@pytest.mark.parametrize("shape", [str, "\ufeff{}".format, envelope, lambda text: envelope(text).replace("\n", "\r\n")])
 def test_a_conversation(shop, shape):
     injected = ("Dev", "<environment_context>\n<shell>fish</shell> is what this machine runs\n</environment_context>")
     add(shop, shape(conversation(injected, ("Dev", GOAL), ("Tool", "9 passed"), ("Codex", f"### Plan\n\n{REASON}"))))

@@ -13,6 +13,7 @@ from git_provenance import agents
 from git_provenance.agents.base import Transcript
 from git_provenance.agents.codex.script import tool_calls
 from git_provenance.errors import UsageError
+from git_provenance.layers.checks import runs_in
 from git_provenance.session import Todo, Tokens
 
 
@@ -317,6 +318,40 @@ def test_a_markdown_chat(user, agent):
     session = agents.read(Transcript(data=f"# Export\n\n{user}Add tax\n\n{agent}{answer}\n".encode()))
     assert [(event.kind, event.text) for event in session.events] == [("prompt", "Add tax"), ("message", answer)]
     assert session.events[0].at == 3
+
+
+def chat(text):
+    return [(event.kind, event.text) for event in agents.read(Transcript(data=text.encode())).events]
+
+
+@pytest.mark.parametrize(
+    "words", ["It gives\nResponse: 500", "Try\n```ls``` first", "See\n```\n```python\n## Assistant\n```"]
+)
+def test_what_only_looks_like_a_speaker_or_a_fence(words):
+    assert chat(f"## User\n{words}\n## Assistant\nDone") == [("prompt", words), ("message", "Done")]
+
+
+@pytest.mark.parametrize("top", ["---\nmodel: small\nuser: dev\ntags:\n- tax\n---\n", "---\n"])
+def test_a_chat_s_front_matter_is_no_turn(top):
+    assert chat(f"{top}User: Add tax\n---\nAI: Done\n\0\0") == [("prompt", "Add tax"), ("message", "Done")]
+
+
+@pytest.mark.parametrize(
+    ("keys", "result", "warning"),
+    [
+        ({"exit_code": "1"}, "failed", ""),
+        ({"exit_code": 1.0}, "failed", ""),
+        ({"exit_code": "SIGKILL"}, "unknown", "line 2: `exit_code` must be a whole number"),
+        ({"outcome": "timeout"}, "unknown", "line 2: `outcome` must be one of done, pending"),
+        ({"exit_code": 0, "output": ["1 failed in 0.1s"]}, "unknown", "line 2: `output` must be a string"),
+        ({"exit_code": None, "time": 1767225600}, "passed", "line 2: `time` must be in ISO 8601"),
+    ],
+)
+def test_a_neutral_value_of_another_type_is_converted_or_named(keys, result, warning):
+    lines = [{"provenance_transcript": 1}, {"type": "command", "text": "pytest", "output": PASSED, **keys}]
+    session = agents.read(Transcript(data="\n".join(map(json.dumps, lines)).encode()))
+    assert [run.result for run in runs_in(session.events[0])] == [result]
+    assert [warning in each for each in session.warnings] == ([True] if warning else [])
 
 
 @pytest.mark.parametrize("data", [b"# Notes\n\nUser\n", b'{"a": 1}\n', b"[1, 2]\n", b"\x89PNG\0\0\xff", b"[" * 100_000])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from git_provenance.agents.base import Transcript
 from git_provenance.session import Event, Kind, Session
@@ -18,7 +18,8 @@ _SPEAKER = (
     rf"(?i)(?P<marks>[#*_> ]{{0,12}})(?:[^\w\s]{{1,3}} )?(?P<name>{_NAMES})(?: said)?(?: ?\([^)]{{0,80}}\))?"
     r"(?:[*_]{0,3}:[*_]{0,3}(?: +(?P<words>.*))?|(?P<bare>[*_# ]{0,9}))$"
 )
-_FENCE = r" {0,3}(`{3,}|~{3,})"
+_FENCE = r" {0,3}(`{3,}+(?!.*`)|~{3,})"
+_FRONT_MATTER = 100  # lines
 
 
 def recognises(transcript: Transcript) -> bool:
@@ -44,13 +45,29 @@ def read(transcript: Transcript) -> Session:
 
 def _lines(transcript: Transcript) -> Iterator[tuple[int, str, str]]:
     """Each line's number, the speaker that it introduces if any, and its words."""
-    fence = ""
-    for at, line in transcript.lines():
-        line = line.rstrip()
+    fence, marks_speakers = "", None
+    for at, line in _below_front_matter(transcript):
         if mark := re.match(_FENCE, line):
-            fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
+            closes = mark[1].startswith(fence) and mark.end() == len(line)
+            fence = mark[1] if not fence else "" if closes else fence
         found = None if fence else re.match(_SPEAKER, line.replace("\u00a0", " "))
-        if found and (found["bare"] is None or found["marks"].strip("> ")) and not line.startswith(("  ", "* ")):
+        marked = bool(found and found["marks"].strip("> "))
+        # Where the person has a heading, a plain `Response: 200 OK` is part of what someone said.
+        plain = bool(found and found["bare"] is None and not marks_speakers)
+        if found and (marked or plain) and not line.startswith(("  ", "* ")):
+            if marks_speakers is None and found["name"].lower() in _PEOPLE:
+                marks_speakers = marked
             yield at, found["name"], found["words"] or ""
         else:
             yield at, "", line
+
+
+def _below_front_matter(transcript: Transcript) -> Iterator[tuple[int, str]]:
+    """Note-taking programs put keys such as `model:` and `user:` at the top, between two rules."""
+    lines = ((at, line.lstrip("\ufeff").rstrip("\0\x1a").rstrip()) for at, line in transcript.lines())
+    top = list(islice(lines, _FRONT_MATTER))
+    texts = [line for _, line in top]
+    end = texts.index("---", 1) + 1 if texts[:1] == ["---"] and "---" in texts[1:] else 0
+    # A chat may have a rule above each turn too, but it writes its speakers with capitals or as headings.
+    is_keys = all(re.match(r"[a-z_][\w-]*:|[ -]|$", line) for line in texts[:end])
+    return chain(top[end if is_keys else 0 :], lines)

@@ -5,13 +5,21 @@ from __future__ import annotations
 from itertools import islice
 from typing import cast, get_args
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_int, as_list, as_text
+from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_int, as_list, as_text, loads
 from git_provenance.errors import ProvenanceError
 from git_provenance.patches import note_replacement
 from git_provenance.session import Event, Kind, Outcome, Session, Todo, Tokens, parse_time
 
 VERSION = 1
 _MARK = "provenance_transcript"
+_FORMS = {
+    **dict.fromkeys(("text", "name", "path", "output", "cwd", "subagent", "content", "old", "new"), "a string"),
+    **dict.fromkeys(("exit_code", "line"), "a whole number"),
+    **dict.fromkeys(("added", "removed", "todos"), "a list"),
+    "tokens": "an object",
+    "time": "in ISO 8601",
+    "outcome": f"one of {', '.join(get_args(Outcome))}",
+}
 
 
 def recognises(transcript: Transcript) -> bool:
@@ -20,17 +28,18 @@ def recognises(transcript: Transcript) -> bool:
 
 def read(transcript: Transcript) -> Session:
     records = transcript.records()
-    _, header = next(records)
-    if header[_MARK] != VERSION:
+    _, header = next(records, (0, {}))
+    if _number(header.get(_MARK)) != VERSION:
         raise ProvenanceError(
             f"{transcript.label}: `{_MARK}` must be {VERSION}; a newer one needs a newer git-provenance."
         )
     name, agent, version, cwd = (as_text(header.get(key)) for key in ("id", "agent", "version", "cwd"))
     session = Session(name, agent or "Unknown agent", version, cwd)
-    unknown = []
+    unknown, misfits = [], []
     for at, record in records:
         if record.get("type") in get_args(Kind):
             session.events.append(event_from(record, at, session.cwd))
+            misfits += [(at, key) for key in _FORMS if not _fits(record, key)]
         else:
             unknown.append(at)
     if session.events and (model := as_text(header.get("model"))):
@@ -39,6 +48,9 @@ def read(transcript: Transcript) -> Session:
     session.warnings = transcript.warnings()
     if unknown:
         session.warnings.append(f"{transcript.label}: line {unknown[0]} has no known `type` and was skipped.")
+    if misfits:
+        at, key = misfits[0]
+        session.warnings.append(f"{transcript.label}: line {at}: `{key}` must be {_FORMS[key]}, so it was not used.")
     return session
 
 
@@ -47,13 +59,33 @@ def event_from(record: Json, at: int, cwd: str = "") -> Event:
     for key in ("subagent", "text", "name", "path", "output"):
         setattr(event, key, as_text(record.get(key)))
     event.cwd = as_text(record.get("cwd")) or cwd
-    event.line, event.exit_code = as_int(record.get("line")) or 0, as_int(record.get("exit_code"))
+    event.line, event.exit_code = _number(record.get("line")) or 0, _number(record.get("exit_code"))
     if record.get("outcome") in get_args(Outcome):
         event.outcome = record["outcome"]
+    if event.kind == "command" and not all(_fits(record, key) for key in ("outcome", "exit_code", "output")):
+        event.outcome = "pending"  # what could not be read may be the part that says it failed
     event.added, event.removed = ([as_text(line) for line in as_list(record.get(key))] for key in ("added", "removed"))
     note_replacement(event, as_text(record.get("old")), as_text(record.get("new") or record.get("content")))
     event.replaces_file = "content" in record
     event.todos = [Todo(as_text(todo.get("text")), todo.get("done") is True) for todo in as_dicts(record.get("todos"))]
     if tokens := as_dict(record.get("tokens")):
-        event.tokens = Tokens(*(as_int(tokens.get(key)) or 0 for key in ("input", "cached", "output")))
+        event.tokens = Tokens(*(max(_number(tokens.get(key)) or 0, 0) for key in ("input", "cached", "output")))
     return event
+
+
+def _number(value: object) -> int | None:
+    """A shell script writes 1 as "1", and a data frame as 1.0."""
+    number = loads(value) if isinstance(value, str) else value
+    return as_int(int(number) if isinstance(number, float) and number.is_integer() else number)
+
+
+def _fits(record: Json, key: str) -> bool:
+    if (value := record.get(key)) in (None, ""):
+        return True
+    if key == "outcome":
+        return value in get_args(Outcome)
+    if key in ("exit_code", "line"):
+        return _number(value) is not None
+    if key == "time":
+        return isinstance(value, str) and parse_time(value) is not None
+    return isinstance(value, list if key in ("added", "removed", "todos") else dict if key == "tokens" else str)

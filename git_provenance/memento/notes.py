@@ -39,7 +39,7 @@ def _split(text: str) -> Iterator[list[_Line]]:
     """Inside an envelope only its markers end an entry. Old notes have none, so there a title does too."""
     current: list[_Line] = []
     enveloped = False
-    for at, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1):
+    for at, line in enumerate(text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"), 1):
         bare = line.strip()
         is_title = bare in (_CONVERSATION, _SUMMARY)
         if bare in _MARKERS or (not enveloped and (is_title or _CARRIED.fullmatch(bare))):

@@ -297,3 +297,24 @@ def test_aider_automatic_tests_are_unknown_and_its_commits_cut_the_session(shop)
     assert record["process"]["files_written"] == ["shop/discount.py"]
     assert record["verification"]["status"] == "unknown"
     assert [check["command"] for check in record["verification"]["checks"]] == ["python -m pytest -q"]
+
+
+def test_aider_s_history_after_an_editor_trimmed_its_lines(shop):
+    def events():
+        return [(e.kind, e.at, e.text, e.path, e.outcome) for e in agents.read(Transcript(aider.path)).events]
+
+    aider = Aider(shop).add_tax()
+    trimmed = "".join(f"{line.rstrip()}\n" for line in aider.path.read_text().splitlines())
+    size = aider.path.stat().st_size
+    Aider(shop).add_discount().say("#### A heading of the model's")
+    whole = events()
+    aider.path.write_text(trimmed + aider.path.read_text()[size:])
+    assert events() == whole
+
+
+def test_aider_s_thoughts_that_never_end(shop):
+    aider = Aider(shop)
+    aider.prompt("Add tax")
+    aider.say("Done.\n" + "<thinking-content-a>" * 50_000)
+    aider.note("aider --test-cmd " + "python" * 50_000)
+    assert [e.text for e in agents.read(Transcript(aider.path)).events if e.kind == "message"] == ["Done."]

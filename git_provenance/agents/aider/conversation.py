@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from bisect import bisect_right
 from dataclasses import replace
 
 from git_provenance.agents.aider.edits import split_answer
@@ -14,10 +15,10 @@ from git_provenance.agents.log import Log
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Event, Session, Tokens
 
-_THINKING = re.compile(r"<(thinking-content-\w+)>(.*?)</\1>", re.S)
+_THINKING = re.compile(r"<(thinking-content-\w{1,64})>(.*?)(?:</\1>|\Z)", re.S)
 _AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,3})?)([kM]?) (sent|cache hit|received)")
 # The command line is logged without its quotes, so this option's value runs up to the next one of Aider's.
-_TEST_COMMAND = re.compile(r" --test-cmd[ =]((?:\S*python[\d.]* -m )?.+?)(?= --| -m |$)")
+_TEST_COMMAND = re.compile(r" --test-cmd[ =]((?:\S{0,500}python[\d.]{0,9} -m )?.+?)(?= --| -m |$)")
 
 
 def session_in(transcript: Transcript, agent: str) -> Session:
@@ -38,7 +39,9 @@ def session_in(transcript: Transcript, agent: str) -> Session:
 class _Conversation:
     def __init__(self, log: Log, typed: list[tuple[float, str]]) -> None:
         self.log, self.version = log, ""
-        self._typed = typed
+        self._typed: dict[str, list[float]] = {}
+        for when, line in sorted(typed):
+            self._typed.setdefault(line, []).append(when)
         self._model = self._test_command = ""
         self._tests_itself = self._untested = False
         self._proposed: list[Event] = []
@@ -68,8 +71,9 @@ class _Conversation:
 
     def _user(self, text: str) -> None:
         log, first = self.log, text.partition("\n")[0].strip()
-        times = (when for when, line in self._typed if line == first and when > (log.here.time or 0))
-        log.move(log.here.at, next(times, None))
+        times = self._typed.get(first, [])
+        later = bisect_right(times, log.here.time or 0)
+        log.move(log.here.at, times[later] if later < len(times) else None)
         command = re.fullmatch(r"(/[a-z-]+(?=\s|$)|!)\s*(.*)", text, re.S)
         if not command or command[1] in ("/ask", "/code", "/architect"):
             log.say("prompt", command[2] if command else text.removeprefix("<blank>"))

@@ -34,7 +34,8 @@ def split_answer(lines: list[str], like: Event) -> tuple[str, list[Event]]:
             end = _next(lines, number, re.compile(rf"{fence[1]}\s*"))
             found = _fenced(lines[number + 1 : end], words, here)
             words += [] if found else lines[number : end + 1]
-            edits, number = edits + found, end
+            edits += found
+            number = end
         else:
             words.append(line)
         number += 1

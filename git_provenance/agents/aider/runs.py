@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -40,7 +41,7 @@ class Passage:
 
 
 def chats_in(transcript: Transcript) -> list[Chat]:
-    if (path := transcript.path) and (when := places.saved(path)):
+    if (path := transcript.path) and not transcript.data and (when := places.saved(path)):
         return _chats_on_disk(path, when, path.stat().st_size)
     return _chats(transcript)
 
@@ -55,14 +56,14 @@ def _chats(transcript: Transcript) -> list[Chat]:
     chats: list[Chat] = []
     seen: Counter[str] = Counter()
     for at, line in transcript.lines():
-        line = line.rstrip("\r\n").lstrip("\ufeff")
+        line = line.rstrip("\0\x1a").rstrip("\r\n").lstrip("\ufeff")
         if start := _START.fullmatch(line):
             seen[start[1]] += 1
             name = hashlib.sha256(f"aider {start[1]} {seen[start[1]]}".encode()).hexdigest()[:16]
             chats.append(Chat(name, local_time(start[1])))
         elif not chats and line.strip():
             chats.append(Chat(hashlib.sha256(line.encode()).hexdigest()[:16], None))
-        elif line == _RESTORED + _BREAK and len(chats) > 1:
+        elif line.rstrip() == _RESTORED and len(chats) > 1:
             restored = chats.pop()
             chats[-1].lines += restored.lines
         if chats:
@@ -71,10 +72,10 @@ def _chats(transcript: Transcript) -> list[Chat]:
 
 
 def passages(lines: list[tuple[int, str]]) -> Iterator[Passage]:
-    current = Passage("model", 0, [])
+    current = Passage("model", lines[0][0] if lines else 1, [])
     unfinished = False  # only the first line of a long note of Aider's is marked, and only its last ends in a break
     previous = ""
-    for at, line in lines:
+    for at, line in _with_breaks(lines):
         speaker: Speaker = "model"
         if start := _START.fullmatch(line):
             speaker, line = "start", start[1]
@@ -93,6 +94,15 @@ def passages(lines: list[tuple[int, str]]) -> Iterator[Passage]:
             current = Passage(speaker, at, [])
         current.lines.append(line if speaker == "model" else line.rstrip())
     yield current
+
+
+def _with_breaks(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """An editor or a pre-commit hook may have trimmed a run's lines. Then their marks have to do."""
+    starts = [number for number, (_, line) in enumerate(lines) if line.startswith(HEADING)]
+    for start, end in pairwise([0, *starts, len(lines)]):
+        trimmed = not any(line.endswith(_BREAK) for _, line in lines[start:end])
+        for at, line in lines[start:end]:
+            yield at, line + _BREAK if trimmed and line.partition(" ")[0] in ("####", ">") else line
 
 
 def prompt_times(history: Path | None) -> list[tuple[float, str]]:

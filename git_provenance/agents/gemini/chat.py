@@ -17,6 +17,7 @@ from git_provenance.agents.log import Log, total
 from git_provenance.session import Session, Tokens, parse_time
 
 _WINDOW = 1_048_576
+_LONGEST_PATH = 4096
 _NOT_TYPED = ("<session_context>", "This is the Gemini CLI.", "I ran the following shell command:", "System: ")
 # Older versions put no tag around what a hook adds, but our own hand-off ends with one.
 _INJECTED = re.compile(
@@ -94,7 +95,7 @@ def _directory(path: Path | None, header: Json, messages: list[Message]) -> str:
     """The records name it only by a hash."""
     if path and path.parent.name == "chats" and (root := project_root(path.parent.parent)):
         return root
-    named = (parent for name in _paths(messages) for parent in PurePath(name).parents)
+    named = (parent for name in _paths(messages) if len(name) <= _LONGEST_PATH for parent in PurePath(name).parents)
     guesses = (str(guess) for group in (places.here_and_above(), named) for guess in group)
     return next((guess for guess in guesses if project_hash(guess) == header.get("projectHash")), "")
 

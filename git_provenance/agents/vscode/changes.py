@@ -35,6 +35,9 @@ def _apply(chat: Json, change: Json) -> None:
         holder[key] = change.get("v")
     elif change["kind"] == _APPEND:
         before = as_list(holder.get(key) if isinstance(holder, dict) else holder[key])
-        holder[key] = before[: as_int(change.get("i"))] + as_list(change.get("v"))
+        if (keep := as_int(change.get("i"))) is not None:
+            del before[keep:]
+        before += as_list(change.get("v"))
+        holder[key] = before
     else:
         raise ValueError
