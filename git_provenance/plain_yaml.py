@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from typing import Any
 
 import yaml
 
 _DEPTH = 32
+_NUMBER = 500  # characters; the time to read `1:2:3:…` in base 60 grows with their square
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -28,12 +30,23 @@ class _PlainDumper(_Dumper):  # type: ignore[misc]
         return True
 
 
+def _construct_number(loader: Any, node: yaml.Node) -> Any:
+    try:
+        if len(node.value) <= _NUMBER and math.isfinite(number := _Loader.yaml_constructors[node.tag](loader, node)):
+            return number
+    except (ValueError, OverflowError):  # their messages quote it
+        pass
+    raise ValueError(f"line {node.start_mark.line + 1}: a number that is malformed or too large")
+
+
 def _represent_text(dumper: Any, text: str) -> Any:
     # Escapes survive `git notes edit`, which strips blank lines and trailing spaces from block scalars.
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"')
 
 
 _PlainLoader.add_constructor("tag:yaml.org,2002:timestamp", _PlainLoader.construct_yaml_str)
+_PlainLoader.add_constructor("tag:yaml.org,2002:int", _construct_number)
+_PlainLoader.add_constructor("tag:yaml.org,2002:float", _construct_number)
 _PlainDumper.add_representer(str, _represent_text)
 
 
@@ -49,10 +62,23 @@ def load(text: str) -> Any:
                 raise ValueError(f"nested more than {_DEPTH} levels deep")
         return json.loads(json.dumps(yaml.load(text, _PlainLoader), allow_nan=False))
     except yaml.MarkedYAMLError as error:
-        where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ValueError(f"{where}{error.problem}") from None
+        raise ValueError(_explained(error, text)) from None
+    except yaml.reader.ReaderError:
+        raise ValueError("it holds a control character, or mixes encodings") from None
     except (yaml.YAMLError, TypeError, LookupError):
         raise ValueError("it holds something other than text, numbers, lists and mappings") from None
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
+    if not (mark := error.problem_mark):
+        return str(error.problem)
+    line = "".join(text.splitlines()[mark.line : mark.line + 1])
+    if line.lstrip(" ").startswith("\t"):
+        return f"line {mark.line + 1}: YAML is indented with spaces, not tabs"
+    if "single document" in str(error.context):
+        return f"line {mark.line + 1}: `---` starts a second document, and only one is allowed"
+    hint = "; a backslash stays as it is only in single quotes" if "escape" in str(error.problem) else ""
+    return f"line {mark.line + 1}: {error.problem}{hint}"
 
 
 def dump(document: object) -> str:

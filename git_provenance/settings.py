@@ -53,14 +53,18 @@ def load(repo: Repo) -> Settings:
 def parse(data: bytes) -> Settings:
     from git_provenance import plain_yaml
 
+    # A web page gives no-break spaces, joining files a second byte order mark, a crash or DOS an end of NUL or ^Z.
+    text = decode_file(data).replace("\u00a0", " ").replace("\ufeff", "").rstrip("\0\x1a")
     try:
-        document = plain_yaml.load(decode_file(data).replace("\u00a0", " "))  # pasted from a web page
+        document = plain_yaml.load(text)
     except ValueError as error:
         raise SettingsError(str(error)) from None
     if not isinstance(document, dict | None):
         raise SettingsError("expected `key: value` lines at the top level")
     settings = Settings()
     for key, value in (document or {}).items():
+        if key.lower() in _READERS.keys() - {key}:  # ignoring `Secrets` would leak them
+            raise SettingsError(f"the key {key!r} must be in lower case")
         if key not in _READERS:  # it may come from a later release, so it does not stop the commit
             settings.warnings.append(f"{FILE}: ignoring the unknown key {key!r} (known: {', '.join(_READERS)}).")
         elif value is not None:
@@ -73,7 +77,18 @@ def _texts(value: object, key: str, allowed: tuple[str, ...] = ()) -> list[str]:
     for item in items:
         if not isinstance(item, str) or not item.strip() or (allowed and item not in allowed):
             raise SettingsError(f"`{key}` takes {', '.join(allowed) or 'text'}, not {item!r}")
+        _check_spelling(item, key)
     return items
+
+
+def _check_spelling(text: str, key: str) -> None:
+    """Each of these is valid YAML, and would quietly match nothing: for `secrets`, that is a leak."""
+    if "\ufffd" in text:
+        raise SettingsError(f"`{key}` has a character that is not UTF-8, in which the file must be saved")
+    if text[0] in "‘’“”„" and text.rstrip()[-1:] in "‘’“”":
+        raise SettingsError(f"`{key}` is in curly quotes, where YAML needs straight ones")
+    if "\b" in text:
+        raise SettingsError(f"`{key}` is in double quotes, where `\\b` is a backspace; it needs single ones")
 
 
 def _layers(value: object) -> tuple[str, ...]:
@@ -84,11 +99,15 @@ def _secrets(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise SettingsError("`secrets` takes `name: regular expression` lines")
     for name, pattern in value.items():
-        if not isinstance(pattern, str) or not pattern:
+        if not isinstance(pattern, str) or not pattern.strip("\n"):
             raise SettingsError(f"`secrets.{name}` takes one regular expression, in single quotes")
+        _check_spelling(pattern, f"secrets.{name}")
+        if posix := re.search(r"\[:(?:al(?:num|pha)|x?digit|lower|upper|space|blank|word|punct|graph):\]", pattern):
+            raise SettingsError(f"`secrets.{name}` has {posix[0]}, which Python's patterns lack; write it as a range")
+        value[name] = pattern = pattern.rstrip("\n")  # which `|` and `>` add
         try:
             re.compile(pattern)
-        except (re.error, RecursionError, OverflowError) as error:
+        except (re.error, ValueError, RecursionError, OverflowError) as error:
             raise SettingsError(f"`secrets.{name}` is not a regular expression ({error})") from None
     return value
 

@@ -34,6 +34,21 @@ def decode_file(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="replace")
 
 
+def decode_exactly(data: bytes) -> tuple[str, str]:
+    """The text, with any byte order mark, and the codec with which `encode_exactly` gives these bytes again.
+
+    Raises UnicodeDecodeError for a file that begins as UTF-16 or UTF-32 and does not keep to it.
+    """
+    codec = encoding_of(data).removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):
+        codec += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return data.decode(codec, "surrogateescape" if codec == "utf-8" else "strict"), codec
+
+
+def encode_exactly(text: str, codec: str) -> bytes:
+    return text.encode(codec, "surrogateescape" if codec == "utf-8" else "replace")
+
+
 def well_formed(text: str) -> str:
     """Without lone surrogates, which JSON allows and UTF-8 does not."""
     try:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from git_provenance import agents
+from git_provenance.agents.base import as_list
 from git_provenance.committing.install import shipped
-from git_provenance.continuity import files
+from git_provenance.continuity import commented_json, files
 from git_provenance.continuity.agent_dialects import DIALECTS, MARK, Dialect, entry
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo
@@ -18,6 +19,7 @@ from git_provenance.store.files import write_whole
 from git_provenance.text import decode_file
 
 _AGENTS_MD = "AGENTS.md"
+_TAKE_COMMENTS = ("gemini",)  # the others would not run hooks from a file that has any
 
 
 def install(repo: Repo, agent: str) -> Iterator[str]:
@@ -68,7 +70,7 @@ def uninstall(repo: Repo) -> Iterator[str]:
             document = {} if dialect.is_plugin else _without_ours(_load(path, dialect), dialect)
             # A flat file always has a version, which alone is nothing to keep.
             is_empty = not document or (dialect.context_key and document.keys() == {"version"})
-            if not is_empty or (path.is_symlink() and not dialect.is_plugin):
+            if not dialect.is_plugin and (not is_empty or path.is_symlink() or _has_comments(path)):
                 _save(path, document)
             else:
                 _delete(repo, dialect.file)
@@ -81,6 +83,11 @@ def _has_ours(path: Path) -> bool:
     return path.is_file() and MARK in decode_file(path.read_bytes())
 
 
+def _has_comments(path: Path) -> bool:
+    text, _ = files.read(path)
+    return commented_json.without_comments(text) != text
+
+
 def _delete(repo: Repo, name: str) -> None:
     (repo.top / name).unlink()
     _include(repo, name)
@@ -90,9 +97,12 @@ def _delete(repo: Repo, name: str) -> None:
 
 
 def _load(path: Path, dialect: Dialect) -> dict[str, Any]:
+    text = files.read(path)[0].removeprefix("\ufeff")
+    if dialect.program in _TAKE_COMMENTS:
+        text = commented_json.without_comments(text)
     try:
-        document = json.loads((decode_file(path.read_bytes()) if path.exists() else "").strip() or "{}")
-    except ValueError as error:
+        document = json.loads(text if text.strip() else "{}")
+    except (ValueError, RecursionError) as error:
         raise ProvenanceError(f"{path} is not valid JSON ({error}), so it was left alone. Correct it first.") from None
     hooks = document.get("hooks", {}) if isinstance(document, dict) else None
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in dialect.events):
@@ -104,7 +114,7 @@ def _without_ours(document: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
     hooks = document.get("hooks", {})
     for event in [event for event in dialect.events if MARK in json.dumps(hooks.get(event))]:
         for group in [group for group in hooks[event] if isinstance(group, dict) and MARK in json.dumps(group)]:
-            group["hooks"] = [hook for hook in group.get("hooks", []) if MARK not in json.dumps(hook)]
+            group["hooks"] = [hook for hook in as_list(group.get("hooks")) if MARK not in json.dumps(hook)]
             if not group["hooks"]:
                 hooks[event].remove(group)
         if not hooks[event]:
@@ -115,8 +125,8 @@ def _without_ours(document: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
 
 
 def _save(path: Path, document: dict[str, Any]) -> None:
-    mode = path.stat().st_mode & 0o777 if path.exists() else 0o666  # it may hold the user's keys
-    write_whole(path.resolve(), json.dumps(document, indent=2, ensure_ascii=False).encode() + b"\n", mode=mode)
+    text, codec = files.read(path)
+    files.save(path, commented_json.rewritten(text, document), codec)
 
 
 def _exclude(repo: Repo, name: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,44 +9,43 @@ from pathlib import Path
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo
 from git_provenance.store.files import write_whole
-from git_provenance.text import decode_file, encoding_of
+from git_provenance.text import decode_exactly, decode_file, encode_exactly
 
-_BEGIN = "<!-- git-provenance: begin. This block is overwritten; write your own notes outside it. -->"
+_MARK = "<!-- git-provenance: begin"
+_BEGIN = f"{_MARK}. This block is overwritten; write your own notes outside it. -->"
 _END = "<!-- git-provenance: end -->"
-_BLOCK = re.compile(r"<!-- git-provenance: begin[^\n]*\n.*?<!-- git-provenance: end -->(?:\r?\n)?", re.S)
-_OURS = re.compile(r"(?:HANDOFF|PROGRESS|DECISIONS|session/[^/]+/(?:session_state|timeline|files|handoff))\.md")
+_OURS = r"(?:HANDOFF|PROGRESS|DECISIONS|session/[^/]+/(?:session_state|timeline|files|handoff))\.md"
 _LIMIT = 1024 * 1024
 
 
 def is_ours(path: str) -> bool:
-    return bool(_OURS.fullmatch(path))
+    return path.endswith(".md") and bool(re.fullmatch(_OURS, path))
 
 
 def write_block(repo: Repo, name: str, content: str) -> None:
-    """In the file's own encoding and line endings."""
+    """In the file's own encoding and line endings. A merge can leave two blocks, and the second then goes."""
     path = _inside(repo, name)
-    data = path.read_bytes() if path.exists() else b""
-    text, encoding = _decoded(data)
-    newline = "\r\n" if "\r\n" in text else "\n"
+    text, codec = read(path)
+    newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in text), "\n")
     block = f"{_BEGIN}\n{content.strip()}\n{_END}\n".replace("\n", newline)
-    if text.count("<!-- git-provenance: begin") != len(_BLOCK.findall(text)):
+    first, *rest = _around_blocks(text)
+    if any(_MARK in part for part in (first, *rest)):
         raise ProvenanceError(f"{name} has a begin mark of ours with no end mark. Add `{_END}` or remove the mark.")
-    if found := _BLOCK.search(text):
-        text = text[: found.start()] + block + text[found.end() :]
-    else:
-        text += (newline * (1 if text.endswith("\n") else 2) if text else "") + block
-    _save(path, text, encoding)
+    if not rest and first.lstrip("\ufeff"):
+        first += newline * (1 if first.endswith(newline[-1]) else 2)
+    save(path, first + block + "".join(rest), codec)
 
 
 def remove_block(repo: Repo, name: str) -> bool:
     if not (repo.top / name).is_file():
         return False
     path = _inside(repo, name)
-    text, encoding = _decoded(path.read_bytes())
-    if not (found := _BLOCK.search(text)):
+    if len(_around_blocks(decode_file(path.read_bytes()))) == 1:
         return False
-    if rest := re.sub(r"(?<=\n)\r?\n\Z", "", text[: found.start()]) + text[found.end() :]:
-        _save(path, rest, encoding)
+    text, codec = read(path)
+    first, *rest = _around_blocks(text)
+    if left := re.sub(r"(?<=\n)\r?\n\Z|(?<=\r)\r\Z", "", first) + "".join(rest):
+        save(path, left, codec)
     else:
         path.unlink()
     return True
@@ -56,14 +54,27 @@ def remove_block(repo: Repo, name: str) -> bool:
 def written(repo: Repo) -> list[str]:
     """The hand-off files that hold a block of ours."""
     paths = (*repo.top.glob("*.md"), *repo.top.glob("session/*/*.md"))
-    return [name for name, text in _texts(repo, paths).items() if _BLOCK.search(text)]
+    return [name for name, text in _texts(repo, paths).items() if _MARK in text]
 
 
 def written_by_hand(repo: Repo) -> list[str]:
     """The hand-off files that hold more than our block."""
     latest = sorted(repo.top.glob("session/*/handoff.md"))[-1:]
     paths = [*repo.top.glob("*.md"), *(file for each in latest for file in each.parent.glob("*.md"))]
-    return [name for name, text in _texts(repo, paths).items() if _BLOCK.sub("", text).strip()]
+    return [name for name, text in _texts(repo, paths).items() if "".join(_around_blocks(text)).strip("\0 \t\r\n")]
+
+
+def _around_blocks(text: str) -> list[str]:
+    """What stands before, between and after our blocks. A begin mark that lost its end mark starts none."""
+    first, *marked = text.split(_MARK)
+    parts = [[first]]
+    for piece in marked:
+        _, ended, after = piece.partition(_END)
+        if ended:
+            parts.append([after.removeprefix("\r").removeprefix("\n")])
+        else:
+            parts[-1].append(piece)
+    return [_MARK.join(pieces) for pieces in parts]
 
 
 def _texts(repo: Repo, paths: Iterable[Path]) -> dict[str, str]:
@@ -83,13 +94,14 @@ def _inside(repo: Repo, name: str) -> Path:
     return path
 
 
-def _decoded(data: bytes) -> tuple[str, str]:
-    encoding = encoding_of(data)
-    if encoding == "utf-8-sig" and not data.startswith(codecs.BOM_UTF8):
-        encoding = "utf-8"
-    return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace"), encoding
+def read(path: Path) -> tuple[str, str]:
+    """The text of someone else's file, and the codec to save it in."""
+    try:
+        return decode_exactly(path.read_bytes() if path.exists() else b"")
+    except UnicodeDecodeError:
+        raise ProvenanceError(f"{path} mixes encodings, so it was left alone. Save it as UTF-8.") from None
 
 
-def _save(path: Path, text: str, encoding: str) -> None:
-    mode = path.stat().st_mode & 0o777 if path.exists() else 0o666
-    write_whole(path, text.encode(encoding, "surrogateescape"), mode=mode)
+def save(path: Path, text: str, codec: str) -> None:
+    mode = path.stat().st_mode & 0o777 if path.exists() else 0o666  # it may hold the user's keys
+    write_whole(path.resolve(), encode_exactly(text, codec), mode=mode)
