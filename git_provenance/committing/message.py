@@ -9,7 +9,7 @@ from git_provenance.record import Record, known_part
 
 _OURS = ("Agent: ", "Session-Duration: ", "Files-Read: ", "Files-Written: ", "Provenance-Id: ")
 _ID = r"(?m)^Provenance-Id: ([0-9a-f]{16})\s*$"
-_TRAILER = r"[A-Za-z0-9-]+ ?: |\(cherry picked from commit "
+_TRAILER = r"[A-Za-z0-9-]+[ \t]*:(?!//)|\(cherry picked from commit "
 _SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
 _SPACE = " \t\r"  # to git, a no-break space or a form feed is text
 _DESCRIPTION = ("Task: ", "Alternatives: ", "Evidence: ", "Session: ")
