@@ -7,6 +7,11 @@ import sys
 
 def main() -> None:
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    if sys.argv[1:3] == ["hook", "prepare-commit-msg"]:
+        from git_provenance.committing.precheck import is_by_hand
+
+        if is_by_hand(sys.argv[3:]):
+            _leave(0)
     from git_provenance import compiled
 
     compiled.install()

@@ -10,6 +10,7 @@ from git_provenance.agents.base import Stored
 from git_provenance.capture import candidates, match, shell_effects
 from git_provenance.capture import change as changes
 from git_provenance.capture.change import Change
+from git_provenance.capture.index import DAYS
 from git_provenance.capture.lines import telling_lines
 from git_provenance.capture.match import Match
 from git_provenance.capture.timeline import Timeline
@@ -21,7 +22,7 @@ from git_provenance.store.keeping import keep
 from git_provenance.store.note import Note
 
 _DAY = 86400
-UNCOMMITTED = 30 * _DAY  # how long work may lie about before its commit
+UNCOMMITTED = DAYS * _DAY
 _FEW_LINES = 3  # fewer could be anyone's, unless they were written just before the commit
 
 

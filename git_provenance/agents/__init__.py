@@ -6,15 +6,14 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from git_provenance import watch
 from git_provenance.agents import (
     aider,
-    chat,
     claude_code,
     codex,
     copilot,
     cursor,
     gemini,
-    neutral,
     opencode,
     plugins,
     vscode,
@@ -23,20 +22,22 @@ from git_provenance.agents.base import Agent, Format, Stored, Transcript, read_a
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.session import Session
 
-__all__ = ["AGENTS", "Stored", "in_environment", "near", "read", "with_prefix"]
+__all__ = ["AGENTS", "Stored", "in_environment", "near", "read", "session_variables", "with_prefix"]
 
 AGENTS: tuple[Agent, ...] = (claude_code, codex, gemini, opencode, copilot, vscode, cursor, aider)
-# The last two take the most for their own: any JSON with a `sessionId`, and any text with a line like `User:`.
-FORMATS: tuple[Format, ...] = (neutral, opencode, codex, gemini, copilot, vscode, cursor, aider, claude_code, chat)
 
 
 def read(transcript: Transcript) -> Session:
     """Read a transcript in whichever format it turns out to be."""
+    from git_provenance.agents import chat, neutral
+
     if not any(line.strip() for _, line in transcript.lines()):
         raise UsageError(f"{transcript.label} is empty. Give the file that the agent wrote, or a session id.")
     problems: list[str] = []
     added = plugins.installed(problems)
-    formats = (*FORMATS[:-2], *added, *FORMATS[-2:])
+    ours: tuple[Format, ...] = (neutral, opencode, codex, gemini, copilot, vscode, cursor, aider)
+    # The last two take the most for their own: any JSON with a `sessionId`, and any text with a line like `User:`.
+    formats: tuple[Format, ...] = (*ours, *added, claude_code, chat)
     reader = next((known for known in formats if known.recognises(transcript)), None)
     problems += [problem for plugin in added for problem in plugin.problems]
     if reader is None:
@@ -70,6 +71,19 @@ def in_environment(env: Mapping[str, str]) -> list[Stored]:
     return _newest_first(stored for stored in found if stored.id == named[stored.agent])
 
 
+def session_variables() -> list[str]:
+    """The names through which our agents say that a process runs in one of their sessions."""
+    asked: list[str] = []
+
+    class Blank(dict[str, str]):
+        def get(self, name: str, default: object = None) -> None:  # type: ignore[override]
+            asked.append(name)
+
+    for agent in AGENTS:
+        agent.current_id(Blank())
+    return asked
+
+
 def _every(warnings: list[str] | None) -> Iterator[Agent]:
     yield from AGENTS
     for plugin in plugins.installed(warnings):
@@ -85,6 +99,7 @@ def _from_each(
         try:
             yield from find(agent)
         except Exception as error:  # whatever is wrong with one agent's store, the others' sessions still count
+            watch.doubt()
             if warnings is not None:
                 unforeseen = f"cannot list the sessions of {agent.NAME} ({type(error).__name__})."
                 warnings.append(str(error) if isinstance(error, ProvenanceError) else unforeseen)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -215,22 +214,6 @@ def read_as(reader: Format, transcript: Transcript) -> Session:
     found = health.symptoms(session, transcript.count)
     session.warnings += [health.changed_format(transcript.label, symptom) for symptom in found]
     return session
-
-
-def files_in(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return list(entries)
-    except OSError:
-        return []
-
-
-def modified(entry: os.DirEntry[str]) -> float | None:
-    """None for a file that is empty, or that its agent has just deleted."""
-    try:
-        return entry.stat().st_mtime if entry.stat().st_size else None
-    except OSError:
-        return None
 
 
 # No transcript format is a stable API, so any value may have any type. These read one as what we expect.

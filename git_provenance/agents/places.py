@@ -1,13 +1,18 @@
-"""What finding sessions on disk takes, whichever agent wrote them. Every commit runs this, so it stays light."""
+"""What finding sessions on disk takes, whichever agent wrote them. Every commit runs this, so it stays light.
+
+A listing must look at files and variables only through these, which tell `watch` of each look.
+"""
 
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import cast
 
+from git_provenance import watch
 from git_provenance.agents.base import Agent
 
 
@@ -17,7 +22,20 @@ def agent_in(module: str) -> Agent:
 
 
 def folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or os.path.expanduser(default))
+    return Path(watch.variable(variable) or os.path.expanduser(default))
+
+
+def files_in(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
+    try:
+        if not watch.status_of(folder):
+            return []
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except NotADirectoryError:
+        return []
+    except OSError:
+        watch.doubt()
+        return []
 
 
 def is_near(directory: str, roots: Sequence[str]) -> bool:
@@ -38,16 +56,15 @@ def here_and_above() -> list[Path]:
         return []
 
 
-def saved(path: Path) -> float | None:
+def saved(path: str | os.PathLike[str]) -> float | None:
     """When a file was last written. None if it is missing, empty, or no regular file."""
-    try:
-        return path.stat().st_mtime if path.is_file() and path.stat().st_size else None
-    except (OSError, ValueError):
-        return None
+    status = watch.status_of(path)
+    return status.st_mtime if status and stat.S_ISREG(status.st_mode) and status.st_size else None
 
 
 def start_of(path: Path, size: int = -1) -> str:
     """A file's text up to `size` bytes, or nothing: another project's damaged file is no reason to stop looking."""
+    watch.status_of(path)
     try:
         with path.open("rb") as stream:
             return stream.read(size).decode("utf-8-sig", errors="replace")

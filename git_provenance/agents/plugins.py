@@ -10,7 +10,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from git_provenance.agents.base import Agent, Stored, Transcript, files_in
+from git_provenance import watch
+from git_provenance.agents.base import Agent, Stored, Transcript
+from git_provenance.agents.places import files_in
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Event, Session
 
@@ -67,6 +69,11 @@ class Plugin:
 def installed(warnings: list[str] | None) -> list[Plugin]:
     """One that cannot be loaded is left out, and named in `warnings`."""
     plugins, problems = _load()
+    if plugins or problems:
+        watch.doubt()  # we cannot see where a plugin looks
+    watch.variable("PYTHONPATH")
+    for place in _import_path():
+        watch.status_of(place)
     if warnings is not None:
         warnings += problems
     return plugins
@@ -97,12 +104,16 @@ def _load() -> tuple[list[Plugin], list[str]]:
 def _declaring() -> list[Path]:
     """The metadata folders that name our group. importlib.metadata would add tens of milliseconds to each commit."""
     found = []
-    for place in dict.fromkeys(filter(os.path.isabs, sys.path)):
-        for path in sorted(e.path for e in files_in(Path(place)) if e.name.endswith((".dist-info", ".egg-info"))):
+    for place in _import_path():
+        for path in sorted(e.path for e in files_in(place) if e.name.endswith((".dist-info", ".egg-info"))):
             with suppress(OSError), open(os.path.join(path, "entry_points.txt"), "rb") as file:
                 if f"[{GROUP}]".encode() in file.read():
                     found.append(Path(path))
     return found
+
+
+def _import_path() -> list[str]:
+    return list(dict.fromkeys(filter(os.path.isabs, sys.path)))
 
 
 def _complete(agent: Agent) -> Agent:

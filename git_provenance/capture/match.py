@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from git_provenance.capture.change import Change
+from git_provenance.capture.edited import LINES, SHARE
 from git_provenance.capture.lines import Credit, Line, telling_lines
 from git_provenance.capture.timeline import Timeline
-
-_SHARE, _LINES = 0.2, 10  # either separates real authors from sessions that share a few lines by chance
 
 
 @dataclass
@@ -51,7 +50,7 @@ def by_content(change: Change, running: Sequence[Timeline], others: Sequence[Tim
 
 def _wrote_enough(timeline: Timeline, left: set[Line], telling: set[Line]) -> bool:
     hits = {line: timeline.credit.lines[line] for line in left & timeline.credit.lines.keys()}
-    if len(hits) >= min(_LINES, max(1, _SHARE * len(telling))):
+    if len(hits) >= min(LINES, max(1, SHARE * len(telling))):
         return True
     # A small part of a large commit: work not committed before, and most of what others leave unexplained.
     recent = set(timeline.events[timeline.start :])

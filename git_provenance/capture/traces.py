@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from git_provenance.session import Event
 
 WIDTH = 6
+LONE = "lone"
 _DROPPED = str.maketrans("", "", "'\"`,;()\\\ufeff")  # as in lines.loose
 _MARKS = "!#$%&*+-./:<=>?@[]^_{|}~"
 _COMMONPLACE = {
@@ -29,12 +30,12 @@ _STEMS = (
 
 
 def name_key(path: str) -> str:
-    return _hash(path.replace("\\", "/").rpartition("/")[2])
+    return short_hash(path.replace("\\", "/").rpartition("/")[2])
 
 
 def of_lines(lines: Iterable[str]) -> set[str]:
     """Of those that can tell authors apart and cannot hold a credential."""
-    return {_hash(bare) for line in lines if (bare := telling(line)) and not withheld(line)}
+    return {short_hash(bare) for line in lines if (bare := telling(line)) and not withheld(line)}
 
 
 def of_edits(events: Iterable[Event]) -> dict[str, str]:
@@ -65,8 +66,8 @@ def withheld(line: str) -> str:
     for stem in _STEMS:
         if stem in text:
             return stem
-    return "" if " " in text.removeprefix("- ") or "(" in text or "=" in text.rstrip("=") else "lone"
+    return "" if " " in text.removeprefix("- ") or "(" in text or "=" in text.rstrip("=") else LONE
 
 
-def _hash(text: str) -> str:
+def short_hash(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')) >> 8:06x}"

@@ -20,7 +20,9 @@ from git_provenance.views import listing
 def sessions(limit: int, form: str) -> None:
     """List this repository's sessions, newest first, with how many uncommitted lines each one wrote."""
     repo = Repo.discover()
-    found = overview.describe(repo, agents.near(repo.worktrees), limit)
+    unreadable: list[str] = []
+    found = overview.describe(repo, agents.near(repo.worktrees, warnings=unreadable), limit)
+    report.warn(*unreadable)
     if form == "json":
         output.print_json({"sessions": [asdict(each) for each in found]})
     elif found:

@@ -35,7 +35,7 @@ def _request(repo: Repo, source: str, rest: Sequence[str]) -> steps.Request | No
     """None for what git does by itself in a merge or a rebase: nobody wrote that just now."""
     calls = invocation.calling_gits()
     commands = [call.subcommand for call in calls]
-    picking = bool(repo.ask("rev-parse", "--quiet", "--verify", "CHERRY_PICK_HEAD"))
+    picking = bool(repo.resolve("CHERRY_PICK_HEAD"))
     if (repo.git_dir / "rebase-merge").exists() and (picking or {"rebase", "pull"} & set(commands)):
         return None
     if commands[:1] == ["commit"]:

@@ -9,12 +9,12 @@ from itertools import pairwise
 
 from git_provenance.capture import reflog
 from git_provenance.capture.change import Change
+from git_provenance.committing.precheck import SINCE_RESET
 from git_provenance.git import Commit, Repo
 from git_provenance.record import Record
 from git_provenance.rewrites import search
 
 _SOURCES = 500
-_SINCE_RESET = 5  # a reset commit may come back in several parts
 _SOME = 0.2
 
 
@@ -48,13 +48,13 @@ def _sources(repo: Repo, change: Change, amended: Commit | None) -> tuple[str, l
     """How the change came about, from which commits (oldest first), and whether git itself says so."""
     if amended:
         return "amend", [amended], True
-    if picked := repo.ask("rev-parse", "--quiet", "--verify", "CHERRY_PICK_HEAD"):
+    if picked := repo.resolve("CHERRY_PICK_HEAD"):
         return "cherry-pick", repo.log("-1", picked), True
     if (file := repo.git_dir / "SQUASH_MSG").exists():
         listed = re.findall(rb"^commit ([0-9a-f]{40,64})$", file.read_bytes(), re.M)[:_SOURCES]
         names = [name.decode() for name in reversed(listed)]
         return "squash", repo.log("--no-walk=unsorted", "--ignore-missing", *names) if names else [], True
-    moves = reflog.moves(repo)[: _SINCE_RESET + 1]
+    moves = reflog.moves(repo)[: SINCE_RESET + 1]
     left = [before.commit for move, before in pairwise(moves) if move.action == "reset"]
     if not (left and change.parents):
         return "copy", [], False

@@ -28,7 +28,8 @@ _ABANDONED_AFTER = 60
 
 def clean(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> None:
     ledger = Ledger(repo.state)
-    shutil.rmtree(repo.state / "cache", ignore_errors=True)
+    for root in _roots(repo):
+        shutil.rmtree(root / "cache", ignore_errors=True)
     for path in _files(repo):
         with suppress(FileNotFoundError):
             named = path.name.split(".")[path.parent.name == "unfinished"]  # slices start with the record's id
@@ -54,8 +55,12 @@ def drop_objects(repo: Repo) -> None:
                     path.unlink()
 
 
+def _roots(repo: Repo) -> list[Path]:
+    return [repo.state, *repo.common_dir.glob("worktrees/*/provenance")]
+
+
 def _files(repo: Repo) -> Iterator[Path]:
-    for root in (repo.state, *repo.common_dir.glob("worktrees/*/provenance")):
+    for root in _roots(repo):
         for path in list(root.rglob("*")):
             if path.is_file() and (path.suffix == ".partial" or path.relative_to(root).parts[0] not in _NOT_LEFTOVERS):
                 yield path

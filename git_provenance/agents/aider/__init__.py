@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from git_provenance import watch
 from git_provenance.agents import places
 from git_provenance.agents.base import Stored, Transcript
 from git_provenance.session import Session
@@ -40,7 +41,7 @@ def read(transcript: Transcript) -> Session:
 
 
 def _sessions(folders: Iterable[Path], since: float) -> Iterator[Stored]:
-    names = (_HISTORY, os.path.expanduser(os.environ.get("AIDER_CHAT_HISTORY_FILE") or _HISTORY))
+    names = (_HISTORY, os.path.expanduser(watch.variable("AIDER_CHAT_HISTORY_FILE") or _HISTORY))
     for path in dict.fromkeys(folder / name for folder in folders for name in names):
         if (when := places.saved(path)) and when >= since:
             from git_provenance.agents.aider.runs import chats_in

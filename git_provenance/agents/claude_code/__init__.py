@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import cast
+from typing import TYPE_CHECKING
 
-from git_provenance.agents.base import Agent, Stored, Transcript, as_dict, as_text, files_in, modified
-from git_provenance.agents.claude_code.conversation import Conversation
-from git_provenance.agents.history import interleave
+from git_provenance.agents import places
+from git_provenance.agents.base import Stored, Transcript, as_dict, as_text
 from git_provenance.session import Session
+
+if TYPE_CHECKING:
+    from git_provenance.agents.claude_code.conversation import Conversation
 
 NAME = "Claude Code"
 _FOLDER_LIMIT = 200  # a longer folder name is cut here and given a hash
@@ -26,14 +26,14 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for folder in files_in(_projects()):
+    for folder in places.files_in(_projects()):
         yield from _sessions_in(Path(folder), prefix)
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     below = tuple(_folder_name(root + "/") for root in roots)
     exact = {_folder_name(str(path)) for root in roots for path in (PurePath(root), *PurePath(root).parents)}
-    for folder in files_in(_projects()):
+    for folder in places.files_in(_projects()):
         if folder.name[:_FOLDER_LIMIT] in exact or folder.name.startswith(below):
             yield from (found for found in _sessions_in(Path(folder)) if found.modified >= since)
 
@@ -48,6 +48,9 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
+    from git_provenance.agents.claude_code.conversation import Conversation
+    from git_provenance.agents.history import interleave
+
     main = Conversation.of(transcript)
     warnings = transcript.warnings()
     helpers = {name: inline.events for name, inline in main.inline.items()}
@@ -66,7 +69,7 @@ def read(transcript: Transcript) -> Session:
 
 
 def _projects() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects")
+    return places.folder("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
 
 
 def _folder_name(directory: str) -> str:
@@ -75,11 +78,11 @@ def _folder_name(directory: str) -> str:
 
 
 def _sessions_in(folder: Path, prefix: str = "") -> Iterator[Stored]:
-    for entry in files_in(folder):
+    for entry in places.files_in(folder):
         name = entry.name
         is_session = name.startswith(prefix) and name.endswith(".jsonl") and not name.startswith("agent-")
-        if is_session and (when := modified(entry)) is not None:
-            yield Stored(cast(Agent, sys.modules[__name__]), name.removesuffix(".jsonl"), Path(entry), when)
+        if is_session and (when := places.saved(entry.path)) is not None:
+            yield Stored(places.agent_in(__name__), name.removesuffix(".jsonl"), folder / name, when)
 
 
 def _subagent_files(path: Path | None, main: Conversation) -> dict[str, Path]:

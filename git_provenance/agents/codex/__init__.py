@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
-from pathlib import Path, PurePath
-from typing import cast
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from git_provenance.agents.base import Agent, Json, Stored, Transcript, as_dict, as_int, as_text, files_in, modified
-from git_provenance.agents.codex.rollout import Rollout
-from git_provenance.agents.history import interleave
+from git_provenance import watch
+from git_provenance.agents import places
+from git_provenance.agents.base import Json, Stored, Transcript, as_dict, as_int, as_text
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Event, Session
+
+if TYPE_CHECKING:
+    from git_provenance.agents.codex.rollout import Rollout
 
 NAME = "Codex"
 _FILE_NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_.]+)(?:_[^.]+)?\.jsonl(?:\.zst)?")
@@ -33,10 +35,9 @@ def with_prefix(prefix: str) -> Iterator[Stored]:
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     for found in _newest(_home(), lambda _: True):
-        if found.modified < since or _is_subagent(meta := _meta(found.path)):
-            continue
-        cwd = PurePath(os.path.realpath(as_text(meta.get("cwd")).replace("\0", "") or "/"))
-        if any(cwd.is_relative_to(root) or PurePath(root).is_relative_to(cwd) for root in roots):
+        # Only a rollout's first line says where it ran, and all projects' rollouts lie together.
+        question = f"{found.path.name} {found.modified} {roots}"
+        if found.modified >= since and watch.remembered(question, partial(_started_near, found.path, roots)):
             yield found
 
 
@@ -49,6 +50,8 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
+    from git_provenance.agents.codex.rollout import Rollout
+
     rollout = Rollout.of(transcript)
     meta = rollout.meta
     session = Session(as_text(meta.get("id")), NAME, as_text(meta.get("cli_version")), as_text(meta.get("cwd")))
@@ -61,11 +64,13 @@ def read(transcript: Transcript) -> Session:
 
 def _whole(rollout: Rollout, home: Path, seen: set[Path | None]) -> list[Event]:
     """A rollout's events, with those of its subagents and of the history that it only points at."""
+    from git_provenance.agents.history import interleave
+
     helpers = []
     for thread, spawn in rollout.subagents.items():
         for path in _unread(home, thread, seen)[:1]:
             seen.add(path)
-            events = _whole(Rollout.of(Transcript(path), source=thread, subagent=thread), home, seen)
+            events = _whole(rollout.of(Transcript(path), source=thread, subagent=thread), home, seen)
             helpers.append(events)
             if answers := [e.text for e in events if e.kind == "message" and e.subagent == thread]:
                 spawn.output = answers[-1]
@@ -75,12 +80,12 @@ def _whole(rollout: Rollout, home: Path, seen: set[Path | None]) -> list[Event]:
         thread = as_text(rollout.meta.get("forked_from_id") or rollout.meta.get("id"))
         for path in _unread(home, thread, seen)[:1]:
             seen.add(path)
-            inherited = _whole(Rollout.of(Transcript(path), source=thread, before=end), home, seen)
+            inherited = _whole(rollout.of(Transcript(path), source=thread, before=end), home, seen)
     return inherited + interleave(rollout.events, helpers)
 
 
 def _home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+    return places.folder("CODEX_HOME", "~/.codex")
 
 
 def _home_of(path: Path | None) -> Path:
@@ -94,11 +99,11 @@ def _rollouts(home: Path, wanted: Callable[[str], bool]) -> list[Stored]:
     """Newest first."""
     found, folders = [], [home / "sessions", home / "archived_sessions"]
     while folders:
-        for entry in files_in(folders.pop()):
+        for entry in places.files_in(folder := folders.pop()):
             if entry.is_dir(follow_symlinks=False):
                 folders.append(Path(entry))
-            elif (name := _FILE_NAME.fullmatch(entry.name)) and wanted(name[1]) and (when := modified(entry)):
-                found.append(Stored(cast(Agent, sys.modules[__name__]), name[1], Path(entry), when))
+            elif (name := _FILE_NAME.fullmatch(entry.name)) and wanted(name[1]) and (when := places.saved(entry)):
+                found.append(Stored(places.agent_in(__name__), name[1], folder / entry.name, when))
     return sorted(found, key=lambda stored: stored.modified, reverse=True)
 
 
@@ -108,6 +113,11 @@ def _newest(home: Path, wanted: Callable[[str], bool]) -> list[Stored]:
 
 def _unread(home: Path, thread: str, seen: set[Path | None]) -> list[Path]:
     return [found.path for found in _rollouts(home, thread.__eq__) if found.path not in seen]
+
+
+def _started_near(path: Path, roots: Sequence[str]) -> bool:
+    meta = _meta(path)
+    return not _is_subagent(meta) and places.is_near(as_text(meta.get("cwd")).replace("\0", "") or "/", roots)
 
 
 def _meta(path: Path) -> Json:

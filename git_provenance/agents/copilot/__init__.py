@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, Stored, Transcript, as_dict, as_text, files_in, loads
+from git_provenance.agents.base import Json, Stored, Transcript, as_dict, as_text, loads
 from git_provenance.session import Session
 
 NAME = "Copilot CLI"
@@ -19,7 +19,7 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for entry in files_in(places.folder("COPILOT_HOME", "~/.copilot") / "session-state"):
+    for entry in places.files_in(places.folder("COPILOT_HOME", "~/.copilot") / "session-state"):
         if entry.name.startswith(prefix):
             path = Path(entry) if entry.name.endswith(".jsonl") else Path(entry, "events.jsonl")
             if when := places.saved(path):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored, Transcript, as_dict, files_in
+from git_provenance.agents.base import Stored, Transcript, as_dict
 from git_provenance.session import Session
 
 NAME = "Cursor"
@@ -55,7 +55,7 @@ def read(transcript: Transcript) -> Session:
 
 
 def _projects() -> list[Path]:
-    return [Path(entry) for entry in files_in(places.folder("CURSOR_DATA_DIR", "~/.cursor") / "projects")]
+    return [Path(entry) for entry in places.files_in(places.folder("CURSOR_DATA_DIR", "~/.cursor") / "projects")]
 
 
 def _slug(directory: str) -> str:
@@ -71,13 +71,13 @@ def _directory(slug: str) -> str:
         if (name := _slug(str(folder))) == slug:
             return str(folder)
         if not name or slug.startswith(f"{name}-"):
-            inside = (entry for entry in files_in(folder) if _slug(entry.name))
+            inside = (entry for entry in places.files_in(folder) if _slug(entry.name))
             waiting += (Path(e) for e in inside if f"{slug}-".startswith(f"{_slug(e.path)}-") and e.is_dir())
     return ""
 
 
 def _sessions_in(project: Path, prefix: str = "") -> Iterator[Stored]:
-    for entry in files_in(project / _TRANSCRIPTS):
+    for entry in places.files_in(project / _TRANSCRIPTS):
         name = entry.name.removesuffix(".jsonl")
         path = Path(entry) if name != entry.name else Path(entry, f"{name}.jsonl")
         if name.startswith(prefix) and (when := places.saved(path)):

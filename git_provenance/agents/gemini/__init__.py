@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored, Transcript, as_dict, files_in, loads, modified
+from git_provenance.agents.base import Stored, Transcript, as_dict, loads
 from git_provenance.session import Session
 
 NAME = "Gemini CLI"
@@ -20,12 +20,12 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for project in files_in(_projects()):
+    for project in places.files_in(_projects()):
         yield from (found for found in _sessions_in(Path(project), prefix) if found.id.startswith(prefix))
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
-    if not (projects := files_in(_projects())):
+    if not (projects := places.files_in(_projects())):
         return
     # Older versions name a project's folder by a hash, which only a guess can undo.
     guesses = {path for root in roots for path in (PurePath(root), *PurePath(root).parents)}
@@ -61,10 +61,10 @@ def _projects() -> Path:
 
 
 def _sessions_in(project: Path, prefix: str = "", since: float = 0) -> Iterator[Stored]:
-    for entry in files_in(project / "chats"):
+    for entry in places.files_in(project / "chats"):
         name = entry.name
         wanted = name.startswith("session-") and name.endswith((".json", ".jsonl")) and f"-{prefix[:_IN_NAME]}" in name
-        if wanted and (when := modified(entry)) is not None and when >= since:
+        if wanted and (when := places.saved(entry)) is not None and when >= since:
             header = places.start_of(Path(entry), 1024).partition('"messages"')[0]
             if not re.search(r'"kind": ?"subagent"', header):
                 named = re.search(r'"sessionId": ?"([\w-]+)"', header)

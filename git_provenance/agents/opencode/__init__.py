@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from git_provenance import watch
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, Stored, Transcript, as_text, files_in
+from git_provenance.agents.base import Json, Stored, Transcript, as_text
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Session
 
@@ -53,8 +53,8 @@ def is_database(path: Path) -> bool:
 
 def _sessions(wanted: Callable[[Json], bool], since: float) -> Iterator[Stored]:
     data = places.folder("XDG_DATA_HOME", "~/.local/share") / "opencode"  # on macOS and Windows too
-    databases = [Path(e) for e in files_in(data) if e.name.startswith("opencode") and e.name.endswith(".db")]
-    if chosen := os.environ.get("OPENCODE_DB"):
+    databases = [Path(e) for e in places.files_in(data) if e.name.startswith("opencode") and e.name.endswith(".db")]
+    if chosen := watch.variable("OPENCODE_DB"):
         databases = [data / chosen]
     fresh = [path for path in databases if (when := places.saved(path)) and max(when, _logged(path)) >= since]
     if not fresh and not (data / "storage").is_dir():

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, as_dict, as_text, files_in, loads, modified
+from git_provenance.agents.base import Json, as_dict, as_text, loads
 from git_provenance.agents.log import from_milliseconds
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ class Files:
 
     @cached_property
     def sessions(self) -> list[Json]:
-        found = {entry.name: _info(entry.name) for entry in files_in(self._storage / "message")}
-        for project in files_in(self._storage / "session"):
+        found = {entry.name: _info(entry.name) for entry in places.files_in(self._storage / "message")}
+        for project in places.files_in(self._storage / "session"):
             for name, row in _rows_in(Path(project)):
                 values = (row.get(key) for key in ("parentID", "directory", "version", "revert"))
                 found[name] = _info(name, *values, as_dict(row.get("time")).get("updated"))
@@ -74,7 +74,7 @@ class Files:
     def listed(self, wanted: Callable[[Json], bool], since: float) -> dict[str, float]:
         found = {}
         for info in filter(wanted, self.sessions):
-            if times := [modified(entry) or 0 for entry in files_in(self._storage / "message" / info["id"])]:
+            if times := [places.saved(entry) or 0 for entry in places.files_in(self._storage / "message" / info["id"])]:
                 found[info["id"]] = max(times)
         return found
 
@@ -106,5 +106,5 @@ def _info(key: object, *values: object) -> Json:
 
 
 def _rows_in(folder: Path) -> list[tuple[str, Json]]:
-    names = sorted(entry.name for entry in files_in(folder) if re.fullmatch(r"[\w-]+\.json", entry.name))
+    names = sorted(entry.name for entry in places.files_in(folder) if re.fullmatch(r"[\w-]+\.json", entry.name))
     return [(name[:-5], as_dict(loads(places.start_of(folder / name)))) for name in names]

@@ -8,8 +8,9 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from git_provenance import watch
 from git_provenance.agents import copilot, places
-from git_provenance.agents.base import Stored, Transcript, as_dict, as_text, files_in, loads, modified
+from git_provenance.agents.base import Stored, Transcript, as_dict, as_text, loads
 from git_provenance.session import Session
 
 NAME = "Copilot in VS Code"
@@ -57,10 +58,10 @@ def _workspaces() -> Iterator[Path]:
         "win32": places.folder("APPDATA", "~/AppData/Roaming"),
     }.get(sys.platform) or places.folder("XDG_CONFIG_HOME", "~/.config")
     homes = [places.folder("VSCODE_APPDATA", str(usual)) / edition for edition in _EDITIONS]
-    if portable := os.environ.get("VSCODE_PORTABLE"):
+    if portable := watch.variable("VSCODE_PORTABLE"):
         homes.append(Path(portable, "user-data"))
     for home in homes:
-        yield from map(Path, files_in(home / "User" / "workspaceStorage"))
+        yield from map(Path, places.files_in(home / "User" / "workspaceStorage"))
 
 
 def _folder_of(workspace: Path) -> str:
@@ -78,8 +79,9 @@ def _folder_of(workspace: Path) -> str:
 def _chats_in(workspace: Path) -> list[Stored]:
     found = {}
     for folder in _CHATS:
-        for entry in sorted(files_in(workspace / folder), key=lambda entry: entry.name):  # a log after its document
+        entries = places.files_in(workspace / folder)
+        for entry in sorted(entries, key=lambda entry: entry.name):  # a log after its document
             name, _, suffix = entry.name.rpartition(".")
-            if suffix in ("json", "jsonl") and (when := modified(entry)):
+            if suffix in ("json", "jsonl") and (when := places.saved(entry)):
                 found[name] = Stored(places.agent_in(__name__), name, Path(entry), when)
     return list(found.values())
