@@ -20,7 +20,7 @@ from git_provenance.committing.steps import Request
 from git_provenance.committing.wrapper import Outcome, Wrapper
 from git_provenance.errors import UsageError
 from git_provenance.git import Repo
-from git_provenance.store.notes import Waiting
+from git_provenance.store.notes import Store, Waiting
 
 
 class _PassThrough(click.Command):
@@ -94,15 +94,15 @@ def _commit(args: list[str], options: _Options, extra: list[str]) -> int:
     if "-" in names and "-" in parsed.files:
         raise UsageError("the transcript and the message cannot both come from standard input; put one in a file.")
     settings.load(repo)  # a broken file should stop us now, not cost the record later
-    try:
-        request = Request(parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True)
-    except TooLarge as error:  # unlike a mistyped name, this cannot be put right by trying again
-        if options.gate:
-            raise
-        report.warn(f"{error} This commit gets no new record.")
-        return _without_record(args)
     summariser = summarize.configured(repo) if options.summarize else None
-    with ExitStack() as stack:
+    with Store(repo).standing_by(), ExitStack() as stack:
+        try:
+            request = Request(parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True)
+        except TooLarge as error:  # unlike a mistyped name, this cannot be put right by trying again
+            if options.gate:
+                raise
+            report.warn(f"{error} This commit gets no new record.")
+            return _without_record(args)
         terminal = None
         if "-" in names:  # the transcript used up standard input, and an editor needs the keyboard
             with suppress(OSError):

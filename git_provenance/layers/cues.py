@@ -7,6 +7,8 @@ from functools import cached_property
 
 from git_provenance.compiled import constant
 
+_WORD_START = r"\b(?![ .,])"  # a word's end is a boundary too, and trying every phrase there takes a third of the time
+
 
 class Wording:
     """A pattern for any case, compiled when first used. A match is one in the text's lower case."""
@@ -31,7 +33,7 @@ def _folded(text: str) -> str:
     return (text if text.isascii() else text.replace("’", "'").replace("İ", "i")).lower()
 
 
-def wording(phrases: str, before: str = r"\b", after: str = r"(?!\w)") -> Wording:
+def wording(phrases: str, before: str = _WORD_START, after: str = r"(?!\w)") -> Wording:
     """A pattern for any of the phrases, which are regular expressions between `;` or line breaks."""
     choices = "|".join(filter(None, map(str.strip, phrases.replace(" ; ", "\n").split("\n"))))
     return Wording(rf"{before}(?:{choices}){after}")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo
 from git_provenance.record import Record, merge
-from git_provenance.store import backends, removals, tree, turns
+from git_provenance.store import backends, removals, standby, tree, turns
 from git_provenance.store.journal import Entry, Journal
 from git_provenance.store.note import Note
 from git_provenance.store.removals import Ledger, Removal
@@ -25,6 +26,7 @@ class Waiting(ProvenanceError):
 
     def __init__(self, why: str) -> None:
         super().__init__(f"{why} The record waits in the journal, where `show` finds it; the next write stores it.")
+        self.why = why
 
 
 class Store:
@@ -91,7 +93,22 @@ class Store:
 
     def flush(self) -> None:
         """Bring the ref up to date with the journal."""
-        self._in_turn(self._try_to_flush)
+        if (why := standby.flush()) is None:
+            self._in_turn(self._try_to_flush)
+        elif why:
+            raise Waiting(why)
+
+    def standing_by(self) -> AbstractContextManager[None]:
+        """Within it, a flush need not wait for the writer to load."""
+
+        def flush() -> str:
+            try:
+                self.flush()
+            except Waiting as error:
+                return error.why
+            return ""
+
+        return standby.running(flush)
 
     def update(self, changes: Callable[[str | None], Files], *, forget_history: bool = False) -> None:
         """Write what `changes` asks for, given the ref's tip. It is asked again if the ref moves meanwhile."""
