@@ -121,6 +121,12 @@ def _assess(before: str, join: str, joint: str, rest: str) -> Finding | None:
     return judge(value, start, kind, _need(role, name, stance, join, literal))
 
 
+def _further_items(text: str, at: int) -> Iterator[Finding]:
+    while (item := rx(_NEXT_ITEM).match(text, at)) and (found := judge(item[1], item.start(1), SECRET, Need.OPAQUE)):
+        yield found
+        at = found.end
+
+
 def find(scan: Scan) -> Iterator[Finding]:
     if "K" not in scan.marked:
         return
@@ -139,7 +145,7 @@ def find(scan: Scan) -> Iterator[Finding]:
         if found:
             done = at + found.end
             yield Finding(at + found.start, done, found.kind, found.spread)
-            for item in rx(_NEXT_ITEM).finditer(text, done, done + 2000) if text[at] == "[" else ():
-                if item.start() == done and (more := judge(item[1], item.start(1), SECRET, Need.OPAQUE)):
+            if text[at] == "[":
+                for more in _further_items(text, done):
                     done = more.end
                     yield more

@@ -51,7 +51,9 @@ PLACES = (
         rf"(?:docker|podman|registry|az|oc) login{_ARGS}-p[ =]+",
     ),
     Place("mongo mongosh mongodump mongorestore", rf"mongo\w{{0,8}}{_ARGS}-p +", need=Need.MIXED),
-    Place("sqlcmd bcp ipmitool mosquitto", rf"(?:sqlcmd|bcp|ipmitool|mosquitto_\w+){_ARGS}-p +", need=Need.MIXED),
+    Place(
+        "sqlcmd bcp ipmitool mosquitto", rf"(?:sqlcmd|bcp|ipmitool|mosquitto_\w{{1,20}}+){_ARGS}-p +", need=Need.MIXED
+    ),
     Place("ldapsearch ldapadd ldapmodify", rf"ldap\w{{3,6}}{_ARGS}-w +", need=Need.MIXED),
     Place("zip unzip rar unrar", rf"(?:zip|rar){_ARGS}-p *", need=Need.MIXED),
     Place("z", rf"7z[ar]?{_ARGS}-p(?=\S)", cue="7z"),
@@ -71,7 +73,7 @@ PLACES = (
     Place("curl", rf"curl{_ARGS}(?:-u *|--user[ =])[\"']?([\w-]{{16,}}+):", SECRET, Need.RANDOM),
     Place("smbclient rpcclient", rf"client{_ARGS}-u +[\"']?[^\s%]{{1,60}}+%"),
     Place("sqlplus", r"sqlplus +(?:-\w+ +)?\w+/([^\s@]++)"),
-    Place("htpasswd", r"htpasswd +-\w*b\w*(?: +\S*[./]\S*)? +\S+ +"),
+    Place("htpasswd", r"htpasswd +-(?=\w*b)\w++(?: ++(?=\S*[./])\S++)? ++\S++ +"),
     Place("rabbitmqctl", r"(?:add_user|change_password) +\S+ +"),
     Place("openssl", r"-pass\w{0,4} +pass:"),
     Place("openssl", rf"openssl{_ARGS}-k +", need=Need.MIXED),
@@ -119,7 +121,7 @@ PLACES = (
     ),
     Place(
         "getconnection pdo mysqli plainauth",
-        rf"(?:getconnection|pdo|mysqli\w*|plainauth)\(\s*+{_STRING},\s*+{_STRING},{_QUOTED}",
+        rf"(?:getconnection|pdo|mysqli\w{{0,30}}+|plainauth)\(\s*+{_STRING},\s*+{_STRING},{_QUOTED}",
         need=Need.MIXED,
     ),
     # URLs whose path or query is the secret

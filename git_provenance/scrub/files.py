@@ -39,8 +39,8 @@ _LINE = (
 )
 # Settings that live beside secrets and also turn up in ordinary text.
 _SETTING = (
-    r"[\d.:,T Z+-]{1,15}[A-Za-z]{0,3}|v?\d+(?:\.\d+)+\S*|\d{4}-\d\d-\d\d\S*|\[.*\]"
-    r"|(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?|[\w-]+:\d+|\S+@\S+\.[a-z]+|[a-z]{2}_[A-Z]{2}\.\S+"
+    r"[\d.:,T Z+-]{1,15}[A-Za-z]{0,3}|v?\d++\.\d\S*|\d{4}-\d\d-\d\d\S*|\[.*\]"
+    r"|(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?|[\w-]+:\d+|\S[^\s@]*+@\S+\.[a-z]+|[a-z]{2}_[A-Z]{2}\.\S+"
 )
 _PUBLIC_NAME = r"(?i)(?:^|_)(?:commit|sha|revision|version|model|region|branch|image|host|name)$"
 

@@ -12,6 +12,7 @@ from git_provenance.scrub.view import rx
 SHORTEST = 6  # a shorter value turns up by chance
 LONGEST = 8000  # beyond this a value is removed where it was found, but not looked for elsewhere
 FRAGMENT = 16  # this much of a random value is removed even without the rest
+_HEX = "0123456789abcdef"
 _FEW = 8  # up to this many, a search for each value beats a look at each cell
 
 
@@ -44,14 +45,21 @@ class _Sieve:
         self._cell = cell
         self.width = memoryview(b"").cast(cell).itemsize
         self._cells: set[int] = set()
+        self._waiting: list[str] = []  # far cheaper to take in together
 
     def add(self, text: str) -> None:
-        data = memoryview(text.encode("ascii", "replace"))
+        self._waiting.append(text)
+
+    def _take_in(self) -> None:
+        data = memoryview("\0".join(self._waiting).encode("ascii", "replace"))
         for start in range(self.width):
             self._cells.update(data[start : len(data) - (len(data) - start) % self.width].cast(self._cell))
+        self._waiting.clear()
 
     def places(self, text: str) -> Iterator[int]:
         """The starts of the text's cells that occur in one of the strings."""
+        if self._waiting:
+            self._take_in()
         data = text.encode("ascii", "replace") + bytes(self.width - len(text) % self.width)
         cells = memoryview(data).cast(self._cell)
         if not self._cells.isdisjoint(cells):
@@ -125,6 +133,9 @@ class Known:
                 if start < done or text[start : start + FRAGMENT] not in fragments:
                     continue
                 done = start + 1
+                value = fragments[text[start : start + FRAGMENT]].value
+                if len(value) <= LONGEST and text.startswith(value, start):  # no need to walk through it
+                    done = max(done, start + len(value) - FRAGMENT + 1)
                 while text[done : done + FRAGMENT] in fragments:
                     done += 1
                 end = done - 1 + FRAGMENT
@@ -136,7 +147,6 @@ class Known:
 
 def _inside_number(text: str, start: int, end: int) -> bool:
     """Whether a short value made of hex digits is only part of a longer number, such as a commit hash."""
-    return end - start < 12 and bool(
-        rx(r"[0-9a-f]+").fullmatch(text, start, end)
-        and rx(r"[0-9a-f]").search(text[max(start - 1, 0) : start] + text[end : end + 1])
-    )
+    if end - start >= 12 or text[start:end].strip(_HEX):
+        return False
+    return any(sign in _HEX for sign in text[max(start - 1, 0) : start] + text[end : end + 1])

@@ -14,7 +14,9 @@ _PUBLIC_WORD = r"public|fingerprint|sha\d|h1:|ssh-|integrity|base64|signature|cu
 _LABEL = r"(?:(?<!val)id|sha|etag|commit|name|session|request|trace|ref|rev|version|checkpoint)\W{1,5}$"
 # A password within a few words, where a value would stand: in quotes, or last after a colon or a verb.
 _PASSWORD = (
-    r"Kass(?:word|wd|phrase)(?![\w-])[^\n]{1,60}?"
+    r"Kass(?:word|wd|phrase)(?![\w-])"
+    r"(?=[^\n\d]{0,70}+ *+[^\n\d]{0,64}+\d)"  # the value will need a digit, and the next step is slow
+    r"[^\n]{1,60}?"
     r"(?:(?<=[\s(=:,])[\"'`]([^\s\"'`]{8,64}+)[\"'`]|(?:[:=>]| is|it's"
     r"|actually|now|try|use) ++([^\s\"'`]{8,64}+)(?=[ \t]*+(?:\r?\n|$)))"
 )
@@ -32,13 +34,12 @@ def _strongest(text: str) -> Role | None:
     return Role.CREDENTIAL if roles & {Role.CREDENTIAL, Role.PASSWORD} else Role.MAYBE if any(roles) else None
 
 
-def _is_token(scan: Scan, start: int, end: int) -> bool:
-    value = scan.text[start:end]
+@lru_cache(maxsize=256)
+def _is_token(lead: str, value: str, after: str) -> bool:
     varied = not (value.islower() or value.isupper())
-    line_start = max(scan.text.rfind("\n", max(start - 70, 0), start) + 1, start - 70, 0)
-    if varied and not scan.text[line_start:start].strip():  # on a line of its own, under its description
-        line_start = max(start - 50, 0)
-    before, after = scan.text[line_start:start], scan.text[end : end + 32].partition("\n")[0]
+    before = lead.rpartition("\n")[2]
+    if varied and not before.strip():  # on a line of its own, under its description
+        before = lead[-50:]
     if before[-1:] == "\n" and rx(r"[\w+/]{30}\s*$").search(before):  # a line in a block of base64
         return False
     role = _strongest(f"{before} . {after}" if varied or ">" in after else before)
@@ -60,8 +61,9 @@ def find(scan: Scan) -> Iterator[Finding]:
     for start, end in scan.runs:
         if "K" in scan.marked[max(start - 70, 0) : end + 32]:
             for token in rx(_TOKEN).finditer(text, start, end + 2):
-                if _is_token(scan, *token.span()):
-                    yield Finding(*token.span(), SECRET)
+                at, stop = token.span()
+                if _is_token(text[max(at - 70, 0) : at], token[0], text[stop : stop + 32].partition("\n")[0]):
+                    yield Finding(at, stop, SECRET)
     for match in rx(_PASSWORD).finditer(scan.marked) if scan.names_password else ():
         start, end = match.span(match.lastindex or 0)
         value = text[start:end].rstrip(".,;")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.view import EMAIL, Finding, rx, word_set
@@ -43,6 +44,8 @@ class Homes:
 
     def shorten(self, text: str) -> str:
         cues = sorted(m.start() for word, cue in self._cues if word in text for m in rx(cue).finditer(text))
+        if len(cues) * _LONGEST > len(text):  # their surroundings would be searched many times over
+            return rx(self._pattern).sub("~", text)
         pieces, done, searched = [], 0, 0
         for cue in cues:
             if cue < searched:
@@ -62,13 +65,19 @@ def find_emails(scan: Scan) -> Iterator[Finding]:
     if "@" not in text:
         return
     for domain in rx(_DOMAIN).finditer(text):
-        at = domain.start()
-        before = text[max(at - 80, 0) : at][::-1]  # patterns read only forwards
-        user = rx(r"[\w.%+\xc0-\u052f-]*[\w\xc0-\u052f]").match(before)
-        if not user or user[0][::-1] == "git" or domain[1].lower() in _NOT_DOMAINS:
+        at, end = domain.span()
+        length = _user_length(text[at - 80 if at > 80 else 0 : at])
+        if not length or domain[1].lower() in _NOT_DOMAINS:
             continue
-        start = at - user.end()
-        in_url = rx(r"(?:[^\s/@]*:)?//:").match(before, user.end())
-        remote = rx(r":[\w.-]{0,80}+[~/]").match(text, domain.end())
-        if not in_url and not remote:
-            yield Finding(start, domain.end(), EMAIL, spread=False)
+        if not (text.startswith(":", end) and rx(r":[\w.-]{0,80}+[~/]").match(text, end)):  # a git remote
+            yield Finding(at - length, end, EMAIL, False)
+
+
+@lru_cache(maxsize=256)
+def _user_length(before: str) -> int:
+    """How much of the end of this text is the user's part of an address. A URL's login is none."""
+    before = before[::-1]  # patterns read only forwards
+    user = rx(r"[\w.%+\xc0-\u052f-]*[\w\xc0-\u052f]").match(before)
+    if not user or user[0][::-1] == "git" or rx(r"(?:[^\s/@]*:)?//:").match(before, user.end()):
+        return 0
+    return user.end()

@@ -1,11 +1,11 @@
 """Collects what the rules find, and replaces it everywhere."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
-from git_provenance.errors import ProvenanceError
 from git_provenance.scrub import assignments, contexts, files, fingerprints, keys, nearby, prose, stock, tables, tokens
 from git_provenance.scrub.known import Known, Secret
 from git_provenance.scrub.personal import Homes, find_emails
@@ -21,7 +21,10 @@ _RULES = (contexts.find, assignments.find, prose.find, tables.find, nearby.find,
 _KINDS = frozenset(
     {EMAIL, PASSWORD, PRIVATE_KEY, SECRET, fingerprints.KIND, *tokens.KINDS, *stock.KINDS, *contexts.KINDS}
 )
-_ROUNDS = 12
+# Ordinary text settles in three rounds. In a chain such as `pw=pw=pw=…` each round uncovers one more value.
+_EXACT_ROUNDS = 4
+_ROUNDS = 8
+_VAGUE = (SECRET, PASSWORD)
 
 
 class Scrubber:
@@ -36,12 +39,14 @@ class Scrubber:
         self._team = TeamPatterns(patterns)
         # The rules that can name a vendor come first, since a value keeps the kind that it is first found as.
         self._rules: list[_Rule] = [keys.find, tokens.find, partial(stock.find, state=state), *_RULES]
-        self._kinds = _KINDS | set(patterns)
+        markers = [f"[REDACTED:{kind}]" for kind in (*_KINDS, *patterns)]
+        self._masks = {marker: MASK * len(marker) for marker in markers}
         self._homes = Homes(home)
         self.known = Known()
         self._purged = fingerprints.Fingerprints(state)
         self._found: dict[str, list[_Span]] = {}
         self._replaced: dict[str, str] = {}
+        self._last = ("", View(""))
         self._clean: dict[str, tuple[int, str]] = {}  # a text's result, and how many secrets were known for it
 
     @property
@@ -52,7 +57,7 @@ class Scrubber:
     def learn(self, text: str) -> None:
         """Find the secrets in a text and remember them."""
         if text not in self._found:
-            view = View(self._mask(text))
+            view = self._view(text)
             scan = Scan(view.text)
             findings = self._team.find(view.text)
             for rule in self._rules:
@@ -62,7 +67,7 @@ class Scrubber:
     def learn_secret_file(self, text: str) -> None:
         """Learn the body of a file such as .env, where a value is suspect whatever its name."""
         self.learn(text)
-        view = View(self._mask(text))
+        view = self._view(text)
         self._remember(view, files.find_values(view.text))
 
     def scrub(self, text: str) -> str:
@@ -74,7 +79,7 @@ class Scrubber:
 
     def _settle(self, text: str) -> str:
         # A replacement changes its neighbours' context. Going on until nothing changes makes this idempotent.
-        for _ in range(_ROUNDS):
+        for turn in range(_ROUNDS):
             self.learn(text)
             spans = self._found[text] + self._recognise(text) + self._recognise_purged(text)
             if not spans:
@@ -83,34 +88,48 @@ class Scrubber:
                     return short
                 text = short
             else:
-                text = self._replace(text, spans)
-        raise ProvenanceError("scrubbing did not settle; check the secret patterns in .provenance.yml")
+                text = self._replace(text, spans if turn < _EXACT_ROUNDS else _whole_lines(text, spans))
+        return self._replace(text, [(0, len(text), Secret(text, SECRET))])
+
+    def _view(self, text: str) -> View:
+        if text is not self._last[0]:
+            self._last = text, View(self._mask(text))
+        return self._last[1]
 
     def _mask(self, text: str) -> str:
         """Hide our own markers from the rules. A marker of any other kind is text like the rest."""
         if "[REDACTED:" not in text:
             return text
-        markers = rx(r"\[REDACTED:([^\[\]]{1,60}+)\]")
-        return markers.sub(lambda match: MASK * len(match[0]) if match[1] in self._kinds else match[0], text)
+        pieces = rx(r"(\[REDACTED:[^\[\]]{1,60}+\])").split(text)
+        markers = pieces[1::2]
+        pieces[1::2] = map(self._masks.get, markers, markers)
+        return "".join(pieces)
 
     def _remember(self, view: View, findings: Iterable[Finding]) -> list[_Span]:
-        spans = []
-        for start, end, kind, spread in findings:
-            secret = Secret(view.text[start:end], kind)
-            if secret.value.strip(MASK):
-                if spread and MASK not in secret.value and secret.value not in self.known:
-                    self.known.add(secret)
-                    inner = contexts.basic_password(secret.value)
-                    if inner and (found := judge(inner, 0, PASSWORD)) and found.spread:
-                        self.known.add(Secret(inner, PASSWORD))
-                spans.append((*view.locate(start, end), secret))
-        return spans
+        spans: list[_Span] = []
+        text, secrets = view.text, dict[tuple[str, str, bool], Secret | None]()
+        for start, end, kind, spread in dict.fromkeys(findings):
+            if (key := (text[start:end], kind, spread)) not in secrets:
+                secrets[key] = self._admit(*key)
+            if secret := secrets[key]:
+                spans.append((start, end, secret))
+        return _located(view, spans)
+
+    def _admit(self, value: str, kind: str, spread: bool) -> Secret | None:
+        if not value.strip(MASK):
+            return None
+        if spread and MASK not in value and value not in self.known:
+            self.known.add(Secret(value, kind))
+            inner = contexts.basic_password(value)
+            if inner and (found := judge(inner, 0, PASSWORD)) and found.spread:
+                self.known.add(Secret(inner, PASSWORD))
+        return Secret(value, kind)
 
     def _recognise(self, text: str) -> list[_Span]:
         if not self.known:
             return []
-        view = View(self._mask(text))
-        spans = [(*view.locate(start, end), secret) for start, end, secret in self.known.find(view.text)]
+        view = self._view(text)
+        spans = _located(view, list(self.known.find(view.text)))
         if view.text != view.source:  # what looked like an escape may be part of a secret
             spans += self.known.find(view.source)
         return spans
@@ -118,20 +137,37 @@ class Scrubber:
     def _recognise_purged(self, text: str) -> list[_Span]:
         if not self._purged:
             return []
-        view = View(self._mask(text))
+        view = self._view(text)
         places = [view.locate(start, end) for start, end in self._purged.find(view.text)]
         if view.text != view.source:
             places += self._purged.find(view.source)
         return [(start, end, Secret(text[start:end], fingerprints.KIND)) for start, end in places]
 
-    def _replace(self, text: str, spans: list[_Span]) -> str:
-        pieces, done = [], 0
+    def _replace(self, text: str, spans: Iterable[_Span]) -> str:
         # Overlapping spans merge. The first, longest and most exactly named one names the marker.
-        for start, end, secret in sorted(
-            spans, key=lambda span: (span[0], -span[1], span[2].kind in (SECRET, PASSWORD))
-        ):
+        best: dict[int, _Span] = {}
+        for span in spans:
+            rival = best.setdefault(span[0], span)
+            if span[1] > rival[1] or (span[1] == rival[1] and rival[2].kind in _VAGUE and span[2].kind not in _VAGUE):
+                best[span[0]] = span
+        pieces, done = [], 0
+        for start, end, (value, kind) in map(best.__getitem__, sorted(best)):
             if start >= done:
-                kind = self._replaced.setdefault(secret.value, secret.kind)
-                pieces += [text[done:start], f"[REDACTED:{kind}]"]
-            done = max(done, end)
+                pieces += text[done:start], "[REDACTED:", self._replaced.setdefault(value, kind), "]"
+            if end > done:
+                done = end
         return "".join([*pieces, text[done:]])
+
+
+def _located(view: View, spans: list[_Span]) -> list[_Span]:
+    if len(view.text) == len(view.source):
+        return spans
+    return [(*view.locate(start, end), secret) for start, end, secret in spans]
+
+
+def _whole_lines(text: str, spans: list[_Span]) -> Iterator[_Span]:
+    done = 0
+    for start, end, secret in sorted(spans, key=itemgetter(0)):
+        if end > done:
+            done = found if (found := text.find("\n", end)) >= 0 else len(text)
+            yield text.rfind("\n", 0, start) + 1, done, secret

@@ -15,7 +15,7 @@ _PRINTERS = {"cat", "bat", "head", "tail", "nl", "less", "more", "sort", "cd"}
 _TOKEN = r"(?u:[\w./~*?@+-]{3,300})"
 _QUOTED = r"""["']((?u:[\w./~*?@+ -]){3,300})["']"""
 _CODE = r"(?iu:(?:process|import\.meta|Deno|Bun|self|this|os|ctx|cmd)\.\w+.*)"  # as in process.env
-_ASSIGNMENT = r"""(?mu:[A-Z][A-Z0-9_]+=[^\s/\\"'|;&]+(?:/[^\s\\"'|;&/]+)*|^\W{0,9}"?[\w.-]+"? ?[:=] ?"[^"\n]+")"""
+_ASSIGNMENT = r"""(?mu:[A-Z][A-Z0-9_]{1,99}+=[^\s/\\"'|;&]+(?:/[^\s\\"'|;&/]+)*|^\W{0,9}"?[\w.-]+"? ?[:=] ?"[^"\n]+")"""
 _DIFF_HEADER = r"(?m)^(?=diff --git )"
 # As in `.env:3:NAME=value`. A search for the line break is ten times faster than one for `^`.
 _SEARCH_HIT = r"\n(?u:([^\s:]{1,300}?)(?::\d+:|-\d+-|:))(.+)"

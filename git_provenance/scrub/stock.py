@@ -162,11 +162,11 @@ def _values(plugin: str, window: str, state: Path | None) -> tuple[str, ...]:
         for match in pattern.finditer(window):
             inner = pattern.groups and match[1] and (len(match[1]) >= 20 or match[0].startswith("://"))
             found += match[1 if inner else 0].strip(' \t\r\n=:"').split()[:1]
-    return tuple(found)
+    return tuple(dict.fromkeys(found))
 
 
 def _run(detector: Detector, scan: Scan, state: Path | None) -> Iterator[Finding]:
-    text, done = scan.text, 0
+    text, done, seen = scan.text, 0, set()
     while gate := rx(detector.gate).search(scan.folded, done):
         done = gate.end()
         value = text[gate.start("value") : gate.end("value")] if gate.lastgroup else ""
@@ -180,6 +180,9 @@ def _run(detector: Detector, scan: Scan, state: Path | None) -> Iterator[Finding
                 start = text.find(value, left, right)
             if start < 0 or start > gate.end():
                 continue
+            if (start, value) in seen:  # the windows of neighbours overlap
+                continue
+            seen.add((start, value))
             # Stock patterns often stop short of the token's end.
             rest = rx(r"(?>(?:[\w-]|\.(?=[\w-]{16}))*)").match(text, start + len(value))
             end = rest.end() if rest else start + len(value)

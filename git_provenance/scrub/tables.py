@@ -1,6 +1,7 @@
 """Finds secrets that a heading names from afar: a table's column, or the data of a Kubernetes Secret."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from git_provenance.scrub.names import demands
 from git_provenance.scrub.scan import Scan
@@ -12,6 +13,7 @@ _HEADING = r"K(?:assword|asswd|ecret|oken|ey)[*`\"]{0,2}[ ]{0,60}+(?:([|,\t])|(?
 _DATA = r"(?m)^([ \t]*+)(?:data|stringData):[ \t]*+\r?\n((?>(?:\1[ \t]++[^\n]*+\n?)+))"
 
 
+@lru_cache(maxsize=256)
 def _columns(header: str) -> tuple[str, int, dict[int, tuple[str, Need]]]:
     """A header line's separator, its number of cells, and what the columns that name a secret ask for."""
     separator = next((sign for sign in "|\t," if sign in header), ",")
@@ -22,23 +24,32 @@ def _columns(header: str) -> tuple[str, int, dict[int, tuple[str, Need]]]:
     return separator, len(names), columns
 
 
-def _tables(scan: Scan) -> Iterator[Finding | None]:
-    text, at = scan.text, 0
-    while heading := rx(_HEADING).search(scan.marked, at):
-        start, at = text.rfind("\n", 0, heading.start()) + 1, text.find("\n", heading.start())
-        if at < 0:
+@lru_cache(maxsize=256)
+def _cells(header: str, row: str) -> list[Finding] | None:
+    """The secrets in a line, or None if it is no row of this table."""
+    separator, width, columns = _columns(header)
+    cells, found, start = row.split(separator), [], 0
+    if len(cells) != width and row.strip("-+=| \r"):
+        return None
+    for column, cell in enumerate(cells):
+        value = cell.strip(' `"\r')
+        if column in columns and not is_code(value) and not is_term(value):
+            found.append(judge(value, start + cell.find(value), *columns[column]))
+        start += len(cell) + 1
+    return list(filter(None, found))
+
+
+def _tables(scan: Scan) -> Iterator[Finding]:
+    text, at, headings = scan.text, 0, rx(_HEADING)
+    while heading := headings.search(scan.marked, at):
+        if (at := text.find("\n", heading.start())) < 0:
             return
-        separator, width, columns = _columns(text[start:at])
-        while columns and (row := rx(r"\n([^\n]++)").match(text, at)):
-            cells = row[1].split(separator)
-            if len(cells) != width and row[1].strip("-+=| \r"):
+        header = text[text.rfind("\n", 0, at) + 1 : at]
+        for row in rx(r"\n(.*)").finditer(text, at) if _columns(header)[2] else ():
+            if not row[1] or (found := _cells(header, row[1])) is None:
                 break
-            start = row.start(1)
-            for column, cell in enumerate(cells):
-                value = cell.strip(' `"\r')
-                if column in columns and not is_code(value) and not is_term(value):
-                    yield judge(value, start + cell.find(value), *columns[column])
-                start += len(cell) + 1
+            for start, end, kind, spread in found:
+                yield Finding(at + 1 + start, at + 1 + end, kind, spread)
             at = row.end()
 
 
@@ -52,6 +63,6 @@ def _kubernetes(text: str) -> Iterator[Finding | None]:
 
 def find(scan: Scan) -> Iterator[Finding]:
     if not scan.words.isdisjoint(_HEADINGS):
-        yield from filter(None, _tables(scan))
+        yield from _tables(scan)
         if "kind: Secret" in scan.text:
             yield from filter(None, _kubernetes(scan.text))

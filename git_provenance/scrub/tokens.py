@@ -8,7 +8,7 @@ from git_provenance.scrub.values import UUID, has_random_part, is_random
 from git_provenance.scrub.vendors import PREFIXES, PUBLIC, SHAPES
 from git_provenance.scrub.view import SECRET, Finding, rx
 
-KINDS = (*PREFIXES, *SHAPES)
+KINDS = (*PREFIXES, *(kind for kind, _, _ in SHAPES))
 _VENDORS = {prefix: kind for kind, prefixes in PREFIXES.items() for prefix in prefixes.split()}
 
 _PLAIN_ID = rf"(?:toolu|msg|req|call)_\w+|{UUID}|[0-9a-f]+|[\d:.TZ+-]+"
@@ -28,13 +28,12 @@ def _by_head() -> dict[str, list[str]]:
 
 
 def _prefixes(run: str) -> Iterator[tuple[int, str]]:
-    heads, words = _by_head(), rx(r"(?<![A-Za-z0-9])(?=([A-Za-z0-9]..))")
-    if heads.keys().isdisjoint(words.findall(run)):
-        return
-    for word in words.finditer(run):
-        for prefix in heads.get(word[1], ()):
-            if run.startswith(prefix, word.start()):
-                yield word.start(), prefix
+    heads = _by_head()
+    for word in rx(r"[A-Za-z0-9]+").finditer(run):
+        start = word.start()
+        for prefix in heads.get(run[start : start + 3], ()):
+            if run.startswith(prefix, start):
+                yield start, prefix
                 break
 
 
@@ -60,28 +59,34 @@ def _by_vendor(run: str) -> Iterator[Finding]:
             yield Finding(start, done, _VENDORS[prefix])
 
 
+@lru_cache(maxsize=1024)
+def _follows_custom(prefix: str, tail: str) -> bool:
+    """Whether this may be the token of a vendor that we do not know: a short prefix and a random tail."""
+    whole = prefix + tail
+    if body := rx(r"[A-Za-z0-9]{20,}").search(whole):
+        prefix, tail = whole[: body.start()], whole[body.start() :]
+    if not prefix or len(prefix) > 30 or not is_random(tail) or rx(UUID).search(whole):
+        return False
+    hinted = rx(_HINT).search(prefix)
+    words = rx(r"[_-]").split(prefix.lower())
+    if words[0] == "pk" or (not hinted and words[0] in PUBLIC):
+        return False
+    varied = rx(r"[a-z]").search(tail) and rx(r"[A-Z]").search(tail) and (body or not rx(r"[a-z]{6}").search(tail))
+    plain = body and len(tail) >= 32 and len(tail) != 40 and prefix.endswith("_") and len(words[0]) < 7
+    return bool((hinted and (body or varied)) or (varied and len(tail) >= 24) or plain)
+
+
 def _by_prefix(run: str) -> Iterator[Finding]:
-    """Tokens of vendors that we do not know, which follow the custom of a short prefix and a random tail."""
-    for match in rx(_UNKNOWN).finditer(run):
-        body = rx(r"[A-Za-z0-9]{20,}").search(match[0])
-        prefix, tail = (match[0][: body.start()], match[0][body.start() :]) if body else match.groups()
-        if not prefix or len(prefix) > 30 or not is_random(tail) or rx(UUID).search(match[0]):
-            continue
-        hinted = rx(_HINT).search(prefix)
-        words = rx(r"[_-]").split(prefix.lower())
-        if words[0] == "pk" or (not hinted and words[0] in PUBLIC):
-            continue
-        varied = rx(r"[a-z]").search(tail) and rx(r"[A-Z]").search(tail) and (body or not rx(r"[a-z]{6}").search(tail))
-        plain = body and len(tail) >= 32 and len(tail) != 40 and prefix.endswith("_") and len(words[0]) < 7
-        if (hinted and (body or varied)) or (varied and len(tail) >= 24) or plain:
+    for match in rx(_UNKNOWN).finditer(run) if "_" in run or "-" in run else ():
+        if _follows_custom(*match.groups()):
             yield Finding(*match.span(), SECRET)
 
 
 @lru_cache(maxsize=4096)
 def _inspect(run: str) -> list[Finding]:
     found = list(_by_vendor(run))
-    if len(run) >= 37 and ("." in run or "Q" in run):
-        for kind, shape in SHAPES.items():
+    for kind, cue, shape in SHAPES:
+        if len(run) >= 37 and cue in run:
             matches = rx(rf"(?<![\w-])(?:{shape})").finditer(run)
             found += [Finding(*match.span(), kind) for match in matches if is_random(match[0])]
     return [*found, *_by_prefix(run)]

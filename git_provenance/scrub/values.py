@@ -1,6 +1,6 @@
 """Judges a value by its looks: random, a stand-in, a piece of code, or something a person chose."""
 
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from operator import add
 
@@ -69,7 +69,7 @@ _TERM = (
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
-class Need(Enum):
+class Need(StrEnum):
     """What a value must look like to count as a secret. The surer the context, the less it needs."""
 
     ANY = "any literal"
@@ -91,6 +91,7 @@ def is_random(value: str) -> bool:
     return odd >= 3 and odd >= 0.38 * pairs and len(set(value)) > 4
 
 
+@lru_cache(maxsize=4096)
 def has_random_part(value: str) -> bool:
     """Whether the value is random as a whole, or words with a random piece."""
     return is_random(value) or any(map(is_random, rx(r"[A-Za-z0-9]{12,}").findall(value[:400])))
@@ -101,6 +102,7 @@ def is_mixed(value: str) -> bool:
     return bool(rx(r"[^\W\d_]").search(value) and rx(r"\d|[!@#$%^&*+?=].|\w[!#$%]").search(value))
 
 
+@lru_cache(maxsize=4096)
 def is_stand_in(value: str) -> bool:
     """Whether this only stands where a secret would: a variable, a template slot, a path or a sample."""
     if rx(_REFERENCE).match(value) or rx(_PATTERN_OR_VERSION).search(value) or not any(map(str.isalnum, value)):
@@ -116,11 +118,13 @@ def is_stand_in(value: str) -> bool:
     return all(word.lower() in _STAND_IN_WORDS for word in words)
 
 
+@lru_cache(maxsize=4096)
 def is_term(value: str) -> bool:
     """Whether this is an ordinary word of technical prose, such as `base64` or `30d`."""
     return bool(rx(_TERM).fullmatch(value))
 
 
+@lru_cache(maxsize=4096)
 def is_code(value: str) -> bool:
     """Whether an unquoted value is an expression or the name of a variable."""
     head = rx(_CODE).match(value)
@@ -161,7 +165,8 @@ def _verdict(value: str, kind: str, need: Need) -> tuple[bool, bool]:
 
 def judge(value: str, start: int, kind: str = SECRET, need: Need = Need.ANY) -> Finding | None:
     """Report the value at `start` if it looks enough like a secret."""
-    start += len(value) - len(value.lstrip(MASK))
-    value = value.strip(MASK)
+    if MASK in value:
+        start += len(value) - len(value.lstrip(MASK))
+        value = value.strip(MASK)
     secret, spread = _verdict(value, kind, need)
     return Finding(start, start + len(value), kind, spread) if secret else None

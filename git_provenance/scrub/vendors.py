@@ -69,13 +69,14 @@ PREFIXES = {
     "xAI key": "xai-",
 }
 
-# kind: pattern, for tokens that are known by something other than their beginning.
-SHAPES = {
-    "Airtable token": r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}",
-    "Azure secret": r"[\w~.]{3}\dQ~[\w~.-]{31,34}|[A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{19,}",
-    "Discord token": r"[MNO][\w-]{23,27}+\.[\w-]{6}\.[\w-]{27,}",
-    "Terraform token": r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}",
-}
+# Tokens that are known by something other than their beginning: kind, a piece that each holds, and pattern.
+SHAPES = (
+    ("Airtable token", "pat", r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
+    ("Azure secret", "Q~", r"[\w~.]{3}\dQ~[\w~.-]{31,34}"),
+    ("Azure secret", "JQQJ9", r"[A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{19,}"),
+    ("Discord token", ".", r"[MNO][\w-]{23,27}+\.[\w-]{6}\.[\w-]{27,}"),
+    ("Terraform token", ".atlasv1.", r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}"),
+)
 
 # Prefixes of identifiers and digests, which look like tokens and are public.
 PUBLIC = word_set(

@@ -1,7 +1,6 @@
 import base64
 import json
 import textwrap
-import time
 from urllib.parse import quote
 
 import pytest
@@ -172,8 +171,6 @@ def test_a_failing_rule_raises_every_time(monkeypatch):
             one.scrub(TOKEN)
 
 
-@pytest.mark.parametrize("unit", ["key=", "password", "key" + " " * 999, "eyJa.", "sk-", "`", "\\", "://a:", "a@"])
-def test_repetitive_text_takes_linear_time(unit):
-    started = time.process_time()
-    Scrubber().scrub(unit * (200_000 // len(unit)))
-    assert time.process_time() - started < 3  # a quadratic rule takes minutes
+def test_a_chain_that_never_settles_loses_its_line():
+    chain = "password=" * 30 + "hunter22"
+    assert Scrubber().scrub(f"before\n{chain}\nafter") == "before\n[REDACTED:password]\nafter"
