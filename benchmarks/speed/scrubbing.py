@@ -1,0 +1,112 @@
+"""The scrubber against detect-secrets' own file scan, and on repetitive text.
+
+Ordinary text is the code and comments that the other benchmarks' transcripts are made of. No part of it comes twice.
+Against detect-secrets, both read one file in a process of their own; what each takes for a file of one line is
+subtracted, or this would measure how fast Python starts. Repetitive text is one unit repeated to 200 kB. The units are
+the words and signs that the rules react to, whole secrets, and the worst that a random search over these found. Each
+text is scrubbed in a fresh fork that has its patterns compiled and remembers no value, and only that call is timed.
+"""
+
+import gc
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from benchmarks.speed.bench import Bench, Cost, Row, ms
+from benchmarks.speed.work import library
+from git_provenance.scrub import Scrubber
+
+SIZE = 200_000
+_SCAN_FILE = """
+import sys
+from detect_secrets.core.scan import scan_file
+from detect_secrets.settings import default_settings
+with default_settings():  # which do not include asking a vendor whether a secret is live
+    list(scan_file(sys.argv[1]))
+"""
+_NOISE = "Zq8Xv3Kp7Wm2Rt9Yb4Nc6Hd1Jf5Lg0SxQw"
+UNITS = (
+    *"a A 0 aA0 ` \" ' \\ / - _ . : = @ $ ( [ < | , é 密".split(),
+    *(" ", "\n", "\t", "a ", "a\n", "\\n", "\\u0041", "\x1b[0m", "[REDACTED:", "[REDACTED:secret]"),
+    *"key key= key: pw= password password= password: token=a, secret\" 'key', <key> api_key=x& --token".split(),
+    *("key ", "key" + " " * 999, "password ", "password is ", "the token is a ", " as the key", "password\n"),
+    *("password,a\n", "| token ", "kind: Secret\ndata:\n  key: ", "密码是", "passwort ist "),
+    *"eyJa. sk- ghp_ AKIA xoxb-1- ap1 :// ://a: ://a:b@ a@ a@b. @tcp( :5432: $2a$10$ cookie: ?sig= login(".split(),
+    *("curl ", "curl -u ", "mysql -p", "login -p ", "echo a | login ", "zip ", "http -a ", "bearer ", "basic "),
+    *("/home/", "/home/a ", "-Users-", "C:\\Users\\", "BEGIN PRIVATE" + " KEY\n", "END PRIVATE" + " KEY\n"),
+    *("a@b.org ", "password=hunter22 ", f"key={_NOISE}\n", f"gh{'p'}_{_NOISE}ab ", _NOISE, f"{_NOISE}\n"),
+)
+
+
+def ordinary() -> str:
+    return "\n".join(library())
+
+
+def repeated(unit: str) -> str:
+    return unit * (SIZE // len(unit.encode()))
+
+
+def _in_fork(work: Callable[[], float]) -> float:
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.write(writing, str(work()).encode())
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading) as answer:
+        said = answer.read()
+    os.waitpid(child, 0)
+    return float(said)
+
+
+def scrub_cost(bench: Bench, text: str) -> Cost:
+    def work() -> float:
+        os.environ.clear()
+        os.environ.update(bench.env)
+        gc.set_threshold(200_000)  # as the command does
+        Scrubber(home="/home/ann").scrub(text[:2000])
+        for name, module in sys.modules.items():
+            for function in vars(module).values() if name.startswith("git_provenance.scrub.") else ():
+                if hasattr(function, "cache_info") and function.cache_info().maxsize:  # not the patterns
+                    function.cache_clear()
+        began = time.process_time()
+        Scrubber(home="/home/ann").scrub(text)
+        return time.process_time() - began
+
+    seconds = _in_fork(work)
+    return Cost(seconds, seconds)
+
+
+def _against_file_scan(bench: Bench) -> Row:
+    trials = []
+    for name, text in (("long.txt", ordinary()), ("short.txt", "Nothing to see.\n")):
+        (bench.folder / name).write_text(text)
+        trials.append(partial(bench.time, bench.folder, "git", "provenance", "scrub", stdin=text))
+        trials.append(partial(bench.time, bench.folder, sys.executable, "-c", _SCAN_FILE, name))
+    ours, ours_idle = bench.side_by_side(*trials[::2])
+    theirs, theirs_idle = bench.side_by_side(*trials[1::2], rounds=min(bench.rounds, 3))
+    measured = (
+        f"{len(ordinary()) // 1000} kB in {ms(ours.cpu)} CPU, {ms(ours_idle.cpu)} of it to start; "
+        f"detect-secrets {ms(theirs.cpu)} and {ms(theirs_idle.cpu)}"
+    )
+    ratio = (theirs.cpu - theirs_idle.cpu) / (ours.cpu - ours_idle.cpu)
+    return Row("Scrubbing, against detect-secrets' file scan", measured, ratio, at_least=50)
+
+
+def _repetitive(bench: Bench) -> Iterator[Row]:
+    trials = [partial(scrub_cost, bench, text) for text in (ordinary()[:SIZE], *map(repeated, UNITS))]
+    base, *costs = (cost.cpu for cost in bench.side_by_side(*trials, rounds=min(bench.rounds, 3)))
+    worst, unit = max(zip(costs, UNITS, strict=True))
+    shown = ascii(unit[:20]).replace("|", "\\|")
+    measured = f"{ms(worst)} CPU for ``{shown}``; ordinary text {ms(base)}"
+    yield Row(
+        f"Scrubbing 200 kB of repetitive text, the worst of {len(UNITS)} kinds", measured, worst / base, at_most=10
+    )
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    yield _against_file_scan(bench)
+    yield from _repetitive(bench)
