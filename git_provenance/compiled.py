@@ -100,11 +100,13 @@ def _checksum(data: bytes) -> bytes:
     return zlib.crc32(data).to_bytes(4)
 
 
-def _path() -> str:
+def cache_folder() -> str:
     folder = os.environ.get("XDG_CACHE_HOME", "")
     folder = folder if os.path.isabs(folder) else os.path.expanduser("~/.cache")
     if not os.path.isabs(folder):
         raise FileNotFoundError(folder)  # there is no home
-    return os.path.join(
-        folder, "git-provenance", f"compiled-{_checksum(f'{sys.version} {os.uname()[4]}'.encode()).hex()}"
-    )
+    return os.path.join(folder, "git-provenance")
+
+
+def _path() -> str:
+    return os.path.join(cache_folder(), f"compiled-{_checksum(f'{sys.version} {os.uname()[4]}'.encode()).hex()}")

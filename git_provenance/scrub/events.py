@@ -50,8 +50,7 @@ class Gate:
 
     def recount(self) -> None:
         """`redactions` starts again from nothing."""
-        self._scrubber._replaced.clear()
-        self._scrubber._clean.clear()
+        self._scrubber.recount()
 
     def text(self, text: str) -> str:
         for pattern, replacement in self._places:

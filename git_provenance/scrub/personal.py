@@ -1,8 +1,8 @@
 """Finds what names a person: home directories and e-mail addresses."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.view import EMAIL, Finding, rx, word_set
@@ -17,6 +17,8 @@ _HOMES = (
 )
 _LONGEST = 160  # a home directory, escapes included
 _DASHED = r"(?<![\w~-])(?:[A-Z]-)?-(?:Users-\w+|home-\w+(?=-))"
+# The full pattern has no literal start and is slow, so it runs only near one of these.
+_CUES = (("home", r"home(?<=[/-]home)[/\\-]"), ("sers", r"sers(?<=[/\\-][Uu]sers)[/\\-]"))
 _DOMAIN = r"@(?:[A-Za-z0-9-]{1,63}+\.){1,6}([A-Za-z]{2,24}+)(?![\w(-])"
 _NOT_DOMAINS = word_set(
     """png jpg jpeg gif svg webp js mjs ts tsx jsx css json yaml yml toml lock txt html go service socket
@@ -24,39 +26,53 @@ _NOT_DOMAINS = word_set(
 )
 
 
+def _any_of(paths: Sequence[str], dashed: Sequence[str]) -> str:
+    return rf"(?=[/\\-]|[A-Za-z][:-])(?:{_START}(?:{'|'.join(paths)})|{'|'.join(dashed)})"
+
+
 class Homes:
-    """Turns home directories into `~`."""
+    """Turns home directories into `~`: the usual ones, and the user's own wherever that is."""
 
     def __init__(self, home: str) -> None:
-        parts = [part for part in re.split(r"[/\\]", home) if part]
-        paths, dashed = list(_HOMES), [_DASHED]
-        if parts:
-            root = r"\\{0,4}/" if home.startswith("/") else ""
-            paths.insert(0, root + _SLASH.join(map(re.escape, parts)) + r"(?![\w-]|\.\w)")
-            encoded = re.sub(r"[^A-Za-z0-9]", "-", home.rstrip("/\\"))
-            dashed.insert(0, rf"(?<![\w~-]){encoded}" + (r"(?!\w)" if len(parts) > 1 else r"(?=-)"))
-        self._pattern = rf"(?=[/\\-]|[A-Za-z][:-])(?:{_START}(?:{'|'.join(paths)})|{'|'.join(dashed)})"
+        self._home = home
+        self._words = rx(r"[A-Za-z0-9]+").findall(home)
         self._reach = 2 * len(home) + 32
-        # The full pattern has no literal start and is slow, so it runs only near one of these.
-        self._cues = [("home", r"home(?<=[/-]home)[/\\-]"), ("sers", r"sers(?<=[/\\-][Uu]sers)[/\\-]")]
-        for word in re.findall(r"[^\W_]+", home)[-1:]:
-            self._cues.append((word, rf"{word}(?<![A-Za-z0-9]{word})(?![A-Za-z0-9])"))
+
+    @cached_property
+    def _with_own(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        """The pattern and its cue. They name the user, so they do not go through `rx`."""
+        home = self._home
+        parts = [part for part in rx(r"[/\\]").split(home) if part]
+        root = r"\\{0,4}/" if home.startswith("/") else ""
+        path = root + _SLASH.join(map(re.escape, parts)) + r"(?![\w-]|\.\w)"
+        encoded = rx(r"[^A-Za-z0-9]").sub("-", home.rstrip("/\\"))
+        dashed = rf"(?<![\w~-]){encoded}" + (r"(?!\w)" if len(parts) > 1 else r"(?=-)")
+        word = self._words[-1] if self._words else re.escape(parts[-1])
+        cue = rf"{word}(?<![A-Za-z0-9]{word})(?![A-Za-z0-9])"
+        return re.compile(_any_of([path, *_HOMES], [dashed, _DASHED]), re.ASCII), re.compile(cue)
 
     def shorten(self, text: str) -> str:
-        cues = sorted(m.start() for word, cue in self._cues if word in text for m in rx(cue).finditer(text))
+        cues = [match.start() for word, cue in _CUES if word in text for match in rx(cue).finditer(text)]
+        if self._home.strip("/\\") and all(word in text for word in self._words):
+            pattern, cue = self._with_own
+            cues += [match.start() for match in cue.finditer(text)]
+        elif cues:
+            pattern = rx(_any_of(_HOMES, [_DASHED]))
+        else:
+            return text
         if len(cues) * _LONGEST > len(text):  # their surroundings would be searched many times over
-            return rx(self._pattern).sub("~", text)
+            return pattern.sub("~", text)
         pieces, done, searched = [], 0, 0
-        for cue in cues:
-            if cue < searched:
+        for at in sorted(cues):
+            if at < searched:
                 continue
-            start, end = max(done, cue - self._reach), cue + self._reach + _LONGEST
-            match = rx(self._pattern).search(text, start, end)
-            if match and match.start() <= cue + _LONGEST // 4:
+            start, end = max(done, at - self._reach), at + self._reach + _LONGEST
+            match = pattern.search(text, start, end)
+            if match and match.start() <= at + _LONGEST // 4:
                 pieces += [text[done : match.start()], "~"]
                 done = searched = match.end()
             else:
-                searched = cue + _LONGEST // 4
+                searched = at + _LONGEST // 4
         return "".join([*pieces, text[done:]])
 
 

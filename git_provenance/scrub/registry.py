@@ -1,58 +1,48 @@
-"""The patterns of detect-secrets' detectors: from a copy in the clone's cache, or else by a slow import."""
+"""The patterns of detect-secrets' detectors: from a copy in the user's cache, or else by a slow import."""
 
 import hashlib
 import json
-import re
-import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from importlib import import_module
+from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any
 
+from git_provenance.compiled import cache_folder
 from git_provenance.store.files import write_whole
 
-_FILE = "cache/detectors"
+Sources = dict[str, list[tuple[str, int]]]  # each plugin's patterns and their flags
 
 
-@cache
-def patterns(plugin: str, state: Path | None = None) -> tuple[re.Pattern[str], ...]:
-    if state and (copied := _read(state).get(plugin)):
-        with suppress(re.error, TypeError, ValueError):  # written by another Python
-            return tuple(re.compile(source, flags) for source, flags in copied)
-    module, name = plugin.split(".")
-    return tuple(getattr(import_module(f"detect_secrets.plugins.{module}"), name).denylist)
-
-
-def save(plugins: Iterable[str], state: Path) -> None:
-    """Spare later runs the import, if this one has paid for it."""
-    if "detect_secrets" not in sys.modules:
-        return
-    copy = {plugin: [[pattern.pattern, pattern.flags] for pattern in patterns(plugin)] for plugin in plugins}
-    if copy != _read(state):
-        data = json.dumps(copy).encode()
-        with suppress(OSError):
-            write_whole(state / _FILE, _seal(data) + b"\n" + data)
-
-
-def _read(state: Path) -> dict[str, list[list[Any]]]:
+def load(plugins: Sequence[str]) -> Sources:
     with suppress(OSError):
-        seal, _, data = (state / _FILE).read_bytes().partition(b"\n")
-        if seal == _seal(data):
-            return dict(json.loads(data))
-    return {}
+        seal, _, data = _path().read_bytes().partition(b"\n")
+        if seal == _seal(plugins, data):
+            return {plugin: list(map(tuple, patterns)) for plugin, patterns in json.loads(data).items()}
+    sources = {plugin: _imported(plugin) for plugin in plugins}
+    data = json.dumps(sources).encode()
+    with suppress(OSError):
+        write_whole(_path(), _seal(plugins, data) + b"\n" + data, mode=0o600)
+    return sources
 
 
-def _seal(data: bytes) -> bytes:
+def _imported(plugin: str) -> list[tuple[str, int]]:
+    module, name = plugin.split(".")
+    detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
+    return [(pattern.pattern, pattern.flags) for pattern in detector.denylist]
+
+
+def _path() -> Path:
+    return Path(cache_folder(), "detectors")
+
+
+def _seal(plugins: Sequence[str], data: bytes) -> bytes:
     """Fits only an undamaged copy of the installed version. A damaged pattern may well compile, and miss."""
-    return hashlib.sha256(_version() + data).hexdigest().encode()
+    return hashlib.sha256(_version() + " ".join(plugins).encode() + data).hexdigest().encode()
 
 
 def _version() -> bytes:
-    from importlib.util import find_spec
-
-    package = find_spec("detect_secrets")
+    package = PathFinder.find_spec("detect_secrets")
     if not package or not package.origin:
         raise FileNotFoundError("detect_secrets")
     return Path(package.origin).with_name("__version__.py").read_bytes()

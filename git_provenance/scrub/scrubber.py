@@ -1,8 +1,7 @@
 """Collects what the rules find, and replaces it everywhere."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 from pathlib import Path
 
@@ -15,9 +14,9 @@ from git_provenance.scrub.values import judge
 from git_provenance.scrub.view import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding, View, rx
 
 _Span = tuple[int, int, Secret]
-_Rule = Callable[[Scan], Iterable[Finding]]
 
-_RULES = (contexts.find, assignments.find, prose.find, tables.find, nearby.find, find_emails)
+# The rules that can name a vendor come first, since a value keeps the kind that it is first found as.
+_RULES = (*(each.find for each in (keys, tokens, stock, contexts, assignments, prose, tables, nearby)), find_emails)
 _KINDS = frozenset(
     {EMAIL, PASSWORD, PRIVATE_KEY, SECRET, fingerprints.KIND, *tokens.KINDS, *stock.KINDS, *contexts.KINDS}
 )
@@ -31,14 +30,11 @@ class Scrubber:
     """Learns the secrets of one session, then removes them from any of its texts.
 
     `patterns` maps a kind to a regular expression whose first group, or whole match, is a secret.
-    `state` is the clone's own directory, which holds the fingerprints of purged strings and a cache.
-    Nothing is written to it.
+    `state` is the clone's own directory, which holds the fingerprints of purged strings.
     """
 
     def __init__(self, patterns: Mapping[str, str] = {}, home: str = "", state: Path | None = None) -> None:
         self._team = TeamPatterns(patterns)
-        # The rules that can name a vendor come first, since a value keeps the kind that it is first found as.
-        self._rules: list[_Rule] = [keys.find, tokens.find, partial(stock.find, state=state), *_RULES]
         markers = [f"[REDACTED:{kind}]" for kind in (*_KINDS, *patterns)]
         self._masks = {marker: MASK * len(marker) for marker in markers}
         self._homes = Homes(home)
@@ -54,13 +50,18 @@ class Scrubber:
         """How many distinct values of each kind `scrub` has replaced."""
         return dict(sorted(Counter(self._replaced.values()).items()))
 
+    def recount(self) -> None:
+        """Start `redactions` again from nothing. What was learnt stays."""
+        self._replaced.clear()
+        self._clean.clear()
+
     def learn(self, text: str) -> None:
         """Find the secrets in a text and remember them."""
         if text not in self._found:
             view = self._view(text)
             scan = Scan(view.text)
             findings = self._team.find(view.text)
-            for rule in self._rules:
+            for rule in _RULES:
                 findings += rule(scan)
             self._found[text] = self._remember(view, findings)
 
@@ -150,7 +151,8 @@ class Scrubber:
             rival = best.setdefault(span[0], span)
             if span[1] > rival[1] or (span[1] == rival[1] and rival[2].kind in _VAGUE and span[2].kind not in _VAGUE):
                 best[span[0]] = span
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end, (value, kind) in map(best.__getitem__, sorted(best)):
             if start >= done:
                 pieces += text[done:start], "[REDACTED:", self._replaced.setdefault(value, kind), "]"

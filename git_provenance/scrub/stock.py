@@ -5,11 +5,12 @@ send it to its vendor. Its patterns are slow to load and to run, so each detecto
 a cheap pattern that matches wherever the detector does.
 """
 
+import re
 from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from git_provenance.compiled import constant
 from git_provenance.scrub import registry
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import has_random_part, is_stand_in
@@ -148,24 +149,29 @@ _ANY_RUN = "|".join(detector.run for detector in _BY_RUN)
 _REACH = 160  # several stock patterns are quadratic or worse, so they see only this much around a gate
 
 
-def save_patterns(state: Path) -> None:
-    """For commands that write anyway. Scrubbing itself only reads the cache."""
-    registry.save(PLUGINS, state)
+@cache
+def _sources() -> registry.Sources:
+    return registry.load(PLUGINS)
+
+
+@cache
+def patterns(plugin: str) -> list[re.Pattern[str]]:
+    return [constant(source, flags) for source, flags in _sources()[plugin]]
 
 
 @lru_cache(maxsize=256)
-def _values(plugin: str, window: str, state: Path | None) -> tuple[str, ...]:
+def _values(plugin: str, window: str) -> tuple[str, ...]:
     """What a detector matches. A group is the secret only if it is long: some hold just the prefix."""
     window = rx(r" {2,}").sub(" ", window)  # the IBM patterns are cubic in a run of spaces
     found: list[str] = []
-    for pattern in registry.patterns(plugin, state):
+    for pattern in patterns(plugin):
         for match in pattern.finditer(window):
             inner = pattern.groups and match[1] and (len(match[1]) >= 20 or match[0].startswith("://"))
             found += match[1 if inner else 0].strip(' \t\r\n=:"').split()[:1]
     return tuple(dict.fromkeys(found))
 
 
-def _run(detector: Detector, scan: Scan, state: Path | None) -> Iterator[Finding]:
+def _run(detector: Detector, scan: Scan) -> Iterator[Finding]:
     text, done, seen = scan.text, 0, set()
     while gate := rx(detector.gate).search(scan.folded, done):
         done = gate.end()
@@ -174,7 +180,7 @@ def _run(detector: Detector, scan: Scan, state: Path | None) -> Iterator[Finding
             continue  # not worth the import; our own rules judge what people chose
         left = max(gate.start() - _REACH, 0)
         right = min(gate.end(), gate.start() + 8000) + _REACH
-        for value in _values(detector.plugin, text[left:right], state):
+        for value in _values(detector.plugin, text[left:right]):
             start = text.find(value, max(left, gate.start() - len(value) - 1), right)
             if start < 0:
                 start = text.find(value, left, right)
@@ -216,6 +222,6 @@ def candidates(scan: Scan) -> list[Detector]:
     return found
 
 
-def find(scan: Scan, state: Path | None = None) -> Iterator[Finding]:
+def find(scan: Scan) -> Iterator[Finding]:
     for detector in candidates(scan):
-        yield from _run(detector, scan, state)
+        yield from _run(detector, scan)

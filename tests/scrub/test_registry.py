@@ -1,46 +1,54 @@
-"""The cache of detect-secrets' patterns spares its import, and never weakens detection."""
+"""What the scrubber keeps between runs spares time, never weakens detection, and holds nothing private."""
 
 import subprocess
 import sys
 
-import detect_secrets  # noqa: F401  the cache is written only by a process that has loaded it
 import pytest
+from detect_secrets.plugins.aws import AWSKeyDetector
 from scrub.dummies import chars
 
-from git_provenance.scrub import Scrubber, registry, save_patterns, stock
+from git_provenance.scrub import registry, stock
 
 TEXT = f"try AKC{chars(60)} now"  # only detect-secrets knows this one
 CLEAN = "try [REDACTED:Artifactory token] now"
 
 
-def in_a_fresh_process(state, text):
-    program = (
-        "import sys, pathlib; from git_provenance.scrub import Scrubber, save_patterns;"
-        "state = pathlib.Path(sys.argv[1]); print(Scrubber(state=state).scrub(sys.argv[2])); save_patterns(state);"
-        "print(*sorted({'detect_secrets', 'requests'} & sys.modules.keys()))"
-    )
-    done = subprocess.run([sys.executable, "-c", program, state, text], capture_output=True, text=True, check=True)
-    return done.stdout.splitlines()
+@pytest.fixture(autouse=True)
+def cache(isolated, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/git-provenance"
 
 
-def test_the_import_is_paid_once_and_only_for_a_token(tmp_path):
-    state = tmp_path / "state"
-    assert in_a_fresh_process(state, "hello") == ["hello", ""]
-    assert not state.exists()
-    assert in_a_fresh_process(state, TEXT) == [CLEAN, "detect_secrets requests"]
-    assert in_a_fresh_process(state, TEXT) == [CLEAN, ""]
+def command(text, cwd=None):
+    """What comes out, and whether detect-secrets was imported for it."""
+    args = [sys.executable, "-X", "importtime", "-m", "git_provenance", "scrub"]
+    done = subprocess.run(args, input=text, cwd=cwd, capture_output=True, text=True, check=True)
+    return done.stdout, "detect_secrets" in done.stderr
 
 
-def test_the_copy_is_exact(tmp_path, monkeypatch):
-    save_patterns(tmp_path)
-    installed = [registry.patterns(plugin) for plugin in stock.PLUGINS]
+def test_the_import_is_paid_once_and_only_for_a_token():
+    assert command("hello") == ("hello", False)
+    assert command(TEXT) == (CLEAN, True)
+    assert command(TEXT) == (CLEAN, False)
+
+
+def test_no_cache_holds_a_word_of_the_text_the_team_or_the_user(shop, cache, monkeypatch):
+    (shop.path / ".provenance.yml").write_text("secrets:\n  badge: 'plumtree-\\d+'\n")
+    monkeypatch.setenv("HOME", "/srv/annabel")
+    clean, _ = command(f"{TEXT} plumtree-12 password=tulip4242 /srv/annabel/a", shop.path)
+    assert clean == f"{CLEAN} [REDACTED:badge] password=[REDACTED:password] ~/a"
+
+    kept = b"".join(file.read_bytes() for file in cache.iterdir())
+    assert b"REDACTED" in kept  # our own patterns are there
+    for word in (chars(60)[:10], "plumtree", "tulip4242", "annabel"):
+        assert word.encode() not in kept
+
+
+def test_the_copy_is_exact(monkeypatch):
+    installed = registry.load(stock.PLUGINS)
+    assert installed["aws.AWSKeyDetector"] == [(each.pattern, each.flags) for each in AWSKeyDetector.denylist]
     monkeypatch.setattr(registry, "import_module", None)
-    assert [registry.patterns(plugin, tmp_path) for plugin in stock.PLUGINS] == installed
-
-
-def test_scrubbing_writes_nothing(tmp_path):
-    assert Scrubber(state=tmp_path / "state").scrub(TEXT) == CLEAN
-    assert not (tmp_path / "state").exists()
+    assert registry.load(stock.PLUGINS) == installed
 
 
 @pytest.mark.parametrize(
@@ -54,32 +62,30 @@ def test_scrubbing_writes_nothing(tmp_path):
         lambda data: data.partition(b"\n")[2],
     ],
 )
-def test_a_damaged_cache_is_ignored_and_replaced(tmp_path, damage):
-    save_patterns(tmp_path)
-    (file,) = (tmp_path / "cache").iterdir()
+def test_a_damaged_cache_is_ignored_and_replaced(cache, damage):
+    installed = registry.load(stock.PLUGINS)
+    file = cache / "detectors"
     sound = file.read_bytes()
     file.write_bytes(damage(sound))
     assert file.read_bytes() != sound
 
-    assert Scrubber(state=tmp_path).scrub(TEXT) == CLEAN
-    save_patterns(tmp_path)
+    assert registry.load(stock.PLUGINS) == installed
     assert file.read_bytes() == sound
 
 
-def test_the_patterns_of_another_version_are_not_used(tmp_path, monkeypatch):
+def test_the_patterns_of_another_version_are_not_used(monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(registry, "_version", lambda: b"VERSION = '0.1'")
-        older.setattr(registry, "patterns", lambda plugin: [registry.re.compile("never")])
-        save_patterns(tmp_path)
-    assert Scrubber(state=tmp_path).scrub(TEXT) == CLEAN
+        older.setattr(registry, "_imported", lambda plugin: [])
+        registry.load(stock.PLUGINS)
+    assert all(registry.load(stock.PLUGINS).values())
 
 
-def test_a_detector_that_the_cache_lacks_is_imported(tmp_path):
-    registry.save(stock.PLUGINS[1:], tmp_path)
-    assert Scrubber(state=tmp_path).scrub(TEXT) == CLEAN
+def test_a_detector_that_the_cache_lacks_is_imported():
+    registry.load(stock.PLUGINS[1:])
+    assert registry.load(stock.PLUGINS)[stock.PLUGINS[0]]
 
 
-def test_a_cache_that_cannot_be_written(tmp_path):
-    (tmp_path / "cache").write_text("not a folder")
-    save_patterns(tmp_path)
-    assert Scrubber(state=tmp_path).scrub(TEXT) == CLEAN
+def test_a_cache_that_cannot_be_written(cache):
+    cache.parent.write_text("not a folder")
+    assert command(TEXT) == (CLEAN, True)

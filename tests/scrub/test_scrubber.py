@@ -69,6 +69,16 @@ def test_redactions_count_distinct_values_that_were_replaced():
     assert one.redactions == {"GitHub token": 2}
 
 
+def test_a_recount_forgets_the_count_and_keeps_the_secrets():
+    one, text = Scrubber(), "password=hunter22"
+    one.scrub(f"{TOKEN} {text}")
+    one.scrub("hunter22")
+    one.recount()
+    assert one.redactions == {}
+    assert one.scrub("hunter22") == "[REDACTED:password]"
+    assert one.redactions == {"password": 1}
+
+
 BODY = textwrap.wrap(chars(300, ALNUM + "+/"), 64)
 HEADER, FOOTER = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
 PEM = [HEADER, *BODY, FOOTER]
@@ -118,6 +128,11 @@ def test_private_key_goes(text):
 )
 def test_personal_details(text, expected):
     assert Scrubber(home="/srv/x/ann").scrub(text) == (expected or text)
+
+
+@pytest.mark.parametrize("home", ["/дом/аня", "/srv/zoë", "/root", "/opt/a b/c+d"])
+def test_any_home_of_the_user(home):
+    assert Scrubber(home=home).scrub(f"{'word ' * 200}cd {home}/shop").endswith(" cd ~/shop")
 
 
 PIECES = [
@@ -172,5 +187,5 @@ def test_a_failing_rule_raises_every_time(monkeypatch):
 
 
 def test_a_chain_that_never_settles_loses_its_line():
-    chain = "password=" * 30 + "hunter22"
+    chain = "pw=" * 30
     assert Scrubber().scrub(f"before\n{chain}\nafter") == "before\n[REDACTED:password]\nafter"

@@ -9,7 +9,7 @@ import pytest
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 from scrub.dummies import ALNUM, chars, github_token
 
-from git_provenance.scrub import Scrubber, registry, stock
+from git_provenance.scrub import Scrubber, stock
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.view import rx
 
@@ -55,7 +55,7 @@ def test_every_detector_is_used_or_left_out_on_purpose():
 @pytest.mark.parametrize("plugin", stock.PLUGINS)
 def test_gates_lose_no_match(plugin):
     rng = random.Random(0)
-    for pattern in registry.patterns(plugin):
+    for pattern in stock.patterns(plugin):
         tree = re._parser.parse(pattern.pattern, pattern.flags)
         texts = [text for _ in range(100) if pattern.search(text := f"see {sample(tree, rng)} here")]
         assert texts
