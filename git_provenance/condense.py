@@ -34,7 +34,6 @@ from git_provenance.record import (
     record_id,
     without_empty,
 )
-from git_provenance.scrub import save_patterns
 from git_provenance.scrub.events import Gate
 from git_provenance.session import Event, Session, Slice, format_time
 from git_provenance.settings import Settings
@@ -72,8 +71,6 @@ def condense(match: Match, given: Given) -> Captured:
         record["redactions"] = gate.redactions
     # While its own commit call is running, the agent has yet to say its last word.
     facts = Facts.of(piece) if timeline.call and not slicing.turn_is_over(timeline) else None
-    if given.change.tree:  # a preview writes nothing
-        save_patterns(given.repo.state)
     return Captured(record, excerpt.rows(piece, record), facts, gate.text)
 
 

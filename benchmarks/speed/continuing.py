@@ -2,29 +2,43 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
-from benchmarks.speed.bench import Bench, Cost, Row, against
+from benchmarks.speed.bench import Bench, Cost, Row, Snapshot, against
 from benchmarks.speed.commit import Commit
 
 
-def measure(bench: Bench) -> Iterator[Row]:
-    session = Commit(bench, "continuing", hooks=True)
-    repo, work = session.repo, session.work
-    work.end_commit("nothing was committed")
-    payload = json.dumps({"hook_event_name": "Stop", "session_id": work.id, "transcript_path": str(work.path)})
-    transcript, size = work.path, work.path.stat().st_size
+class Pause:
+    """A session that has ended a turn. Its stop hook last ran a turn ago."""
 
-    def stop() -> Cost:
-        """After one more turn, as the hook of the turn before left things."""
-        bench.run(repo, "git", "checkout", "--", ".")
-        with transcript.open("r+b") as file:
-            file.truncate(size)
-        bench.run(repo, "git", "provenance", "hook", "agent", stdin=payload)
+    def __init__(self, bench: Bench) -> None:
+        session = Commit(bench, "continuing", hooks=True)
+        self.bench, self.repo, work = bench, session.repo, session.work
+        work.end_commit("nothing was committed")
+        self.payload = json.dumps({"hook_event_name": "Stop", "session_id": work.id})
+        self.never_stopped = Snapshot(self.repo / ".git/provenance")
+        self.stop(self.never_stopped)
+        self.a_turn_ago = Snapshot(self.repo / ".git/provenance")
         work.turn()
-        return bench.time(repo, "sh", ".git/provenance/launcher", "agent", stdin=payload)
+        self.stop(self.a_turn_ago)
+        self.stopped = Snapshot(self.repo / ".git/provenance")
 
-    floor, stopped, resumed = bench.side_by_side(
-        bench.floor, stop, lambda: bench.time(repo, "git", "provenance", "resume")
-    )
-    yield against("An agent's stop hook", stopped, floor, 1.5)
-    yield against("`resume`", resumed, floor, 1.5)
+    def stop(self, state: Snapshot) -> Cost:
+        state.restore()
+        return self.bench.time(self.repo, "sh", ".git/provenance/launcher", "agent", stdin=self.payload)
+
+    def resume(self, state: Snapshot) -> Cost:
+        state.restore()
+        return self.bench.time(self.repo, "git", "provenance", "resume")
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    pause = Pause(bench)
+    trials = {
+        "An agent's stop hook, in a 1 MB session": partial(pause.stop, pause.a_turn_ago),
+        "`resume` after it": partial(pause.resume, pause.stopped),
+        "`resume` from the 1 MB transcript alone, with no stop hook": partial(pause.resume, pause.never_stopped),
+    }
+    floor, *costs = bench.side_by_side(bench.floor, *trials.values())
+    for work, cost in zip(trials, costs, strict=True):
+        yield against(work, cost, floor, 1.5)
