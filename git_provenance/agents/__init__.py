@@ -16,6 +16,7 @@ from git_provenance.agents import (
     gemini,
     opencode,
     plugins,
+    resaved,
     vscode,
 )
 from git_provenance.agents.base import Agent, Format, Stored, Transcript, read_as
@@ -33,6 +34,7 @@ def read(transcript: Transcript) -> Session:
 
     if not any(line.strip() for _, line in transcript.lines()):
         raise UsageError(f"{transcript.label} is empty. Give the file that the agent wrote, or a session id.")
+    transcript = resaved.restored(transcript)
     problems: list[str] = []
     added = plugins.installed(problems)
     ours: tuple[Format, ...] = (neutral, opencode, codex, gemini, copilot, vscode, cursor, aider)

@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, AnyStr, NamedTuple, Protocol
 
@@ -18,14 +18,21 @@ from git_provenance.text import count, encoding_of
 
 Json = dict[str, Any]
 LINE_LIMIT, SIZE_LIMIT = 64 * 2**20, 2**30
+DEPTH_LIMIT = 200  # of JSON; Python cannot print or compare what is nested much deeper
 LONG = 3_000_000  # bytes; a shorter transcript is always read whole
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _UTF_8 = "utf-8-sig"
 _BUFFER = 64 * 1024
+_TOO_DEEP = f"nested more than {DEPTH_LIMIT} levels deep"
 
 
 class TooLarge(ProvenanceError):
     pass
+
+
+class TooDeep(TooLarge):
+    def __init__(self, label: str = "JSON") -> None:
+        super().__init__(f"{label} is {_TOO_DEEP} and was not read. Give the file that the agent wrote.")
 
 
 class Stretch(NamedTuple):
@@ -52,12 +59,13 @@ class Transcript:
     """A file on disk, or bytes that came through a pipe and must never reach the disk."""
 
     path: Path | None = None
-    data: bytes = b""
+    data: bytes = b""  # read in place of the file, if there are both
     broken: list[int] = field(default_factory=list)  # lines that `records` had to skip
     session: str = ""  # which one is meant, where a file holds many
     count: int = 0  # the records that the last pass came upon
     part: Part | None = None
     too_long: set[int] = field(default_factory=set)  # lines that were skipped for it
+    too_deep: set[int] = field(default_factory=set)
 
     @property
     def label(self) -> str:
@@ -110,7 +118,11 @@ class Transcript:
     def records(self) -> Iterator[tuple[int, Json]]:
         self.broken, self.count = [], 0
         for number, line in self.lines():
-            record = loads(line.lstrip("\ufeff"))
+            try:
+                record = _parsed(line.lstrip("\ufeff"))
+            except TooDeep:
+                self.too_deep.add(number)
+                continue
             if isinstance(record, dict):
                 self.count += 1
                 yield number, record
@@ -123,10 +135,14 @@ class Transcript:
         first = list(islice(lines, 5))
         if first and first[0].strip() == "{":
             first = ["".join((*first, *lines))]
-        return as_dicts([loads(text) for text in first])
+        try:
+            return as_dicts([_parsed(first[0])] if len(first) == 1 else [*map(loads, first)])
+        except TooDeep:
+            raise TooDeep(self.label) from None
 
     def warnings(self) -> list[str]:
-        skipped = (("of broken JSON", self.broken), (f"longer than {LINE_LIMIT // 2**20} MB", self.too_long))
+        long = f"longer than {LINE_LIMIT // 2**20} MB"
+        skipped = (("of broken JSON", self.broken), (long, self.too_long), (_TOO_DEEP, self.too_deep))
         return [
             f"{self.label}: skipped {count(len(lines), 'line')} {why}, starting at line {min(lines)}."
             for why, lines in skipped
@@ -135,10 +151,11 @@ class Transcript:
 
     @contextmanager
     def _open(self) -> Iterator[io.BufferedReader[Any]]:
+        path = None if self.data else self.path
         try:
-            size = self.path.stat().st_size if self.path else len(self.data)
+            size = path.stat().st_size if path else len(self.data)
             stream: io.BufferedReader[Any] = io.BufferedReader(
-                io.FileIO(self.path) if self.path else io.BytesIO(self.data), _BUFFER
+                io.FileIO(path) if path else io.BytesIO(self.data), _BUFFER
             )
         except OSError as error:
             raise ProvenanceError(f"cannot read {self.label}: {error.strerror}.") from None
@@ -221,9 +238,25 @@ def read_as(reader: Format, transcript: Transcript) -> Session:
 
 def loads(source: str) -> Any:
     try:
-        return json.loads(source)
-    except (ValueError, RecursionError):
+        return _parsed(source)
+    except TooDeep:
         return None
+
+
+def _parsed(source: str) -> Any:
+    try:
+        value = json.loads(source)
+    except RecursionError:
+        raise TooDeep from None
+    except ValueError:
+        return None
+    if len(source) > 2 * DEPTH_LIMIT and source.count("{") + source.count("[") > DEPTH_LIMIT:
+        level, depth = [value], 0
+        while level := [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]:
+            level, depth = [*chain.from_iterable(level)], depth + 1
+        if depth > DEPTH_LIMIT:
+            raise TooDeep
+    return value
 
 
 def as_text(value: object) -> str:

@@ -95,6 +95,25 @@ def test_a_conversation_reads_back_as_itself(kind, written, steps):
     assert [event.at for event in session.events] == sorted(event.at for event in session.events)
 
 
+@pytest.mark.parametrize("kind", [kind for kind in READERS if kind is not OpenCode])
+@given(steps=CONVERSATION, encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]))
+@examples(6)
+def test_it_reads_the_same_after_another_program_saved_it(kind, written, steps, encoding):
+    def read():
+        session = agents.read(Transcript(path))
+        return [*as_steps(session.events, True)], session.warnings
+
+    text = (path := written(steps).path).read_bytes().decode()
+    forms, expected = [text.replace("\n", ending) for ending in ("\r\n", "\r")], read()
+    if kind not in MARKDOWN:
+        records = [json.loads(line) for line in text.split("\n") if line]
+        forms += [json.dumps(records), json.dumps(records, indent=2).replace("\n", "\r\n")]
+        forms += ["\n".join(json.dumps(record, indent="\t") for record in records)]
+    for form in forms:
+        path.write_bytes(form.encode(encoding))
+        assert read() == expected
+
+
 def rows_of(writer):
     if isinstance(writer, OpenCode):
         return [data for table in ("message", "part") for [data] in writer.sql(f"SELECT data FROM {table}")]

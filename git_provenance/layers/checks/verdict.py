@@ -104,7 +104,7 @@ def _decide(case: _Case, event: Event) -> tuple[Result, str]:
     node, reading, text = case.node, case.share.reading, case.share.text
     code, testing = node.code, case.check.kind == "test"
     if event.outcome == "pending":
-        return "unknown", "no result yet"
+        return "unknown", "no result in the transcript"  # it is still running, or the agent stores none
 
     if code != 0 and not reading.failing:
         missing = "" if reading.formats else last(formats.NOT_STARTED, text)
