@@ -58,14 +58,13 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
 
 def add_run(repo: Repo, commit: Commit, run: TreeRun) -> list[Record]:
     """A check has run on exactly this commit's tree. Returns its records, which now say so."""
-    from git_provenance.condense import as_event
     from git_provenance.layers.verification import with_later_run
 
     policy, revised = settings.load(repo), []
     for record in Store(repo).read(commit.id).records:
         known = known_part(record)
         if not known.get("purged") and "verification" in policy.layers:
-            layer = with_later_run(known.get("verification", {}), as_event(run, []), commit.tree, policy.checks)
+            layer = with_later_run(known.get("verification", {}), run.as_event([]), commit.tree, policy.checks)
             revised.append(record | {"revision": record["revision"] + 1, "verification": without_empty(layer)})
     if revised:
         keeping.keep(repo, commit.id, map(Captured, revised)).flush()

@@ -35,7 +35,7 @@ from git_provenance.record import (
     without_empty,
 )
 from git_provenance.scrub.events import Gate
-from git_provenance.session import Event, Session, Slice, format_time
+from git_provenance.session import Session, Slice, format_time
 from git_provenance.settings import Settings
 from git_provenance.store.declared import Decision, TreeRun
 
@@ -99,12 +99,6 @@ def declared_only(given: Given) -> Captured:
     return Captured(_finish(record, given, gate), [], None, gate.text)
 
 
-def as_event(run: TreeRun, differing: list[str]) -> Event:
-    event = Event("command", 0, time=run.started, cwd=run.cwd, text=run.command, name=run.kind, output=run.output)
-    outcome = "interrupted" if run.interrupted else "done"
-    return event.but(exit_code=run.exit_code, outcome=outcome, ended=run.ended, differing=differing)
-
-
 def _move_bookmark(timeline: Timeline, raw: Slice, gate: Gate) -> None:
     is_new = timeline.change.tree and not timeline.change.commit  # a preview writes nothing
     with suppress(OSError, LookupError, ProvenanceError):  # as when the transcript has been cut short meanwhile
@@ -116,7 +110,7 @@ def _move_bookmark(timeline: Timeline, raw: Slice, gate: Gate) -> None:
 
 def _with_given(piece: Slice, given: Given) -> Slice:
     piece.tree, piece.weakened = given.change.tree, weakened(given.change)
-    piece.tree_runs = [as_event(run, differing) for run, differing in given.runs]
+    piece.tree_runs = [run.as_event(differing) for run, differing in given.runs]
     piece.no_verify |= given.no_verify
     return piece
 
@@ -126,22 +120,12 @@ def _layers(piece: Slice, given: Given) -> Record:
     layers: Record = {
         "intent": intent(piece),
         "process": process(piece),
-        "reasoning": [reason for decision in given.decisions for reason in declared_reasons(decision)]
-        + reasoning(piece),
+        "reasoning": [reason for decision in given.decisions for reason in decision.reasons()] + reasoning(piece),
         "verification": verification(piece, policy.checks),
         "open": open_items(piece) if "intent" in policy.layers else [],
         "gate": {"required": list(policy.gate)},
     }
     return cast(Record, {name: layer for name, layer in layers.items() if name in policy.layers or name not in LAYERS})
-
-
-def declared_reasons(decision: Decision) -> list[Reason]:
-    kind = {"edge-cases": "edge-case", "problem": "root-cause"}.get(next(iter(decision.answers), ""), "decision")
-    first: Reason = {"kind": kind, "text": decision.text, "by": decision.by, "how": "declared"}
-    return [
-        first | {"answers": decision.answers, "supersedes": decision.supersedes},
-        *(first | {"kind": "rejected", "text": t, "instead": decision.text} for t in decision.rejected),
-    ]
 
 
 def _header(session_id: str, given: Given) -> Record:

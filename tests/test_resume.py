@@ -271,6 +271,17 @@ def test_after_compaction_a_session_gets_its_own_state(automatic):
     assert f"session {session.id}" in fire(automatic, session, "SessionStart", source="compact")
 
 
+def test_each_stop_adds_the_reasons_of_its_turn_to_those_of_earlier_ones(automatic):
+    session = half_done(automatic)
+    fire(automatic, session, "Stop")
+    session.prompt("Now add a shipping fee")
+    session.say("I'll charge the shipping fee by weight instead of per parcel, because parcels get split.")
+    session.write("shop/fees.py", "def shipping_fee(weight):\n    return 2.5 * weight\n")
+    fire(automatic, session, "Stop")
+    [saved] = (automatic.path / ".git/provenance/checkpoints").glob("*.json")
+    assert "rate table" in saved.read_text() and "parcels get split" in saved.read_text()
+
+
 def test_stopping_completes_the_record(automatic):
     session = Claude(automatic).add_tax()
     session.commit("Add tax")

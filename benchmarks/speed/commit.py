@@ -17,7 +17,7 @@ class Commit:
         self.bench, self.hooks, self.repo = bench, hooks, bench.repository(name)
         if hooks:
             bench.run(self.repo, "git", "provenance", "init")
-        self.work = Work(bench.home, self.repo, seed=f"before {name}")
+        self.work = self.earlier = Work(bench.home, self.repo, seed=f"before {name}")
         self.prepare(MB / 4)
         self.finish()
         self.work.turn()

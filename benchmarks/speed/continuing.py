@@ -15,9 +15,10 @@ class Pause:
         session = Commit(bench, "continuing", hooks=True)
         self.bench, self.repo, work = bench, session.repo, session.work
         work.end_commit("nothing was committed")
-        self.payload = json.dumps({"hook_event_name": "Stop", "session_id": work.id})
         self.never_stopped = Snapshot(self.repo / ".git/provenance")
-        self.stop(self.never_stopped)
+        for each in (session.earlier, work):
+            self.payload = json.dumps({"hook_event_name": "Stop", "session_id": each.id})
+            self.stop(Snapshot(self.repo / ".git/provenance"))
         self.a_turn_ago = Snapshot(self.repo / ".git/provenance")
         work.turn()
         self.stop(self.a_turn_ago)

@@ -13,13 +13,12 @@ from git_provenance import agents, settings
 from git_provenance.capture import candidates
 from git_provenance.cli import output, report
 from git_provenance.cli.naming import sessions_named
-from git_provenance.continuity import brief, checkpoints, files, sources, standing
+from git_provenance.continuity import brief, checkpoints, files, sources
 from git_provenance.continuity.brief import Brief
 from git_provenance.continuity.checkpoints import Checkpoint, Remarks
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.git import Repo
 from git_provenance.record import without_empty
-from git_provenance.scrub.events import Gate
 from git_provenance.session import Session, format_time
 from git_provenance.text import decode_file, one_line, shorten
 from git_provenance.views import brief as view
@@ -78,6 +77,9 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
     It replaces the session's checkpoint on this branch. An option replaces what was said with it before, and
     an empty TEXT takes that back.
     """
+    from git_provenance.continuity import standing
+    from git_provenance.scrub.events import Gate
+
     repo = Repo.discover()
     chosen = _chosen(repo, session)
     name = chosen.id if chosen else checkpoints.this_clone(repo)

@@ -13,7 +13,6 @@ from git_provenance import completion, running, settings
 from git_provenance.capture import change as changes
 from git_provenance.capture import snapshot
 from git_provenance.cli import report
-from git_provenance.condense import as_event
 from git_provenance.excerpt import cut
 from git_provenance.git import Repo
 from git_provenance.layers.runs import checks_in
@@ -68,7 +67,7 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
 
 
 def _keep(repo: Repo, policy: settings.Settings, result: TreeRun, *, private: bool) -> None:
-    if not (checks := checks_in(as_event(result, []), policy.checks)):
+    if not (checks := checks_in(result.as_event([]), policy.checks)):
         report.warn(
             "that is no check that we know, so it was not kept. Say what it is with --kind, or in .provenance.yml."
         )

@@ -11,15 +11,13 @@ from pathlib import Path
 from git_provenance import agents
 from git_provenance.agents.base import Json, Transcript, as_dict, as_text, loads
 from git_provenance.capture import candidates
-from git_provenance.committing import recovery, unhooked
-from git_provenance.continuity import brief, checkpoints, sources
+from git_provenance.committing import recovery
+from git_provenance.continuity import checkpoints, sources
 from git_provenance.continuity.agent_dialects import DIALECTS, VARIABLE, Dialect
-from git_provenance.continuity.standing import Standing
 from git_provenance.git import Repo
 from git_provenance.pipeline import Capture
 from git_provenance.session import Session
 from git_provenance.store.files import write_whole
-from git_provenance.views import brief as view
 
 _FULL = 0.6
 _SIGN_OFF = re.compile(
@@ -42,15 +40,12 @@ def run(capture: Capture, stdin: str) -> str:
     moment, context = dialect.events.get(event), ""
     try:
         if moment == "start":
-            found = sources.gather(
-                repo, _session(repo, payload) if payload.get("source") in ("compact", "resume") else None
-            )
-            context = view.as_context(facts) if (facts := brief.assemble(repo, found)) else ""
+            context = _brief(repo, _session(repo, payload) if payload.get("source") in ("compact", "resume") else None)
         elif moment == "prompt":
             context = _reminder(repo, payload)
         elif moment == "shell":
             if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(repo, payload)):
-                unhooked.record(capture, session, just_now=True)
+                _record_unhooked(capture, session, just_now=True)
         elif moment == "pause" and not payload.get("parentAgentId"):  # Copilot's subagents stop too
             _pause(capture, dialect, _session(repo, payload))
     except OSError as error:
@@ -63,15 +58,29 @@ def run(capture: Capture, stdin: str) -> str:
     return json.dumps(dialect.answer(event, context)) if context else ""
 
 
+def _brief(repo: Repo, session: Session | None) -> str:
+    from git_provenance.continuity import brief
+    from git_provenance.views.brief import as_context
+
+    facts = brief.assemble(repo, sources.gather(repo, session))
+    return as_context(facts) if facts else ""
+
+
+def _record_unhooked(capture: Capture, session: Session, *, just_now: bool) -> None:
+    from git_provenance.committing import unhooked
+
+    unhooked.record(capture, session, just_now=just_now)
+
+
 def _pause(capture: Capture, dialect: Dialect, session: Session | None) -> None:
     repo = capture.repo
     if session and dialect.skips_git_hooks:
-        unhooked.record(capture, session, just_now=False)
+        _record_unhooked(capture, session, just_now=False)
     recovery.catch_up(capture, repo.head())
-    if session and (standing := Standing(repo, session)).has_work:
+    if session and (standing := sources.standing_of(repo, session)).has_work:
         saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))
         old = next((each for each in saved if each.get("session") == session.id), None)
-        checkpoints.save(repo, sources.refreshed(standing, old))
+        checkpoints.save(repo, sources.refreshed(standing, old, quickly=True))
 
 
 def _session(repo: Repo, payload: Json) -> Session | None:
@@ -94,7 +103,7 @@ def _reminder(repo: Repo, payload: Json) -> str:
         why = f"your context is more than {_FULL:.0%} full"
     else:
         return ""
-    if not Standing(repo, session).has_work:
+    if not sources.standing_of(repo, session).has_work:
         return ""
     write_whole(done, b"")
     return _REMINDER.format(why)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from git_provenance import settings
 from git_provenance.capture import candidates
-from git_provenance.condense import declared_reasons
 from git_provenance.continuity import drift as drifts
 from git_provenance.continuity import files, pointers
 from git_provenance.continuity.checkpoints import Checkpoint, Pointer
@@ -16,7 +15,6 @@ from git_provenance.git import Commit, Repo
 from git_provenance.layers.prose import content_words
 from git_provenance.layers.staleness import is_code
 from git_provenance.record import Check, Reason, Record
-from git_provenance.scrub.events import Gate
 from git_provenance.session import format_time, parse_time
 from git_provenance.store import declared
 from git_provenance.store.declared import Decision
@@ -59,8 +57,10 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     """None if there is nothing to hand over."""
     recorded = [(commit, record) for commit, records in sources.commits for record in records]
     states = sources.states if sources.chosen else _with_later_records(sources.states, recorded)
-    pending = [reason for each in declared.listed(repo, Decision) for reason in declared_reasons(each)]
+    pending = [reason for each in declared.listed(repo, Decision) for reason in each.reasons()]
     if pending:  # a session may since have shown that a word in them is a secret
+        from git_provenance.scrub.events import Gate
+
         pending = Gate(candidates.recent_events(repo), settings.load(repo), str(repo.top)).strings(pending)
     if not (states or pending):
         return None

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from git_provenance.capture import change as changes
 from git_provenance.capture import snapshot
-from git_provenance.capture.timeline import Timeline
 from git_provenance.continuity.checkpoints import Checkpoint
 from git_provenance.continuity.files import is_ours
 from git_provenance.git import Commit, Repo
@@ -18,6 +18,9 @@ from git_provenance.record import known_part
 from git_provenance.store.notes import Store
 from git_provenance.text import count
 from git_provenance.views.wording import names
+
+if TYPE_CHECKING:
+    from git_provenance.capture.timeline import Timeline
 
 _COMMITS = 20
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from git_provenance import agents, reading
 from git_provenance.capture import candidates, reflog
 from git_provenance.continuity import checkpoints
 from git_provenance.continuity.checkpoints import Checkpoint, Remarks
-from git_provenance.continuity.standing import Standing
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Commit, Repo
 from git_provenance.record import Record, known_part
 from git_provenance.session import Session, parse_time
+
+if TYPE_CHECKING:
+    from git_provenance.continuity.standing import Standing
 
 _ON_A_TOPIC, _ON_THE_TRUNK, _TRANSCRIPTS, _DAYS = 50, 10, 8, 30
 _TRUNKS = (
@@ -51,9 +54,9 @@ def gather(repo: Repo, wanted: Session | None = None) -> Sources:
     return found
 
 
-def refreshed(standing: Standing, old: Checkpoint | None) -> Checkpoint:
+def refreshed(standing: Standing, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
     """As the transcript has it now, with what its author added, unless later work has overtaken that."""
-    new = standing.checkpoint()
+    new = standing.checkpoint(old if quickly else None)
     remarks: Remarks = (old or {}).get("remarks", {}).copy()
     if standing.worked_since(parse_time(remarks.get("next_at")) or time.time()):
         remarks.pop("next", None)
@@ -82,23 +85,31 @@ def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: 
     """The sessions on this branch that have gone on since their checkpoint, or never made one."""
     recorded = {record.get("session", {}).get("id") for _, records in found.commits for record in records}
     arrived = next((move.time for move in reflog.moves(repo) if move.action == "checkout"), 0)
-    standings = [Standing(repo, wanted)] if wanted else []
+    standings = [standing_of(repo, wanted)] if wanted else []
     for stored in agents.near([str(repo.top)], time.time() - _DAYS * 86400)[:_TRANSCRIPTS]:
         saved = parse_time(states.get(stored.id, {}).get("at"))
         if (wanted and stored.id == wanted.id) or (saved and stored.modified < saved):
             continue
         try:
-            standing = Standing(repo, candidates.read(repo, stored))
+            session = candidates.read(repo, stored)
+            if saved and not _has_gone_on(session, saved):
+                continue
+            standing = standing_of(repo, session)
         except ProvenanceError as error:
             found.warnings.append(str(error))
             continue
-        here = stored.id in recorded or saved or standing.timeline.credit.lines or standing.last_active >= arrived
-        if here and (not saved or _has_gone_on(standing, saved)):
+        if stored.id in recorded or saved or standing.timeline.credit.lines or standing.last_active >= arrived:
             standings.append(standing)
     return [standing for standing in standings if standing.has_work]
 
 
-def _has_gone_on(standing: Standing, since: float) -> bool:
+def standing_of(repo: Repo, session: Session) -> Standing:
+    from git_provenance.continuity.standing import Standing  # slow to load, and often not needed
+
+    return Standing(repo, session)
+
+
+def _has_gone_on(session: Session, since: float) -> bool:
     """What an agent writes as it shuts down is no more work."""
-    work = (event for event in standing.events if event.kind in ("edit", "command", "prompt", "todos"))
+    work = (event for event in session.events if event.kind in ("edit", "command", "prompt", "todos"))
     return any((event.time or 0) > since + 0.001 for event in work)

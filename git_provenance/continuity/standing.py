@@ -11,7 +11,7 @@ from git_provenance import settings
 from git_provenance.capture import change as changes
 from git_provenance.capture import slicing, snapshot
 from git_provenance.capture.timeline import Timeline
-from git_provenance.condense import as_event, gate_for
+from git_provenance.condense import gate_for
 from git_provenance.continuity import checkpoints, drift, pointers
 from git_provenance.continuity.checkpoints import Checkpoint
 from git_provenance.git import Repo
@@ -20,10 +20,10 @@ from git_provenance.layers.prompts import gist, is_trivial
 from git_provenance.layers.reasoning import reasoning
 from git_provenance.layers.runs import history
 from git_provenance.layers.staleness import is_code
-from git_provenance.layers.verification import verification
+from git_provenance.layers.verification import listed_checks
 from git_provenance.pipeline import Capture
 from git_provenance.record import Quote, quote, without_empty
-from git_provenance.session import SHELL, Event, Session, Slice, format_time, is_inside
+from git_provenance.session import SHELL, Event, Session, Slice, format_time, is_inside, parse_time
 from git_provenance.settings import Settings
 from git_provenance.store import declared, purged
 from git_provenance.store.declared import Decision, TreeRun
@@ -57,7 +57,8 @@ class Standing:
         first = next(asked, None)
         return first is not None and any((edit.time or 0) > first for edit in self.edits)
 
-    def checkpoint(self) -> Checkpoint:
+    def checkpoint(self, after: Checkpoint | None = None) -> Checkpoint:
+        """Messages that gave no reason to the checkpoint that it comes `after` are not weighed again."""
         repo, policy = self.repo, settings.load(self.repo)
         gate = gate_for(self.timeline, policy)
         base = empty(repo, self.session.id)
@@ -65,7 +66,7 @@ class Standing:
         found = base | {"agent": {"name": self.session.agent}, "at": format_time(self.last_active)}
         found |= _asked(piece) if "intent" in policy.layers else {}
         found |= self._checked(piece, policy, list(base["work_tree"])) if "verification" in policy.layers else {}
-        found["reasoning"] = reasoning(piece) if "reasoning" in policy.layers else []
+        found["reasoning"] = reasoning(piece, _settled(piece, after or {})) if "reasoning" in policy.layers else []
         found["purges"] = len(purged.spans(repo.state, self.session.id))
         found["skills"] = list(dict.fromkeys(e.name for e in piece.own if e.kind == "skill"))[:_ITEMS]
         found["uncommitted"] = [path for path in base["work_tree"] if any(e.touches(path) for e in self.events)]
@@ -81,7 +82,7 @@ class Standing:
         ended = (runs[-1].event.ended or runs[-1].event.time) if runs else None
         changed = drift.after_run(self.timeline, ended, dirty) - untested if ended else set()
         return {
-            "checks": verification(piece, policy.checks)["checks"],
+            "checks": listed_checks(past.ran, piece.tree),
             "untested": sorted(filter(is_code, untested))[:_FILES],
             "changed": sorted(filter(is_code, changed))[:_FILES],
         }
@@ -94,7 +95,7 @@ class Standing:
         piece.root = self.timeline.workspace.root
         began = min((event.time for event in self.events if event.time), default=0)
         piece.tree_runs = [
-            as_event(run, list(run.differences) or ["."])
+            run.as_event(list(run.differences) or ["."])
             for run in declared.listed(self.repo, TreeRun)
             if run.started >= began
         ]
@@ -111,6 +112,14 @@ def empty(repo: Repo, session_id: str = "") -> Checkpoint:
         "head": seen.base,
         "work_tree": dict(sorted(seen.differences.items(), key=lambda item: item[0] in seen.untracked)[:_FILES]),
     }
+
+
+def _settled(piece: Slice, old: Checkpoint) -> set[Event]:
+    """What was said after the last edit that it saw is left open, since it may yet lead to one."""
+    saved = parse_time(old.get("at")) or 0
+    until = max((when for edit in piece.credited if (when := edit.time or 0) <= saved), default=0)
+    cited = {(reason.get("in", ""), reason.get("at")) for reason in old.get("reasoning", [])}
+    return {e for e in piece.own if (e.time or until) < until and (e.source, e.at) not in cited} if cited else set()
 
 
 def _asked(piece: Slice) -> Checkpoint:

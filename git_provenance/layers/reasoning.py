@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -43,10 +43,10 @@ class _Candidate:
         return content_words(self.text)
 
 
-def reasoning(piece: Slice) -> list[Reason]:
+def reasoning(piece: Slice, without: Container[Event] = ()) -> list[Reason]:
     goal = goal_of(piece)
     shown = gist(goal.text, GOAL_LENGTH).replace("**", "") if goal else ""
-    candidates = [candidate for candidate in _all(piece, goal) if candidate.text != shown]
+    candidates = [candidate for candidate in _all(piece, goal, without) if candidate.text != shown]
     # What the goal already puts on the screen is repeated only if no other reason was given.
     chosen = _choose([candidate for candidate in candidates if candidate.text.strip("…") not in shown])
     return [_reason(candidate) for candidate in chosen or _choose(candidates)[:1]]
@@ -96,11 +96,13 @@ def _by_user(event: Event) -> bool:
     return event.kind == "prompt" and not PLAN.match(event.text)  # a plan comes as a prompt, but an agent wrote it
 
 
-def _all(piece: Slice, goal: Event | None) -> Iterator[_Candidate]:
+def _all(piece: Slice, goal: Event | None, without: Container[Event]) -> Iterator[_Candidate]:
     places, doubtful = standing(piece, goal), overtaken(piece)
     topic = Topic(piece, places)
     routine_task = bool(goal and ROUTINE.search(goal.text[:100]))
     for event, answer, sums_up in _worth_reading(places):
+        if event in without:
+            continue
         if _by_user(event):
             said = _said_by_user(event)
         else:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from git_provenance.layers.runs import Ran
 from git_provenance.record import Verification
 from git_provenance.session import SHELL, Event, Slice, is_inside
+
+if TYPE_CHECKING:
+    from git_provenance.layers.runs import Ran
 
 KEYS = ("edited_after", "unseen", "left_out")
 _PATHS = 50

@@ -23,7 +23,7 @@ def verification(piece: Slice, custom: Custom) -> Verification:
     status, why = _status(past, piece)
     return {
         "status": status,
-        "checks": _checks(past.ran, piece.tree),
+        "checks": listed_checks(past.ran, piece.tree),
         **why,
         "flags": _flags(past, piece),
         "claims": claims(piece, history(piece, custom, piece.earlier + piece.own)),
@@ -92,7 +92,7 @@ def _flags(past: History, piece: Slice) -> list[Flag]:
     return flags
 
 
-def _checks(ran: Sequence[Ran], tree: str) -> list[Check]:
+def listed_checks(ran: Sequence[Ran], tree: str) -> list[Check]:
     groups: dict[tuple[str, str, str], list[Ran]] = {}
     for each in ran:
         key = (each.run.kind, each.run.command, each.run.cwd)

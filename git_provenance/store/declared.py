@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from git_provenance.git import Repo
+from git_provenance.record import Reason
+from git_provenance.session import Event
 from git_provenance.store.files import json_files, write_whole
 
 _RUNS_KEPT = 50
@@ -30,6 +32,14 @@ class Decision:
     supersedes: list[str] = field(default_factory=list)  # the texts of earlier reasons
     name: str = field(default_factory=_new_name)
 
+    def reasons(self) -> list[Reason]:
+        kind = {"edge-cases": "edge-case", "problem": "root-cause"}.get(next(iter(self.answers), ""), "decision")
+        first: Reason = {"kind": kind, "text": self.text, "by": self.by, "how": "declared"}
+        return [
+            first | {"answers": self.answers, "supersedes": self.supersedes},
+            *(first | {"kind": "rejected", "text": text, "instead": self.text} for text in self.rejected),
+        ]
+
 
 @dataclass
 class TreeRun:
@@ -47,6 +57,11 @@ class TreeRun:
     differences: dict[str, str]  # from `base`: a path's mode and blob id
     untracked: list[str]
     name: str = field(default_factory=_new_name)
+
+    def as_event(self, differing: list[str]) -> Event:
+        event = Event("command", 0, time=self.started, cwd=self.cwd, text=self.command, name=self.kind)
+        event.outcome = "interrupted" if self.interrupted else "done"
+        return event.but(output=self.output, exit_code=self.exit_code, ended=self.ended, differing=differing)
 
 
 _Item = TypeVar("_Item", Decision, TreeRun)
