@@ -3,6 +3,7 @@
 from binascii import Error, a2b_base64
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from git_provenance.scrub.assignments import read_value
@@ -55,7 +56,8 @@ PLACES = (
         "sqlcmd bcp ipmitool mosquitto", rf"(?:sqlcmd|bcp|ipmitool|mosquitto_\w{{1,20}}+){_ARGS}-p +", need=Need.MIXED
     ),
     Place("ldapsearch ldapadd ldapmodify", rf"ldap\w{{3,6}}{_ARGS}-w +", need=Need.MIXED),
-    Place("zip unzip rar unrar", rf"(?:zip|rar){_ARGS}-p *", need=Need.MIXED),
+    Place("zip unzip", rf"zip{_ARGS}-p *", need=Need.MIXED),
+    Place("rar unrar", rf"rar{_ARGS}-p *", need=Need.MIXED),
     Place("z", rf"7z[ar]?{_ARGS}-p(?=\S)", cue="7z"),
     Place("net+user", r"net user +\S+ +", need=Need.MIXED),
     Place("lftp", rf"lftp{_ARGS}-u +[\"']?[^\s,]{{1,60}}+,"),
@@ -233,5 +235,4 @@ def basic_password(value: str) -> str:
 
 
 def find(scan: Scan) -> Iterator[Finding]:
-    for rule in (_places, _urls, _formats):
-        yield from filter(None, rule(scan))
+    return filter(None, chain(_places(scan), _urls(scan), _formats(scan)))

@@ -35,7 +35,9 @@ class Homes:
 
     def __init__(self, home: str) -> None:
         self._home = home
-        self._words = rx(r"[A-Za-z0-9]+").findall(home)
+        self._words = rx(r"[A-Za-z0-9]+").findall(home) or [home.strip("/\\")[-1:]]
+        # What a text must hold for the user's own pattern to add anything. Compiling it is slow.
+        self._signs = [home.replace("/", "-")] if rx(r"/(?:home|Users)/[A-Za-z0-9]+").fullmatch(home) else self._words
         self._reach = 2 * len(home) + 32
 
     @cached_property
@@ -47,15 +49,18 @@ class Homes:
         path = root + _SLASH.join(map(re.escape, parts)) + r"(?![\w-]|\.\w)"
         encoded = rx(r"[^A-Za-z0-9]").sub("-", home.rstrip("/\\"))
         dashed = rf"(?<![\w~-]){encoded}" + (r"(?!\w)" if len(parts) > 1 else r"(?=-)")
-        word = self._words[-1] if self._words else re.escape(parts[-1])
+        word = re.escape(self._words[-1])
         cue = rf"{word}(?<![A-Za-z0-9]{word})(?![A-Za-z0-9])"
         return re.compile(_any_of([path, *_HOMES], [dashed, _DASHED]), re.ASCII), re.compile(cue)
 
     def shorten(self, text: str) -> str:
-        cues = [match.start() for word, cue in _CUES if word in text for match in rx(cue).finditer(text)]
-        if self._home.strip("/\\") and all(word in text for word in self._words):
-            pattern, cue = self._with_own
-            cues += [match.start() for match in cue.finditer(text)]
+        cues: list[int] = []
+        for word, cue in _CUES:
+            if word in text:
+                cues += map(re.Match.start, rx(cue).finditer(text))
+        if self._signs[0] and all(map(text.__contains__, self._signs)):
+            pattern, own_cue = self._with_own
+            cues += map(re.Match.start, own_cue.finditer(text))
         elif cues:
             pattern = rx(_any_of(_HOMES, [_DASHED]))
         else:

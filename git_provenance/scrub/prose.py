@@ -39,12 +39,14 @@ _WORTH_READING = r"[\"']|\S{0,40}?(?:[\d!@#$%^&]|[a-z][A-Z])|\S{16}"
 
 # Words for password, then for key or token, in other languages.
 _FOREIGN_PASSWORDS = (
-    "passwort|kennwort|mot de passe|contrase[nñ]a|senha|wachtwoord|l[oö]senord|passord|adgangskode|salasana"
-    "|has[lł]o|heslo|jelsz[oó]|parola|[sş]ifre|kata sandi|mật khẩu|пароль"
+    "passwort|kennwort|mot de passe|contraseña|contrasena|senha|wachtwoord|lösenord|losenord|passord|adgangskode"
+    "|salasana|hasło|haslo|heslo|jelszó|jelszo|parola|şifre|sifre|kata sandi|mật khẩu|пароль"
     "|密码|密碼|口令|パスワード|비밀번호|암호|पासवर्ड|كلمة المرور|סיסמה"
 )
 _FOREIGN_KEYS = "schlüssel|clé|clave|chave|chiave|jeton|sleutel|ключ|токен|密钥|秘钥|令牌|トークン|キー|토큰"
+_FOREIGN_NOUNS = f"{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}".split("|")
 _BORROWED = r"(?:password|token|key)(?= (?:ist|lautet|est|es|é|è|är)[ :]| ?[是为は])"
+_BORROWED_CUE = r"K(?:assword|oken|ey)(?: (?:ist|lautet|es)| ?\?)"  # as it looks in `Scan.marked`
 _FOREIGN_WORDS = frozenset(
     b"""passwort kennwort passe contrasena senha wachtwoord losenord passord adgangskode salasana haslo heslo
     parola sifre sandi clave chave chiave jeton sleutel ist lautet est es""".split()
@@ -92,10 +94,24 @@ def _english(scan: Scan) -> Iterator[Finding | None]:
             yield judge(text[match.start(1) : match.end(1)], match.start(1), PASSWORD)
 
 
+def _foreign_starts(scan: Scan, lower: str) -> Iterator[int]:
+    """Where `_FOREIGN` may match. A search for it would take longer than all other rules together."""
+    yield from (match.start() for match in rx(_BORROWED_CUE).finditer(scan.marked))
+    for noun in _FOREIGN_NOUNS:
+        if noun.rpartition(" ")[2] in scan.vocabulary if noun.isascii() else max(noun) in lower:
+            at = -1
+            while (at := lower.find(noun, at + 1)) >= 0:
+                yield at
+
+
 def _foreign(scan: Scan) -> Iterator[Finding | None]:
     # Folding with lower() is quick, and keeps offsets once the dotted capital I is out of the way.
     lower = scan.text.replace("\u0130", "i").lower()
-    for match in rx(_FOREIGN).finditer(lower):
+    done = 0
+    for at in sorted(_foreign_starts(scan, lower)):
+        if at < done or not (match := rx(_FOREIGN).match(lower, at)):
+            continue
+        done = match.end()
         value = scan.text[match.start(2) : match.end(2)].rstrip(".,;\"'`)")
         if is_code(value) or is_term(value):
             continue

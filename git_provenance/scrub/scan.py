@@ -43,9 +43,6 @@ class Scan:
         self.names_password = "passw" in self.vocabulary or "passphrase" in self.vocabulary
         self.runs = _runs(data) if len(text) >= RUN else []
 
-    def holds(self, piece: str) -> bool:
-        return piece in (self.vocabulary if piece.isalpha() else self.folded)
-
 
 def _runs(data: bytes) -> list[tuple[int, int]]:
     found, end = [], 0

@@ -6,7 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from git_provenance.scrub import assignments, contexts, files, fingerprints, keys, nearby, prose, stock, tables, tokens
-from git_provenance.scrub.known import Known, Secret
+from git_provenance.scrub.known import SHORTEST, Known, Secret
 from git_provenance.scrub.personal import Homes, find_emails
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.team import TeamPatterns
@@ -23,6 +23,7 @@ _KINDS = frozenset(
 # Ordinary text settles in three rounds. In a chain such as `pw=pw=pw=…` each round uncovers one more value.
 _EXACT_ROUNDS = 4
 _ROUNDS = 8
+_REACH = 2000  # characters; no rule looks further for its context, except within a paragraph
 _VAGUE = (SECRET, PASSWORD)
 
 
@@ -59,17 +60,20 @@ class Scrubber:
         """Find the secrets in a text and remember them."""
         if text not in self._found:
             view = self._view(text)
-            scan = Scan(view.text)
-            findings = self._team.find(view.text)
-            for rule in _RULES:
-                findings += rule(scan)
-            self._found[text] = self._remember(view, findings)
+            self._found[text] = self._remember(view, self._team.find(view.text) + _apply_rules(view.text))
+
+    def _learn_again(self, text: str) -> None:
+        """After a replacement, our rules can find something new only near a marker. Mostly they do not."""
+        if len(text) > 8 * _REACH and text not in self._found:
+            view = self._view(text)
+            if not any(map(_has_secret, _near_markers(view.text))):
+                self._found[text] = self._remember(view, self._team.find(view.text))
 
     def learn_secret_file(self, text: str) -> None:
         """Learn the body of a file such as .env, where a value is suspect whatever its name."""
         self.learn(text)
         view = self._view(text)
-        self._remember(view, files.find_values(view.text))
+        self._remember(view, list(files.find_values(view.text)))
 
     def scrub(self, text: str) -> str:
         """Replace secrets and e-mail addresses by markers, and home directories by `~`."""
@@ -90,6 +94,7 @@ class Scrubber:
                 text = short
             else:
                 text = self._replace(text, spans if turn < _EXACT_ROUNDS else _whole_lines(text, spans))
+                self._learn_again(text)
         return self._replace(text, [(0, len(text), Secret(text, SECRET))])
 
     def _view(self, text: str) -> View:
@@ -106,11 +111,13 @@ class Scrubber:
         pieces[1::2] = map(self._masks.get, markers, markers)
         return "".join(pieces)
 
-    def _remember(self, view: View, findings: Iterable[Finding]) -> list[_Span]:
+    def _remember(self, view: View, findings: list[Finding]) -> list[_Span]:
+        if not findings:
+            return []
         spans: list[_Span] = []
-        text, secrets = view.text, dict[tuple[str, str, bool], Secret | None]()
+        secrets: dict[tuple[str, str, bool], Secret | None] = {}
         for start, end, kind, spread in dict.fromkeys(findings):
-            if (key := (text[start:end], kind, spread)) not in secrets:
+            if (key := (view.text[start:end], kind, spread)) not in secrets:
                 secrets[key] = self._admit(*key)
             if secret := secrets[key]:
                 spans.append((start, end, secret))
@@ -127,7 +134,7 @@ class Scrubber:
         return Secret(value, kind)
 
     def _recognise(self, text: str) -> list[_Span]:
-        if not self.known:
+        if len(text) < SHORTEST or not self.known:
             return []
         view = self._view(text)
         spans = _located(view, list(self.known.find(view.text)))
@@ -159,6 +166,26 @@ class Scrubber:
             if end > done:
                 done = end
         return "".join([*pieces, text[done:]])
+
+
+def _apply_rules(text: str) -> list[Finding]:
+    scan = Scan(text)
+    return [finding for rule in _RULES for finding in rule(scan)]
+
+
+def _has_secret(text: str) -> bool:
+    return any(text[start:end].strip(MASK) for start, end, _, _ in _apply_rules(text))
+
+
+def _near_markers(text: str) -> Iterator[str]:
+    """Whole paragraphs, since the rules for a table or a key read on to its end."""
+    end = 0
+    while (marker := text.find(MASK, end)) >= 0:
+        start = text.rfind("\n\n", 0, max(marker - _REACH, 0)) + 1
+        while marker >= 0:
+            end = found if (found := text.find("\n\n", marker + 2 * _REACH)) >= 0 else len(text)
+            marker = text.rfind(MASK, max(end - _REACH, marker + 1), end + _REACH)
+        yield text[start:end]
 
 
 def _located(view: View, spans: list[_Span]) -> list[_Span]:

@@ -23,7 +23,7 @@ class Detector(NamedTuple):
     gate: str  # matched against the text in lower case
     # The gate is tried only if this matches one of the text's long runs, which are far quicker to search.
     run: str = ""
-    # For a detector whose matches need no long run: the gate is tried if the text holds these letters, or this sign.
+    # For a detector whose matches need no long run: the gate is tried if the text holds these letters.
     literal: str = ""
     # The shape is so distinctive that the value need not look random.
     trusted: bool = False
@@ -31,6 +31,7 @@ class Detector(NamedTuple):
 
 _NAMED = r"(?:key|pwd?|pass(?:word)?|token)[\"']?\]?[ =:>]++[\"']?"
 
+_URL_LOGIN = Detector("basic_auth.BasicAuthDetector", PASSWORD, r"://[^\s:/@]++:(?P<value>[^\s:/@]++)@", trusted=True)
 DETECTORS = (
     Detector(
         "artifactory.ArtifactoryDetector",
@@ -58,13 +59,7 @@ DETECTORS = (
         r"\n[\w/+]{40}\n",
     ),
     Detector("azure_storage_key.AzureStorageKeyDetector", "Azure secret", r"accountkey=[\w+/=]{88}", "AccountKey="),
-    Detector(
-        "basic_auth.BasicAuthDetector",
-        PASSWORD,
-        r"://[^\s:/@]++:(?P<value>[^\s:/@]++)@",
-        literal="@",
-        trusted=True,
-    ),
+    _URL_LOGIN,
     Detector(
         "cloudant.CloudantDetector",
         "Cloudant key",
@@ -214,7 +209,9 @@ def _is_real(detector: Detector, text: str, start: int, end: int) -> bool:
 
 def candidates(scan: Scan) -> list[Detector]:
     """The detectors whose gates are worth a try."""
-    found = [detector for detector in _BY_LITERAL if scan.holds(detector.literal)]
+    found = [detector for detector in _BY_LITERAL if detector.literal in scan.vocabulary]
+    if "@" in scan.text:
+        found.append(_URL_LOGIN)
     if scan.runs:
         runs = "\n".join(["", *{scan.text[start:end] for start, end in scan.runs}, ""])
         if rx(_ANY_RUN).search(runs):
