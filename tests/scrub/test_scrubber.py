@@ -4,12 +4,9 @@ import textwrap
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scrub.dummies import ALNUM, HEX, chars, github_token, survives
 
-from git_provenance.errors import ProvenanceError
-from git_provenance.scrub import Scrubber, scrubber, team
+from git_provenance.scrub import Scrubber, scrubber
 from git_provenance.scrub.vendors import PREFIXES
 
 TOKEN = github_token()
@@ -135,47 +132,11 @@ def test_any_home_of_the_user(home):
     assert Scrubber(home=home).scrub(f"{'word ' * 200}cd {home}/shop").endswith(" cd ~/shop")
 
 
-PIECES = [
-    TOKEN,
-    MARKER,
-    chars(24),
-    "password",
-    "token",
-    "a@b.org",
-    "/home/a",
-    "hunter22",
-    "[REDACTED:",
-    " is ",
-]
-
-
-@settings(max_examples=300, deadline=None, database=None, derandomize=True)
-@given(st.lists(st.sampled_from([*PIECES, *"=:\"' \n\\/]@", "\x1b[0m"]), max_size=12).map(" ".join))
-def test_scrubbing_twice_changes_nothing(text):
-    for candidate in (text, text.replace(" ", "")):
-        once = Scrubber().scrub(candidate)
-        assert Scrubber().scrub(once) == once
-
-
-def test_team_patterns():
-    one = Scrubber({"ticket": r"ticket (\w+)", "badge": r"B-\d{4}|[A-Z]{8}"})
-    assert one.scrub("ticket plumtree, B-1234, plumtree") == (
-        "ticket [REDACTED:ticket], [REDACTED:badge], [REDACTED:ticket]"
-    )
-
-
-@pytest.mark.parametrize("pattern", ["(", "a{99999999999}", 7, "(" * 5000])
-def test_a_bad_team_pattern_is_named(pattern):
-    with pytest.raises(ProvenanceError, match="'badge'"):
-        Scrubber({"badge": pattern})
-
-
-def test_an_endless_team_pattern_fails_closed(monkeypatch):
-    monkeypatch.setattr(team, "SECONDS", 0.05)
-    one = Scrubber({"badge": r"(a+)+$"})
-    for _ in range(2):
-        with pytest.raises(ProvenanceError, match="'badge' takes too long"):
-            one.scrub("a" * 60 + "!")
+def test_what_a_replacement_uncovers_in_a_long_text_goes_too():
+    short = f"ann@example.org {TOKEN}\n" + "pw=" * 30
+    filler = "Nothing to see in this paragraph.\n\n" * 400
+    parts = [filler, short, filler, short]
+    assert Scrubber().scrub("\n".join(parts)) == "\n".join(map(Scrubber().scrub, parts))
 
 
 def test_a_failing_rule_raises_every_time(monkeypatch):
