@@ -12,6 +12,11 @@ def main() -> None:
 
         if is_by_hand(sys.argv[3:]):
             _leave(0)
+    elif sys.argv[1:3] == ["hook", "post-commit"]:
+        from git_provenance.committing import handover
+
+        if handover.ask():
+            _leave(0)
     from git_provenance import compiled
 
     compiled.install()

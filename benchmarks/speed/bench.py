@@ -1,5 +1,6 @@
 """Times whole processes side by side, in a home of their own."""
 
+import ctypes
 import os
 import shutil
 import statistics
@@ -8,8 +9,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ class Bench:
         # Nothing else is passed on: no agent's variables, and none that stop Python from caching bytecode.
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         self.env = {"PATH": path, "HOME": str(self.home), "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C.UTF-8"}
+        if sys.platform == "linux":  # to count a process that outlives the one that started it
+            ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self._plain = self.repository("floor")
 
     def repository(self, name: str) -> Path:
@@ -83,6 +89,7 @@ class Bench:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
             given.write(stdin.encode())
             given.seek(0)
+            _cpu_of_orphans()  # those of untimed commands
             began = time.perf_counter()
             child = subprocess.Popen(
                 args, cwd=cwd, env={**self.env, **env}, stdin=given, stdout=printed, stderr=printed
@@ -90,11 +97,12 @@ class Bench:
             _, ended, used = os.wait4(child.pid, 0)
             wall = time.perf_counter() - began
             child.returncode = os.waitstatus_to_exitcode(ended)
+            cpu = used.ru_utime + used.ru_stime + _cpu_of_orphans()
             printed.seek(0)
             said = printed.read().decode(errors="replace")
         if child.returncode != status or "git-provenance: warning" in said:  # failing is often quick
             raise RuntimeError(f"{args} exited with {child.returncode}:\n{said}")
-        return Cost(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 976.6))
+        return Cost(wall, cpu, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 976.6))
 
     def plain_commit(self) -> Cost:
         (self._plain / "README.md").write_text(f"# Project {time.time()}\n")
@@ -120,6 +128,15 @@ class Snapshot:
     def restore(self) -> None:
         shutil.rmtree(self._path)
         shutil.copytree(self._copy, self._path, symlinks=True)
+
+
+def _cpu_of_orphans() -> float:
+    cpu = 0.0
+    with suppress(ChildProcessError):
+        while True:
+            used = os.wait3(0)[2]
+            cpu += used.ru_utime + used.ru_stime
+    return cpu
 
 
 def _median(costs: Sequence[Cost]) -> Cost:

@@ -7,9 +7,10 @@ import sys
 from contextlib import suppress
 
 from git_provenance.cli import report
-from git_provenance.committing import hook
+from git_provenance.committing import drafts, handover, hook
 from git_provenance.git import Repo, decode
 from git_provenance.pipeline import Capture
+from git_provenance.store import standby
 from git_provenance.store.notes import Waiting
 
 
@@ -18,18 +19,30 @@ def main(args: list[str]) -> int:
     with suppress(OSError):
         os.dup2(3, 2)
         os.close(3)
-    name, capture = "".join(args[1:2]), None
+    name = "".join(args[1:2])
+    call_off = None
+    if name == "prepare-commit-msg" and os.environ.get("GIT_EDITOR") == ":" and standby.is_worthwhile():
+        call_off = handover.offer(lambda: _reporting("post-commit", []))
+    repo = _reporting(name, args[2:])
+    if call_off and not (repo and drafts.any_waiting(repo)):
+        call_off()
+    return 0
+
+
+def _reporting(name: str, args: list[str]) -> Repo | None:
+    """Runs a hook, and says what went wrong."""
+    capture = None
     try:
         capture = Capture(Repo.discover())
-        _run(capture, name, args[2:])
+        _run(capture, name, args)
     except KeyboardInterrupt:
-        return 0
+        return None
     except Waiting as error:
         report.warn(str(error))
     except Exception as error:
         report.warn(f"{report.describe(error)} {_way_forward(name)}")
     report.warn(*capture.warnings if capture else ())
-    return 0
+    return capture.repo if capture else None
 
 
 def _run(capture: Capture, name: str, args: list[str]) -> None:

@@ -59,5 +59,9 @@ def waiting(repo: Repo) -> list[Draft]:
     return sorted(found, key=lambda draft: -draft.made)
 
 
+def any_waiting(repo: Repo) -> bool:
+    return bool(json_files(_folder(repo)))
+
+
 def _folder(repo: Repo) -> Path:
     return repo.state / "drafts"

@@ -24,7 +24,7 @@ def running(flush: Callable[[], str]) -> Iterator[None]:
     child = None
     with open(asking, "wb", 0) as ask, open(answers, "rb") as hear:
         with suppress(OSError):
-            child = os.fork() if (os.cpu_count() or 1) > 1 else None
+            child = os.fork() if is_worthwhile() else None
         if child == 0:
             try:
                 os.close(asking)
@@ -53,13 +53,20 @@ def flush() -> str | None:
     return None
 
 
-def _serve(flush: Callable[[], str], asked: int, answering: int) -> None:
-    _line.clear()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends when the pipe closes, and so never holding a lock
+def is_worthwhile() -> bool:
+    return len(os.sched_getaffinity(0)) > 1 if hasattr(os, "sched_getaffinity") else (os.cpu_count() or 1) > 1
+
+
+def load_writer() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends by itself, and so never holding a lock
     import pygit2  # noqa: F401
 
     from git_provenance import plain_yaml  # noqa: F401
 
     compiled.save()
+
+
+def _serve(flush: Callable[[], str], asked: int, answering: int) -> None:
+    load_writer()
     while os.read(asked, 1):
         os.write(answering, json.dumps(flush()).encode() + b"\n")
