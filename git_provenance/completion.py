@@ -32,18 +32,14 @@ def complete(capture: Capture, commit: str = "") -> None:
 
 def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> None:
     repo = capture.repo
+    if capture.hurried and _begins_before_bookmark(repo, waiting, stored):
+        return  # it would take the whole of a long transcript, so it is left to `show` or to the agent's own hook
     records = Store(repo).read(waiting.commit).records
     old = next((record for record in records if record["id"] == waiting.id), None)
     if not old or old.get("purged") or not repo.resolve(waiting.commit):
         waiting.path.unlink(missing_ok=True)
         return
     session = candidates.read(repo, stored)
-    if (
-        capture.hurried
-        and session.skipped
-        and known_part(old).get("session", {}).get("first", 0) < session.skipped.until
-    ):
-        return  # it would take the whole of a long transcript, so it is left to `show` or to the agent's own hook
     change = changes.of_commit(repo, repo.commit(waiting.commit))
     if not (matches := capture.named([session], change, after=[r for r in records if r is not old])):
         return
@@ -54,6 +50,12 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
     if same_content(old, new.record):
         new.record = old
     keeping.keep(repo, waiting.commit, [new]).flush()
+
+
+def _begins_before_bookmark(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> bool:
+    skipped = candidates.read(repo, stored).skipped
+    ours = (entry.record for entry in Store(repo).journal.of(waiting.commit) if entry.record["id"] == waiting.id)
+    return bool(skipped and any(record.get("session", {}).get("first", 0) < skipped.until for record in ours))
 
 
 def add_run(repo: Repo, commit: Commit, run: TreeRun) -> list[Record]:

@@ -80,9 +80,14 @@ class GitvowCommit:
 def measure(bench: Bench) -> Iterator[Row]:
     ours = {"wrapper": Commit(bench, "wrapper", hooks=False), "hooks": Commit(bench, "hooks", hooks=True)}
     peer = [GitvowCommit(bench, bench.gitvow).trial] if bench.gitvow else []
-    floor, wrapper, hooks, *theirs = bench.side_by_side(bench.floor, *(each.trial for each in ours.values()), *peer)
+    second = Commit(bench, "second", hooks=True, size=MB / 2)
+    second.finish()
+    second.prepare(MB / 2)
+    trials = (bench.floor, *(each.trial for each in ours.values()), second.trial, *peer)
+    floor, wrapper, hooks, completing, *theirs = bench.side_by_side(*trials)
     yield against("Commit with a 1 MB transcript, wrapper", wrapper, floor, 2)
     yield against("Commit with a 1 MB transcript, hooks", hooks, floor, 2.5)
+    yield against("The same, when it also completes the record of a commit half-way through", completing, floor, 2.5)
     for gitvow in theirs:
         for name, cost in zip(ours, (wrapper, hooks), strict=True):
             measured = f"{ms(cost.cpu)}; gitvow {ms(gitvow.cpu)}"
