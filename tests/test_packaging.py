@@ -65,7 +65,8 @@ def test_the_manual_has_every_command_and_option():
     manual = (CHECKOUT / "docs/git-provenance.1").read_text().replace("\\-", "-")
     for name in provenance.list_commands(None):
         section = re.search(rf"^\.SS {name}\b(.*?)^\.S[SH] ", manual, re.M | re.S)
-        options = [option for param in provenance.get_command(None, name).params for option in param.opts]
+        params = [param for param in provenance.get_command(None, name).params if not getattr(param, "hidden", False)]
+        options = [option for param in params for option in param.opts]
         assert section and [o for o in options if o.startswith("--") and o not in section[1]] == [], name
 
 

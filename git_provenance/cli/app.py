@@ -13,35 +13,24 @@ from git_provenance import __version__
 from git_provenance.cli import aliases, report
 from git_provenance.errors import ProvenanceError
 
-# Each command, in the order of the help, and its module.
-_COMMANDS = {
-    "commit": "commit",
-    "amend": "commit",
-    "attach": "attach",
-    "backfill": "backfill",
-    "preview": "show",
-    "sessions": "sessions",
-    "decide": "decide",
-    "run": "run",
-    "show": "show",
-    "log": "log",
-    "why": "why",
-    "blame": "why",
-    "checkpoint": "resume",
-    "resume": "resume",
-    "review": "review",
-    "audit": "audit",
-    "export": "export",
-    "push": "push",
-    "sync": "push",
-    "carry": "carry",
-    "edit": "purge",
-    "purge": "purge",
-    "scrub": "scrub",
-    "init": "setup",
-    "uninstall": "setup",
-    "doctor": "doctor",
+# The commands in the order of the help, each with its module.
+_SECTIONS = {
+    "Record": {
+        "commit": "commit",
+        "amend": "commit",
+        "attach": "attach",
+        "backfill": "backfill",
+        "preview": "show",
+        "sessions": "sessions",
+    },
+    "Add evidence": {"decide": "decide", "run": "run"},
+    "Read": {"show": "show", "log": "log", "why": "why", "blame": "why", "review": "review", "export": "export"},
+    "Hand over": {"checkpoint": "resume", "resume": "resume"},
+    "Share": {"push": "push", "sync": "push", "carry": "carry", "audit": "audit"},
+    "Keep private": {"edit": "purge", "purge": "purge", "scrub": "scrub"},
+    "Set up": {"init": "setup", "uninstall": "setup", "doctor": "doctor", "completion": "completion"},
 }
+_COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 _BUG, _INTERRUPTED, _PIPE_CLOSED = 3, 130, 141
 
 
@@ -55,11 +44,20 @@ class _Commands(click.Group):
         command: click.Command = getattr(importlib.import_module(f"git_provenance.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:10}", each.short_help or "") for name, each in commands if each])
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="git-provenance %(version)s")
 def provenance() -> None:
-    """Keep why a coding agent made a commit, and whether it was checked, in git notes."""
+    """Keep why a coding agent made a commit, and whether it was checked, in git notes.
+
+    Start with `init` and commit as usual, or run `commit` in place of `git commit`. Then `show` prints the record.
+    """
 
 
 def main(args: list[str]) -> int:

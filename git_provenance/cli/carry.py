@@ -19,7 +19,7 @@ from git_provenance.text import count
 _RECENT = 50
 
 
-@click.command(short_help="Attach records to the commits that a forge's squash or rebase made.")
+@click.command(short_help="Give records to the commits of a forge's squash or rebase.")
 @click.argument("revisions", metavar="[RANGE]", required=False)
 @click.option("--onto", metavar="REV", help="The squashed commit.")
 @click.option("--from-range", "sources", metavar="A..B", help="The commits that it was made from.")
