@@ -42,18 +42,23 @@ def bounded(data: bytes | None) -> bytes | None:
     return data if len(data) - len(data.translate(None, b",:[{\n\r\x85\xa8\xa9")) <= _NODES else None
 
 
+def fits(data: bytes) -> bool:
+    """Whether a reader will take it."""
+    return len(data) <= LIMIT and bounded(data) is not None
+
+
 def ids(data: bytes) -> set[str]:
     """The ids of a note's records, without the cost of parsing it."""
     return {found.decode() for found in re.findall(_ID_KEY, data)}
 
 
 def parse(text: str) -> Note:
-    from git_provenance import plain_yaml
+    from git_provenance.store import quick_yaml
 
     note = Note()
     for part in dict.fromkeys(_documents(text)):
         try:
-            document = plain_yaml.load(part)
+            document = quick_yaml.load(part)
         except ValueError as error:
             document, problem = None, f"part of its note cannot be read ({error})"
         else:

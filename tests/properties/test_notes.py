@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties.seeded import any_json, examples, joined
 
+from git_provenance import plain_yaml
 from git_provenance.record import Record, canonical, known_part, merge
-from git_provenance.store import note
+from git_provenance.store import note, quick_yaml
 
 # What YAML or git would take for something other than text.
 TRAPS = (
@@ -104,3 +105,20 @@ def test_notes_that_git_joined_read_as_their_merge(one, two, remark):
     assert exactly(found.records) == exactly(merge(one + two))
     assert exactly(note.parse(note.render(found)).records) == exactly(found.records)
     assert all(other in note.render(found) for other in found.others) and found.others[0].startswith("Remark")
+
+
+def outcome(load, text):
+    try:
+        return repr(load(text))
+    except ValueError as error:
+        return str(error)
+
+
+SCALARS = ("a", "1", "01", "-1", "1.5", "true", "True", "no", "~", "", "<<", "=", "'1'", "! 1", "&a 1", "*a", "[", "٣")
+SHAPES = ("{}: {}\n{}: {}", "{{{}: [{}, {}], {}}}", "- {}\n- ? {}\n  : {}\n- |\n  {}", "{}\n--- {}\n...\n{}{}")
+
+
+@given(st.builds(str.format, st.sampled_from(SHAPES), *[st.sampled_from(SCALARS)] * 4) | JSON.map(plain_yaml.dump))
+@examples(400)
+def test_the_quick_reader_agrees_with_the_full_one(text):
+    assert outcome(quick_yaml.load, text) == outcome(plain_yaml.load, text)
