@@ -24,7 +24,7 @@ def complete(capture: Capture, commit: str = "") -> None:
     """An agent's closing message, and the result of the line that committed, come after git's hooks."""
     for waiting in keeping.unfinished(capture.repo, commit):
         stored = next((found for found in agents.with_prefix(waiting.session) if found.id == waiting.session), None)
-        if stored and stored.modified > waiting.looked - 2:  # file times can be coarse
+        if stored and waiting.is_behind(stored.modified):
             _complete(capture, waiting, stored)
         elif not stored or time.time() - waiting.looked > _SETTLED_AFTER:
             waiting.path.unlink(missing_ok=True)
@@ -46,7 +46,7 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
     [match] = matches
     matched_by = known_part(old).get("session", {}).get("matched_by", "edits")
     [new] = capture.records(change, [replace(match, matched_by=matched_by)], [old], facts=waiting.facts)
-    new.record |= {key: old[key] for key in ("captured", "lines", "gate") if key in old}  # type: ignore[typeddict-item]
+    new.record |= {key: old[key] for key in ("captured", "lines", "gate", "cut") if key in old}  # type: ignore[typeddict-item]
     if same_content(old, new.record):
         new.record = old
     keeping.keep(repo, waiting.commit, [new]).flush()

@@ -148,6 +148,7 @@ class Record(TypedDict, total=False):
     revision: int
     purged: bool
     edited: bool
+    cut: bool
     source: str
     captured: Captured
     carried: Carried

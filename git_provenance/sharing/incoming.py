@@ -55,8 +55,8 @@ def absorb(eraser: Eraser, theirs: Theirs) -> tuple[int, set[str]]:
         for commit, old in tree.notes_of(repo, listed, theirs.notes).items():
             merged = merge(map(eraser.ledger.apply, [*old.records, *theirs.notes[commit].records]))
             if merged != old.records and not old.refused:
-                files |= tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ()))
-                received += sum(record not in old.records for record in merged)
+                files |= (written := tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ())))
+                received += sum(record not in old.records for record in merged) if written else 0
         return files
 
     if theirs.notes:

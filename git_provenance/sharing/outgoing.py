@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -98,10 +98,13 @@ class Packer:
             if (old := theirs.notes[commit]).refused:
                 parcel.warnings += [f"{commit[:7]} on the remote: {problem}." for problem in old.problems[-1:]]
                 continue
-            new = self._eraser.clean_note(old)
-            new.records = merge([*new.records, *ours])
-            if new != old:
-                parcel.notes |= tree.placing(commit, new, theirs.listed.notes.get(commit, ()))
+            clean, paths = self._eraser.clean_note(old), theirs.listed.notes.get(commit, ())
+            if (new := replace(clean, records=merge([*clean.records, *ours]))) != old:
+                if not (written := tree.placing(commit, new, paths)):
+                    parcel.warnings.append(f"{commit[:7]} on the remote: its note is full, so your records stay local.")
+                    new = clean
+                    written = tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
+                parcel.notes |= written
                 parcel.records += [(commit, record) for record in new.records if record not in old.records]
             for record in new.records:
                 self._tell_of(record["id"])

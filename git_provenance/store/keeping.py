@@ -23,6 +23,10 @@ class Unfinished(NamedTuple):
     looked: float  # when the transcript was last read for it
     path: Path
 
+    def is_behind(self, modified: float) -> bool:
+        """Whether a transcript with this time may hold more than was read. File times can be coarse."""
+        return modified > self.looked - 2
+
 
 def keep(repo: Repo, commit: str, captured: Iterable[Captured]) -> Store:
     """Make the records safe. They reach the notes ref when the store that this returns is flushed."""

@@ -117,7 +117,7 @@ class Store:
             files = changes(old := self.tip())
             if not files and not (forget_history and old):
                 return True
-            new = self._commit(backend, backends.tree_with(self.repo, backend, old, files), old, not forget_history)
+            new = self._commit(backend, old, files, None if forget_history else old)
             if new and self.journal.last_tip == old:  # otherwise the flush has to see what the ref may have lost
                 self.journal.last_tip = new
             return bool(new)
@@ -126,7 +126,9 @@ class Store:
         self.flush()
 
     def tip(self) -> str | None:
-        return self.repo.ask("rev-parse", "--quiet", "--verify", REF)
+        found = self.repo.lookup(REF)
+        # A ref whose commit is lost is not the same as no ref.
+        return found.id if found else self.repo.ask("rev-parse", "--quiet", "--verify", REF)
 
     def _listings(self) -> list[tree.Listing]:
         return [tree.listing(self.repo, tip) for tip in set(tree.tips(self.repo).values())]
@@ -150,40 +152,39 @@ class Store:
                 time.sleep(os.urandom(1)[0] / 5000)  # up to 50 ms, so that rivals fall out of step
 
     def _try_to_flush(self, backend: backends.Backend) -> bool:
-        last, entries = self.journal.last_tip, self.journal.waiting()
-        base = tree.base(self.repo, last if last.isalnum() else None, [entry.commit for entry in entries])
+        old, last = self.tip(), self.journal.last_tip
         # `git notes` and a forced fetch move the ref without looking, and can drop what we wrote.
-        if last and last != base.tip and not (base.tip and self.repo.is_ancestor(last, base.tip)):
-            entries = self.journal.everything()
-            base = tree.base(self.repo, base.tip, [entry.commit for entry in entries])
-        files, placed = self._changes(base, entries)
-        new = base.tip
-        if files:
-            written = backends.write_tree(backend, base.tree, files) or self.repo.run("mktree")
-            if not (new := self._commit(backend, written, base.tip)):
-                return False
+        intact = not last or last == old or (old is not None and self.repo.is_ancestor(last, old))
+        entries = self.journal.waiting() if intact else self.journal.everything()
+        files, placed = self._changes(old, entries)
+        new = self._commit(backend, old, files, old) if files else old
+        if files and not new:
+            return False
         if new and new != last:
             self.journal.last_tip = new
         self.journal.settle(placed)
         return True
 
-    def _commit(self, backend: backends.Backend, root: str, old: str | None, with_history: bool = True) -> str | None:
+    def _commit(self, backend: backends.Backend, old: str | None, files: Files, parent: str | None) -> str | None:
         """None if the ref is no longer at `old`."""
-        new = backend.commit(root, old if with_history else None)
+        new = backend.commit(backends.tree_with(self.repo, backend, old, files), parent)
         return new if backend.swap(REF, old, new) else None
 
-    def _changes(self, base: tree.Base, entries: list[Entry]) -> tuple[Files, list[Entry]]:
+    def _changes(self, tip: str | None, entries: list[Entry]) -> tuple[Files, list[Entry]]:
         """The files to write or remove, and the entries that are in the ref once that is done."""
         by_commit: dict[str, list[Entry]] = {}
         for entry in entries:
             by_commit.setdefault(entry.commit, []).append(entry)
         files: Files = {}
         placed = []
-        for commit, blobs in base.notes.items():
+        for commit, blobs in tree.at(self.repo, [tip] if tip else [], list(by_commit)).items():
             if (current := tree.parse(blobs.values())).refused:
                 continue
             merged = merge(map(self.ledger.apply, [*current.records, *(entry.record for entry in by_commit[commit])]))
             if merged != current.records:
-                files |= tree.placing(commit, Note(merged, current.others), blobs)
+                written = tree.placing(commit, Note(merged, current.others), (n.partition(":")[2] for n in blobs))
+                if not written:
+                    continue
+                files |= written
             placed += by_commit[commit]
         return files, placed

@@ -106,7 +106,7 @@ class Ledger:
 
 def published(repo: Repo, tips: Iterable[str], ids: Iterable[str]) -> dict[str, Removal]:
     """What these notes commits say about these ids."""
-    tips = list(dict.fromkeys(tips))
+    tips = [tip for tip in dict.fromkeys(tips) if repo.lookup(f"{tip}:{FOLDER}")]  # most have none
     names = {f"{tip}:{FOLDER}/{record_id}": record_id for record_id in ids for tip in tips}
     found: dict[str, Removal] = {}
     for name, data in repo.blobs(names, LIMIT).items():

@@ -6,8 +6,6 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple
 
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo, decode, encode
@@ -17,9 +15,11 @@ from git_provenance.store.note import Note
 REF = "refs/notes/provenance"
 FETCHED = "refs/notes-remote"  # then the remote's name. Outside refs/notes, so that nothing shows or pushes it
 _DEPTHS = 4  # git reshapes the tree as it grows, and can leave several depths side by side
-_NOTE_PATH = re.compile(r"(?:[0-9a-f]{2}/){0,3}[0-9a-f]{34,64}")
+_NOTE_PATH = r"(?:[0-9a-f]{2}/){0,3}[0-9a-f]{34,64}"
+_BLOB_MODES = ("10", "12")  # files and symbolic links
 _LISTING_LIMIT = 128 * 2**20  # a million notes. A few trees that name each other can list billions
-_BATCH = 200
+_FEW = 25  # commits
+_BATCH = 32 * 2**20  # bytes
 Files = dict[str, bytes | None]  # by path: what to write, or None to remove it
 
 
@@ -30,14 +30,6 @@ class Listing:
 
     def blobs_of(self, commit: str) -> list[str]:
         return sorted(self.notes.get(commit, {}).values())
-
-
-class Base(NamedTuple):
-    """What a write builds on."""
-
-    tip: str | None
-    tree: str | None
-    notes: dict[str, Files]  # by commit and path. A refused one is None
 
 
 def tips(repo: Repo, ref: str = REF) -> dict[str, str]:
@@ -53,21 +45,40 @@ def paths(commit: str) -> list[str]:
 
 
 def listing(repo: Repo, tip: str | None) -> Listing:
-    found = Listing()
-    for row in _rows(repo, tip) if tip else ():
-        entry, _, path = row.partition("\t")
-        _, kind, blob = entry.split(" ")
-        if kind != "blob":
-            continue
-        if _NOTE_PATH.fullmatch(path) and len(commit := path.replace("/", "")) == len(blob):
+    rows = _rows(repo, tip, "ls-tree", "--full-tree", tip) if tip else ()
+    parts = ((*entry.split(" ")[1:], path) for entry, _, path in (row.partition("\t") for row in rows))
+    return _sorted_out((path, blob, len(blob)) for kind, blob, path in parts if kind == "blob")
+
+
+def differences(repo: Repo, old: str | None, new: str | None) -> Listing | None:
+    """What changed between two notes commits; the blob of what went is empty. None if git cannot compare them."""
+    if not (old and new):
+        return None
+    try:
+        rows = _rows(repo, new, "diff-tree", "--raw", "--no-renames", "--no-abbrev", old, new, "--")
+    except ProvenanceError:
+        return None
+    parts = ((*entry[1:].split(" ")[:4], path) for entry, path in zip(rows[::2], rows[1::2], strict=True))
+    return _sorted_out(
+        (path, blob if mode.startswith(_BLOB_MODES) else "", len(blob))
+        for old_mode, mode, _, blob, path in parts
+        if old_mode.startswith(_BLOB_MODES) or mode.startswith(_BLOB_MODES)
+    )
+
+
+def _sorted_out(files: Iterable[tuple[str, str, int]]) -> Listing:
+    """From each file's path, its blob and the length of an id."""
+    found, is_note = Listing(), re.compile(_NOTE_PATH).fullmatch
+    for path, blob, length in files:
+        if is_note(path) and len(commit := path.replace("/", "")) == length:
             found.notes.setdefault(commit, {})[path] = blob
         else:
             found.files[path] = blob
     return found
 
 
-def _rows(repo: Repo, tip: str) -> list[str]:
-    command = ["git", "ls-tree", "-r", "-t", "-z", "--full-tree", tip]
+def _rows(repo: Repo, tip: str, lister: str, *args: str) -> list[str]:
+    command = ["git", lister, "-r", "-t", "-z", *args]
     with subprocess.Popen(
         command, cwd=repo.top, env=repo.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as git:
@@ -75,7 +86,7 @@ def _rows(repo: Repo, tip: str) -> list[str]:
         if len(out) == _LISTING_LIMIT:
             git.kill()
     if git.returncode:
-        raise _damaged(tip)
+        raise ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
     return decode(out).split("\0")[:-1]
 
 
@@ -83,43 +94,51 @@ def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Fil
     """The notes of a few commits, by commit and `TIP:path`, without listing anything. A refused one is None."""
     tips = list(dict.fromkeys(tips))
     names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
-    blobs = repo.blobs((name for each in names.values() for name in each), note.LIMIT)
+    wanted = [name for each in names.values() for name in each]
+    if len(commits) <= _FEW:
+        blobs = repo.blobs(wanted, note.LIMIT)
+    else:  # asking for all at once is worth two more processes
+        ids = {name: blob for name, (blob, kind, _) in _objects(repo, wanted).items() if kind == "blob"}
+        data = dict(contents(repo, ids.values()))
+        blobs = {name: data[blob] for name, blob in ids.items() if blob in data}
     return {commit: {n: note.bounded(blobs[n]) for n in each if n in blobs} for commit, each in names.items()}
 
 
-def base(repo: Repo, likely: str | None, commits: Sequence[str]) -> Base:
-    """Our ref, with its notes of these commits. If it is still at `likely` and has none, git is run only once."""
-    wanted = [path for commit in commits for path in paths(commit)]
-    while True:
-        found = _objects(repo, [REF, *([f"{likely}^{{tree}}", *(f"{likely}:{p}" for p in wanted)] if likely else [])])
-        if REF not in found:
-            return Base(None, None, {commit: {} for commit in commits})
-        if (tip := found[REF][0]) == likely:
-            break
-        likely = tip
-    if not (root := found.get(f"{tip}^{{tree}}")):
-        raise _damaged(tip)
-    blobs = {path: each[0] for path in wanted if (each := found.get(f"{tip}:{path}")) and each[1] == "blob"}
-    data = dict(contents(repo, blobs.values()))
-    notes = {c: {path: note.bounded(data.get(blobs[path])) for path in paths(c) if path in blobs} for c in commits}
-    return Base(tip, root[0], notes)
+def blob_ids(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, set[str]]:
+    """By commit, the blobs of its notes."""
+    tips = list(dict.fromkeys(tips))
+    names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
+    found = _objects(repo, [name for each in names.values() for name in each])
+    return {commit: {found[name][0] for name in each if name in found} for commit, each in names.items()}
 
 
 def _objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
     """The id, type and size of each that exists."""
-    listed = repo.run("cat-file", "--batch-check", stdin=encode("".join(f"{name}\n" for name in names)))
+    if not names:
+        return {}
+    listed = repo.run("cat-file", "--batch-check", "--buffer", stdin=encode("".join(f"{name}\n" for name in names)))
     return {name: row for name, line in zip(names, listed.split("\n"), strict=True) if len(row := line.split()) == 3}
-
-
-def _damaged(tip: str) -> ProvenanceError:
-    return ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
 
 
 def contents(repo: Repo, blobs: Iterable[str], limit: int = note.LIMIT) -> Iterator[tuple[str, bytes | None]]:
     """Each blob once, a few in memory at a time. One over the limit is None."""
-    rest = iter(dict.fromkeys(blobs))
-    while batch := list(islice(rest, _BATCH)):
-        yield from repo.blobs(batch, limit).items()
+    batches: list[dict[str, int]] = []
+    room = 0
+    for blob, (_, kind, size) in _objects(repo, list(dict.fromkeys(blobs))).items():
+        if kind == "blob" and int(size) > limit:
+            yield blob, None
+        elif kind == "blob":
+            if room <= 0:
+                batches.append({})
+                room = _BATCH
+            batches[-1][blob] = int(size)
+            room -= int(size)
+    for batch in batches:
+        out, at = repo.raw("cat-file", "--batch", "--buffer", stdin=encode("\n".join([*batch, ""]))), 0
+        for blob, length in batch.items():
+            at = out.index(b"\n", at) + 1
+            yield blob, out[at : at + length]
+            at += length + 1
 
 
 def notes_of(repo: Repo, listed: Listing, commits: Iterable[str]) -> dict[str, Note]:
@@ -153,6 +172,15 @@ def parse(blobs: Iterable[bytes | None]) -> Note:
     return parsed
 
 
-def placing(commit: str, new: Note, old_paths: Iterable[str]) -> Files:
-    """What to write so that this is the commit's only note."""
-    return {**dict.fromkeys(old_paths), paths(commit)[1]: encode(note.render(new))}
+def placing(commit: str, new: Note, old_paths: Iterable[str], *, at_any_size: bool = False) -> Files:
+    """What to write so that this is the commit's only note, cut if it is too large for a reader.
+
+    Nothing if no cut is enough, because it would hide the records that are there.
+    """
+    if not note.fits(data := encode(note.render(new))):
+        from git_provenance.store import cutting
+
+        if not (cut := cutting.rendered(new)) and not at_any_size:
+            return {}
+        data = cut or data
+    return {**dict.fromkeys(old_paths), paths(commit)[1]: data}
