@@ -12,7 +12,6 @@ from git_provenance.capture.ranges import bounds
 from git_provenance.errors import UsageError
 from git_provenance.git import Commit, GitError, Repo, literal
 from git_provenance.record import LineRange, Quote, Reason, Record, known_part
-from git_provenance.store import slices
 from git_provenance.store.notes import Store
 
 _NEAREST, _HISTORY = 3, 200
@@ -93,11 +92,13 @@ def of_file(repo: Repo, path: str) -> list[Origin]:
     if not names:
         raise UsageError(f"no commit has {path!r}. Give a tracked file, as FILE or FILE:LINE.")
     found = []
-    for commit, records in _records(repo, list(names)).items():
+    recorded = {commit: records for commit, records in _records(repo, list(names)).items() if records}
+    commits = {commit.id: commit for commit in repo.log("--no-walk", *recorded)} if recorded else {}
+    for commit, records in recorded.items():
         for record in records:
             edits = record.get("lines", {}).get("files", {}).get(names[commit], [])
             if edits or "agent" not in record or names[commit] in record.get("process", {}).get("files_written", []):
-                found.append(_origin(repo, repo.commit(commit), record, names[commit], edits[0] if edits else None, ""))
+                found.append(_origin(repo, commits[commit], record, names[commit], edits[0] if edits else None, ""))
     return found
 
 
@@ -146,6 +147,8 @@ def _position(repo: Repo, record: Record, edit: LineRange | None) -> int:
     """The edit's line in the session's own file. For a subagent's edit only the local slice can say."""
     if not edit or "in" not in edit:
         return edit.get("at", 0) if edit else 0
+    from git_provenance.store import slices
+
     at = 0
     for row in slices.load(repo.state, record) or []:
         if (row.get("in"), row["at"]) == (edit["in"], edit.get("at")):

@@ -13,13 +13,15 @@ from git_provenance.store.note import Note
 from git_provenance.store.notes import Store
 
 
-def read_many(repo: Repo, commits: Sequence[Commit], *, by_content: bool = False) -> dict[str, Note]:
-    """By commit id. Tombstones are included.
+def read_many(
+    repo: Repo, commits: Sequence[Commit], stored: dict[str, Note] | None = None, *, by_content: bool = False
+) -> dict[str, Note]:
+    """By commit id. Tombstones are included. `stored` is what the store has on them, if that has been read already.
 
     Records that a commit's trailers name are looked for on other commits. With `by_content`, which is slower,
     so are those of a commit that has lost its trailers.
     """
-    notes = Store(repo).read_many([commit.id for commit in commits])
+    notes = stored or Store(repo).read_many([commit.id for commit in commits])
     missing = {c.id: set(ids_in(c.message)) - {record["id"] for record in notes[c.id].records} for c in commits}
     wanted = set().union(*missing.values())
     elsewhere = search.versions(repo, search.notes_with(repo, wanted)) if wanted else []

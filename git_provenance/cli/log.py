@@ -15,7 +15,6 @@ from git_provenance.errors import UsageError
 from git_provenance.git import Repo
 from git_provenance.record import STATUSES
 from git_provenance.reviewing import entries, history
-from git_provenance.reviewing.digest import entry_as_json
 from git_provenance.reviewing.entries import Entry
 from git_provenance.views import review as view
 
@@ -67,6 +66,8 @@ def log(
     )
     found = _reported(islice(history.walk(repo, commits, wanted), limit))
     if form == "json":
+        from git_provenance.reviewing.digest import entry_as_json
+
         document = {"stats": vars(entries.totals(found))} if stats else {"commits": [*map(entry_as_json, found)]}
         output.print_json(document)
     elif stats:

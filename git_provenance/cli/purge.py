@@ -73,6 +73,7 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
 
     changed = purging.purge(eraser := Eraser(repo), ids, session or "", text)
     travel.forget(repo)
+    report.warn(*eraser.warnings)
     report.warn(*(f"the note of {commit[:7]} is too large to look into." for commit in sorted(eraser.refused)))
     click.echo(f"Purged {what} here; {count(len(changed), 'record')} changed.")
     try:
@@ -100,6 +101,7 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
     Nothing can be reworded, and results cannot be changed.
     """
     from git_provenance.sharing import purging
+    from git_provenance.sharing.erasing import Eraser
 
     repo = Repo.discover()
     commit = repo.commit(rev)
@@ -114,7 +116,8 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
     if not (dropped := {quotes[number - 1] for number in numbers} or _deleted_in_editor(repo, lines)):
         click.echo("Nothing was dropped.")
         return
-    purging.drop(repo, dropped)
+    purging.drop(eraser := Eraser(repo), dropped)
+    report.warn(*eraser.warnings)
     click.echo(f"Dropped {count(len(dropped), 'quote')}; the record is marked as edited.")
     if remotes.names(repo):
         click.echo("A remote that has the quote keeps it in its notes history; `purge --string --remote` clears that.")

@@ -5,23 +5,25 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from git_provenance import reading, sharing
-from git_provenance.captured import Row
 from git_provenance.cli import output, report
 from git_provenance.committing.message import ids_in
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.git import Commit, Repo
 from git_provenance.record import Record, known_part
-from git_provenance.store import slices
-from git_provenance.store.keeping import unfinished
+from git_provenance.store.files import json_files
+from git_provenance.store.note import Note
 from git_provenance.store.notes import Store
-from git_provenance.views import markdown, terminal, transcript
+from git_provenance.views import terminal
 from git_provenance.views.wording import Title
+
+if TYPE_CHECKING:
+    from git_provenance.captured import Row
 
 _FORMATS = ("text", "json", "markdown", "yaml")
 _process = click.option(
@@ -31,8 +33,7 @@ _transcript = click.option("--transcript", "whole", is_flag=True, help="Print th
 _at = click.option("--at", metavar="N", help="Print the event that @N cites, in its context.")
 
 
-@dataclass
-class _Subject:
+class _Subject(NamedTuple):
     repo: Repo
     commit: Commit | None
     records: Sequence[Record]
@@ -49,16 +50,11 @@ def show(rev: str, form: str, full: bool, whole: bool, at: str | None) -> int:
     """Show the records of REV (default HEAD). Exits 1 if it has none."""
     repo = Repo.discover()
     commit = repo.commit(rev)
-    note = Store(repo).read(commit.id)
-    if set(ids_in(commit.message)) - {record["id"] for record in note.records} or unfinished(repo, commit.id):
-        from git_provenance.committing import recovery
-        from git_provenance.pipeline import Capture
-
-        recovery.catch_up(capture := Capture(repo), commit)
-        report.warn(*capture.warnings)
-    note = reading.read_many(repo, [commit], by_content=True)[commit.id]
+    note = _read(repo, commit)
     report.warn(*(f"{commit.id[:7]}: {problem}." for problem in note.problems))
     records = [record for record in note.records if record.get("purged") is not True]
+    if any(record.get("cut") is True for record in records):
+        report.warn(f"{commit.id[:7]}: its record was too large for a note, so its longest lists are cut short.")
     _print(_Subject(repo, commit, records, partial(_rows, repo, commit)), form, full, whole, at)
     if not records:
         raise ProvenanceError(_why_none(repo, commit, purged=bool(note.records)))
@@ -99,7 +95,42 @@ def preview(session: str | None, names: tuple[str, ...], form: str, full: bool, 
     return 0
 
 
+def _read(repo: Repo, commit: Commit) -> Note:
+    """Storing what an earlier run has left undone takes far longer than reading, so only where it may help."""
+    store = Store(repo)
+    stored = store.read(commit.id)
+    held = [*stored.records]
+    lacking = set(ids_in(commit.message)) - {record["id"] for record in held}
+    note = None
+    if not (_has_news(repo, commit) or (lacking and json_files(repo.state / "drafts"))):
+        note = reading.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
+        if lacking <= {record["id"] for record in note.records}:
+            return note
+    from git_provenance.committing import recovery
+    from git_provenance.pipeline import Capture
+
+    recovery.catch_up(capture := Capture(repo), commit)
+    report.warn(*capture.warnings)
+    stored = store.read(commit.id)
+    if note and stored.records == held:
+        return note
+    return reading.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
+
+
+def _has_news(repo: Repo, commit: Commit) -> bool:
+    """Whether the transcript of a record that waits for the agent's last word may have grown since it was read."""
+    if not json_files(repo.state / "unfinished", commit.id):
+        return False
+    from git_provenance import agents
+    from git_provenance.store.keeping import unfinished
+
+    waiting = unfinished(repo, commit.id)
+    return any(each.is_behind(found.modified) for each in waiting for found in agents.with_prefix(each.session))
+
+
 def _rows(repo: Repo, commit: Commit, record: Record) -> list[Row] | None:
+    from git_provenance.store import slices
+
     return slices.load(repo.state, record) or sharing.shared_rows(repo, commit.id, record)
 
 
@@ -124,6 +155,8 @@ def _print(subject: _Subject, form: str, full: bool, whole: bool, at: str | None
 
         sys.stdout.buffer.write("".join(map(plain_yaml.dump, records)).encode())
     elif records and form == "markdown":
+        from git_provenance.views import markdown
+
         output.print_paged(repo, markdown.show(title, [*map(known_part, records)], full=full))
     elif records:
         terminal.show(page := output.new_page(repo), title, [*map(known_part, records)], full=full)
@@ -137,6 +170,8 @@ def _position(at: str) -> tuple[str, int]:
 
 
 def _print_slices(subject: _Subject, form: str, focus: tuple[str, int] | None) -> None:
+    from git_provenance.views import transcript
+
     kept = {record["id"]: rows for record in subject.records if (rows := subject.rows(record)) is not None}
     if not kept:
         raise ProvenanceError("the transcript is not here: it stays with its author unless they share it.")

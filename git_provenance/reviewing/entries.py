@@ -12,7 +12,6 @@ from git_provenance import reading
 from git_provenance.committing.message import ids_in
 from git_provenance.git import Commit, Repo
 from git_provenance.record import STATUSES, Record, known_part, worst_status
-from git_provenance.sharing import missing
 from git_provenance.store.note import Note
 
 RECORDS = 50  # of one commit, that a view spells out; the status and the findings cover all
@@ -76,10 +75,14 @@ class Totals:
     duration_s: int = 0
 
 
-def read(repo: Repo, commits: Sequence[Commit]) -> list[Entry]:
-    notes = reading.read_many(repo, commits)
+def read(repo: Repo, commits: Sequence[Commit], stored: dict[str, Note] | None = None) -> list[Entry]:
+    notes = reading.read_many(repo, commits, stored)
     entries = [Entry.of(commit, notes[commit.id]) for commit in commits]
-    gone = missing.purged_ids(repo, {name for entry in entries for name in entry.absent})
+    if not (absent := {name for entry in entries for name in entry.absent}):
+        return entries
+    from git_provenance.sharing import missing
+
+    gone = missing.purged_ids(repo, absent)
     for entry in entries:
         entry.purged |= not gone.isdisjoint(entry.absent)
         entry.absent = [name for name in entry.absent if name not in gone]

@@ -5,15 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from git_provenance import memento
 from git_provenance.errors import UsageError
-from git_provenance.git import Commit, GitError, Repo
-from git_provenance.record import Record
-from git_provenance.reviewing import entries
+from git_provenance.git import Commit, GitError, Repo, encode
+from git_provenance.reviewing import entries, needles
+from git_provenance.reviewing.cache import NoteCache, words_in
 from git_provenance.reviewing.entries import Entry
+from git_provenance.reviewing.words import words
+from git_provenance.store.index import Index
 
 _FIRST_BATCH, _LARGEST_BATCH = 25, 1600
+_WORTH_A_CACHE = 200  # commits
+_NAMED = re.compile(r"Provenance-Id: ([0-9a-f]{16})")  # more than the trailers, but far quicker to find
 
 
 @dataclass
@@ -33,7 +39,7 @@ class Filter:
 
     def matches(self, entry: Entry) -> list[tuple[str, str]]:
         """What the records say that fits the pattern, each with its label."""
-        said = (each for record in entry.records for each in _words(record)) if self.pattern else ()
+        said = (each for record in entry.records for each in words(record)) if self.pattern else ()
         return [(label, text) for label, text in said if self.pattern and self.pattern.search(text)]
 
 
@@ -50,21 +56,67 @@ def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: i
 
 
 def walk(repo: Repo, found: Sequence[Commit], wanted: Filter) -> Iterator[Entry]:
+    if len(found) < _WORTH_A_CACHE:
+        for batch in _batches(found):
+            yield from filter(wanted.keeps, entries.read(repo, batch))
+        return
+    cache = NoteCache(repo)
+    sieve = _Sieve(repo, cache, wanted.pattern) if wanted.pattern else None
+    try:
+        for batch in _batches(found):
+            cache.fill(commit.id for commit in batch)
+            if left := sieve.sift(batch) if sieve else batch:
+                stored = cache.read_many([commit.id for commit in left])
+                yield from filter(wanted.keeps, entries.read(repo, left, stored))
+    finally:
+        cache.save()
+
+
+def _batches(found: Sequence[Commit]) -> Iterator[Sequence[Commit]]:
     start, size = 0, _FIRST_BATCH
     while start < len(found):
-        yield from filter(wanted.keeps, entries.read(repo, found[start : start + size]))
+        yield found[start : start + size]
         start, size = start + size, min(4 * size, _LARGEST_BATCH)
 
 
-def _words(record: Record) -> Iterator[tuple[str, str]]:
-    intent, verification = record.get("intent", {}), record.get("verification", {})
-    yield "goal", intent.get("goal", {}).get("text", "")
-    yield from (("then", prompt.get("text", "")) for prompt in intent.get("prompts", []))
-    yield from ((reason.get("kind", "reason"), reason.get("text", "")) for reason in record.get("reasoning", []))
-    for check in verification.get("checks", []):
-        yield from (("check", text) for text in (check.get("command", ""), *check.get("failing", [])))
-    yield from (("claim", claim.get("text", "")) for claim in verification.get("claims", []))
-    yield from (("open", todo.get("text", "")) for todo in record.get("open", []))
+class _Sieve:
+    """Leaves out the commits that cannot match, going by every place that their records could come from."""
+
+    def __init__(self, repo: Repo, cache: NoteCache, pattern: re.Pattern[str]) -> None:
+        self._repo, self._cache, self._search = repo, cache, pattern.search
+        self._has_needle = needles.filter_for(pattern.pattern)
+
+    def sift(self, commits: Sequence[Commit]) -> list[Commit]:
+        holders = {commit.id: names for commit in commits if (names := self._holders(commit))}
+        self._cache.fill(name for names in holders.values() for name in names)
+        return [
+            commit
+            for commit in commits
+            if self._may_match(commit.id)
+            or (self._has_needle(encode(commit.message)) and self._search(commit.message))
+            or commit.id in self._memento
+            or (commit.id in holders and any(map(self._may_match, holders[commit.id])))
+        ]
+
+    def _may_match(self, commit: str) -> bool:
+        row = self._cache.rows.get(commit)
+        return row is None or (self._has_needle(row[1]) and any(map(self._search, words_in(row))))
+
+    def _holders(self, commit: Commit) -> list[str]:
+        """The other commits that may have a record which this one names and lacks."""
+        if not (row := self._cache.rows.get(commit.id)):
+            return []
+        absent = [name for name in _NAMED.findall(commit.message) if name not in row[0]]
+        return [name for name, _ in self._index.with_ids(absent)] if absent else []
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self._repo)
+
+    @cached_property
+    def _memento(self) -> set[str]:
+        listed = self._repo.ask("ls-tree", "-r", "-z", "--name-only", memento.NOTES) or ""
+        return set(listed.replace("/", "").split("\0"))
 
 
 def _folded(name: str) -> str:

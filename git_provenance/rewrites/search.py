@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from git_provenance.git import Commit, Repo, encode
 from git_provenance.record import Record, known_part
-from git_provenance.store.notes import REF, Store
+from git_provenance.store.notes import Store
 
 _CANDIDATES, _PATHS = 100, 200
+_DEPTH_PER_NOTE = 10  # a long history with few notes is not worth listing whole
 _MOST, _FEWEST_LINES = 0.5, 3
 
 
-def notes_with(repo: Repo, texts: Iterable[str]) -> list[str]:
-    """The commits whose notes, here or fetched, hold one of these texts. Far cheaper than parsing them."""
-    refs = repo.run("for-each-ref", "--format=%(objectname)", REF, "refs/notes-remote/**/provenance").split()
-    patterns = encode("".join(f"{text}\n" for text in texts if text and "\n" not in text))
-    if not (refs and patterns):
-        return []
-    listed = repo.attempt("grep", "--no-color", "--full-name", "-lF", "-f", "-", *refs, stdin=patterns).stdout
-    names = (line.partition(":")[2].replace("/", "") for line in listed.decode(errors="replace").split())
-    return list(dict.fromkeys(name for name in names if len(name) in (40, 64) and not name.strip("0123456789abcdef")))
+def notes_with(repo: Repo, ids: Iterable[str]) -> list[str]:
+    """The commits whose notes, here or fetched, may hold one of these records."""
+    from git_provenance.store.index import Index
+
+    index = Index(repo)
+    return list(dict.fromkeys(index.current(sorted(index.with_ids(ids)))))
 
 
 def versions(repo: Repo, commits: Sequence[str]) -> list[tuple[Record, str]]:
@@ -35,16 +34,20 @@ def records_for(repo: Repo, commit: Commit, named: Sequence[tuple[Record, str]],
     if len(commit.parents) > 1 or not (named or by_content):
         return []
     from git_provenance.capture import change as changes
+
+    change = changes.of_commit(repo, commit)
+    similar = [*_similar(repo, commit, change.patch_id(repo), [*change.files])] if by_content and change.files else []
+    if not (named or similar):
+        return []
     from git_provenance.rewrites.carrying import Carrier, Fit
 
-    carrier = Carrier(repo, change := changes.of_commit(repo, commit))
+    carrier = Carrier(repo, change)
     fits = [carrier.fit(record, source) for record, source in named if source != commit.id]
     # In a squash, a later commit may have rewritten every line of an earlier one.
     anchored = any(fit.same or fit.share > 0 for fit in fits)
     fits = [fit for fit in fits if fit.same or fit.share > 0 or (anchored and fit.overlaps)]
-    if by_content and change.files:
-        others = (carrier.fit(*each) for each in _similar(repo, commit, change.patch_id(repo), list(change.files)))
-        fits += [f for f in others if f.same or (f.share >= _MOST and f.lines["by_agent"] >= _FEWEST_LINES)]
+    others = (carrier.fit(*each) for each in similar)
+    fits += [f for f in others if f.same or (f.share >= _MOST and f.lines["by_agent"] >= _FEWEST_LINES)]
     best: dict[str, Fit] = {}
     for fit in sorted(fits, key=lambda fit: (fit.same, fit.share, fit.record["revision"], "carried" not in fit.record)):
         best[fit.record["id"]] = fit
@@ -54,15 +57,30 @@ def records_for(repo: Repo, commit: Commit, named: Sequence[tuple[Record, str]],
 
 def _similar(repo: Repo, commit: Commit, patch_id: str, paths: list[str]) -> Iterator[tuple[Record, str]]:
     """Records with this patch or these files, on commits that this one could have replaced."""
-    exact = notes_with(repo, [patch_id])
-    near = [name for name in notes_with(repo, (f"{path}:" for path in paths[:_PATHS])) if name not in exact]
+    from git_provenance.store import ancestry
+    from git_provenance.store.index import Index
+
+    index = Index(repo)
+    exact, near = index.with_ids([patch_id]), index.with_files(paths[:_PATHS])
     if not (exact or near):
         return
-    # What is in its history was not replaced by it, and neither was what builds on it.
-    listed = encode("".join(f"{name}\n" for name in (*exact, *near)))
-    here = set(repo.run("rev-list", "--ignore-missing", "--no-walk", "--stdin", stdin=listed).split())
-    aside = set(repo.run("rev-list", "--ignore-missing", "--stdin", f"^{commit.id}", stdin=listed).split())
-    names = [name for name in (*exact, *near) if name in aside or name not in here][:_CANDIDATES]
-    for record, source in versions(repo, names):
-        if "lines" in known_part(record) and not (source in here and repo.is_ancestor(commit.id, source)):
+    is_ancestor = ancestry.known(repo, commit.id, _DEPTH_PER_NOTE * len(index))
+    found = [each for each in exact.keys() | near.keys() if not is_ancestor(each[0])]
+    related = _related(repo, commit, {name for name, _ in found})
+    ranked = sorted((v for v in found if v[0] not in related), key=lambda v: (v not in exact, -near[v], v))
+    names = list(dict.fromkeys(islice(index.current(ranked), _CANDIDATES)))
+    for record, source in versions(repo, names) if names else ():
+        if "lines" in known_part(record):
             yield record, source
+
+
+def _related(repo: Repo, commit: Commit, names: set[str]) -> set[str]:
+    """What is in a commit's history was not replaced by it, and neither was what builds on it."""
+
+    def listed(*options: str) -> set[str]:
+        given = encode("".join(f"{name}\n" for name in names))
+        return set(repo.run("rev-list", "--ignore-missing", "--stdin", *options, stdin=given).split())
+
+    if not (here := listed("--no-walk") if names else set()):
+        return set()
+    return here - listed(f"^{commit.id}") | listed("--ancestry-path", f"^{commit.id}")

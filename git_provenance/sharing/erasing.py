@@ -25,6 +25,7 @@ class Eraser:
         self.repo, self.store = repo, Store(repo)
         self.ledger, self.prints = self.store.ledger, Fingerprints(repo.state)
         self.refused: set[str] = set()  # commits whose notes could not be looked into
+        self.warnings: list[str] = []
         self._revised: dict[str, Record] = {}  # by the digest of the copy that it replaces
 
     def clean(self, record: Record) -> Record:
@@ -61,7 +62,7 @@ class Eraser:
         for entry in entries:
             if (clean := self.clean(entry.record)) != entry.record:
                 self.store.journal.replace(entry, clean)
-        leftovers.clean(self.repo, self.prints, self.clean)
+        self.warnings += leftovers.clean(self.repo, self.prints, self.clean)
         if not (dirty or fetched):
             return dirty
 
@@ -88,7 +89,7 @@ class Eraser:
         files: tree.Files = {}
         for commit, (note, paths) in notes.items():
             if (clean := self.clean_note(note)) != note or len([*paths]) > 1:  # one copy may have hidden another
-                files |= tree.placing(commit, clean, paths)
+                files |= tree.placing(commit, clean, paths, at_any_size=True)
         return files
 
     def _judge(self, copies: list[Record], change: Change | None) -> None:

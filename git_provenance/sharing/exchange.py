@@ -90,6 +90,7 @@ class Exchange:
         theirs = Theirs.read(self.repo, seen.notes)
         received, returned = incoming.absorb(eraser, theirs)
         self.received += received
+        self.warnings += eraser.warnings
         self.warnings += [
             f"{commit[:7]} on the remote: {note.problems[-1]}." for commit, note in theirs.notes.items() if note.refused
         ]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import json
 import re
-import shutil
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,20 +15,20 @@ from typing import Any
 from git_provenance.git import Repo
 from git_provenance.record import Record
 from git_provenance.scrub.fingerprints import Fingerprints
-from git_provenance.store import purged, texts
+from git_provenance.store import cached, purged, texts
 from git_provenance.store.files import write_whole
 from git_provenance.store.note import is_record
 from git_provenance.store.removals import Ledger
 
-_NOT_LEFTOVERS = ("journal", "fingerprints", "removed", "purged")
+_NOT_LEFTOVERS = ("cache", "journal", "fingerprints", "removed", "purged")
 _OUR_BLOB = re.compile(rb'blob [0-9]+\0(?:---\s+\{?provenance: |\{"(?:provenance-transcript|checkpoint|kept)":)')
 _ABANDONED_AFTER = 60
 
 
-def clean(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> None:
+def clean(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> list[str]:
+    """Returns warnings."""
     ledger = Ledger(repo.state)
-    for root in _roots(repo):
-        shutil.rmtree(root / "cache", ignore_errors=True)
+    stuck = [root / "cache" for root in _roots(repo) if not cached.clear(root)]
     for path in _files(repo):
         with suppress(FileNotFoundError):
             named = path.name.split(".")[path.parent.name == "unfinished"]  # slices start with the record's id
@@ -42,6 +41,7 @@ def clean(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Rec
                 _clean_slice(path, prints)
             elif path.suffix == ".json" and (prints or path.parent.name in ("drafts", "decisions")):
                 _clean_json(repo, path, prints, clean_record)
+    return [f"{path} may still hold what was removed, and cannot be deleted. Please delete it." for path in stuck]
 
 
 def drop_objects(repo: Repo) -> None:

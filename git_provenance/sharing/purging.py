@@ -86,7 +86,7 @@ def quotes(records: Iterable[Record]) -> list[Quoted]:
     return found
 
 
-def drop(repo: Repo, dropped: Collection[Quoted]) -> None:
+def drop(eraser: Eraser, dropped: Collection[Quoted]) -> None:
     """From every copy of their records."""
 
     def without(record: Record) -> Record:
@@ -105,4 +105,4 @@ def drop(repo: Repo, dropped: Collection[Quoted]) -> None:
         }
 
     ids = {each.record for each in dropped}
-    Eraser(repo).sweep(ids, dict.fromkeys(ids, without), fetched=True)
+    eraser.sweep(ids, dict.fromkeys(ids, without), fetched=True)

@@ -1,0 +1,43 @@
+"""Tells that an old commit is in another's history, without walking all the way back to it each time."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+
+from git_provenance.git import Repo
+from git_provenance.store import cached
+
+_FILE = "ancestry-1"  # the history of one recent commit
+_UNSAVED = 200
+
+
+def known(repo: Repo, commit: str, depth: int) -> Callable[[str], bool]:
+    """A test that only `commit` and its ancestors pass. Those more than `depth` commits back may fail it."""
+    grafts = _grafts(repo)
+    anchor, grafted, numbers = cached.load(repo.state, _FILE) or ("", None, b"")
+    sides = repo.ask("rev-list", "--left-right", f"{anchor}...{commit}", "--") if grafted == grafts else None
+    if sides is None:
+        numbers, sides = b"", repo.run("rev-list", "--left-right", f"--max-count={depth}", commit, "--")
+    saved: Sequence[int] = memoryview(numbers).cast("Q")
+    lost, gained = ({_number(line[1:]) for line in sides.split() if line[0] == side} for side in "<>")
+    if len(gained) > _UNSAVED:
+        history = array("Q", sorted(set(saved) - lost | gained))
+        cached.save(repo.state, _FILE, (commit, grafts, history.tobytes()))
+
+    def is_ancestor(name: str) -> bool:
+        at = bisect_left(saved, number := _number(name))
+        return number in gained or (at < len(saved) and saved[at] == number and number not in lost)
+
+    return is_ancestor
+
+
+def _number(commit: str) -> int:
+    return int(commit[:16], 16)
+
+
+def _grafts(repo: Repo) -> list[bytes]:
+    """All that can give a commit other parents than it had yesterday."""
+    files = (repo.common_dir / name for name in ("shallow", "info/grafts"))
+    return [repo.raw("for-each-ref", "refs/replace"), *(path.read_bytes() for path in files if path.is_file())]

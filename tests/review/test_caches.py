@@ -1,0 +1,230 @@
+"""What makes a long history quick must never change an answer, or keep text that was removed."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import zlib
+
+import pytest
+from harness import Claude
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from sharing.team import Team
+
+from git_provenance import plain_yaml
+from git_provenance.git import Repo
+from git_provenance.reviewing import needles
+from git_provenance.rewrites import search
+from git_provenance.store import ancestry, cached
+from git_provenance.store.notes import REF, Store
+
+SIZE = 260
+WORD = "marmalade-on-toast"
+SESSION = "0a1b2c3d-session"
+
+
+def record(number, goal="", **keys):
+    found = {"provenance": 1, "id": f"{number:016x}", "revision": 1, "session": {"id": f"session-{number}"}}
+    return found | {"intent": {"goal": {"text": goal or f"Goal {number}."}}, **keys}
+
+
+def fast_import(shop, ref, commits):
+    parent = f"from {ref}^0\n" if shop.git("for-each-ref", ref) else ""
+    stream = f"reset {ref}\n{parent}"
+    for message, files in commits:
+        stream += f"commit {ref}\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata <<END\n{message}\nEND\n"
+        stream += "".join(f"M 100644 inline {path}\ndata <<END\n{text}END\n" for path, text in files.items())
+    shop.git("fast-import", "--quiet", stdin=stream)
+
+
+def set_notes(shop, notes, ref=REF):
+    files = {f"{commit[:2]}/{commit[2:]}": plain_yaml.dump(each) for commit, each in notes.items()}
+    fast_import(shop, ref, [("Notes", files)])
+
+
+@pytest.fixture
+def team(tmp_path):
+    """Step N has record N, and only that of step 7 has the word."""
+    team = Team(tmp_path)
+    fast_import(team.origin, "refs/heads/main", ((f"Step {n}\n\nProvenance-Id: {n:016x}", {}) for n in range(SIZE)))
+    team.steps = team.origin.git("rev-list", "--reverse", f"-{SIZE}", "main").split()
+    notes = {commit: record(n) for n, commit in enumerate(team.steps)}
+    set_notes(team.origin, notes | {team.steps[7]: record(7, f"Serve {WORD}", session={"id": SESSION})})
+    return team
+
+
+def warm(team, name):
+    shop = team.clone(name)
+    shop.run("sync", "--yes")
+    assert found(shop, WORD) == ["Step 7"] and WORD in held(shop)
+    return shop
+
+
+@pytest.fixture
+def ann(team):
+    return warm(team, "ann")
+
+
+def found(shop, pattern, *prefix):
+    done = shop.call(*prefix, "git", "provenance", "log", "--grep", pattern, "--format", "json")
+    return [each["subject"] for each in json.loads(done.stdout)["commits"]]
+
+
+def cache(shop):
+    return shop.path / ".git/provenance/cache"
+
+
+def held(shop):
+    """All that is in the cache, unpacked."""
+    rows = (cached.load(cache(shop).parent, "log-1") or (None, {}))[1].values()
+    packed = (zlib.decompressobj(zdict=words).decompress(data) for _, words, data in rows if data)
+    return b"".join([*packed, *(p.read_bytes() for p in cache(shop).rglob("*") if p.is_file())]).decode("latin-1")
+
+
+@pytest.mark.parametrize("args", [(), ("--grep", r"goal 1\d\.$|STEP 25"), ("--stats",), ("--grep", "(?i)go(al) 9")])
+def test_the_answer_is_the_same_with_and_without_the_cache(ann, args):
+    with_it = ann.run("log", *args).stdout
+    shutil.rmtree(cache(ann))
+    assert ann.run("log", *args).stdout == with_it != ""
+    if "--stats" not in args:  # ranges this short do not use it
+        assert "".join(ann.run("log", part, *args).stdout for part in ("HEAD~130..", "HEAD~130")) == with_it
+
+
+@pytest.mark.parametrize("what", ["record", "session", "string", "edit"])
+def test_removed_text_leaves_every_clone_s_cache_for_good(team, ann, what):
+    bob = warm(team, "bob")
+    shutil.copytree(cache(ann), backup := team.root / "backup")
+    commands = {"record": ("purge", team.steps[7]), "session": ("purge", "--session", SESSION)}
+    commands |= {"string": ("purge", "--string"), "edit": ("edit", team.steps[7], "--drop", "1")}
+    ann.run(*commands[what], stdin=WORD)
+    assert WORD not in held(ann)
+    ann.run("sync")
+    bob.run("sync")
+    assert WORD not in held(bob)
+
+    shutil.copytree(backup, cache(ann), dirs_exist_ok=True)
+    for shop in (ann, bob):
+        assert found(shop, f"{WORD}|Goal 8[.]") == ["Step 8"]
+        assert WORD not in held(shop) and "Goal 8." in held(shop)
+
+
+def test_a_purge_that_only_a_plain_fetch_tells_of_is_followed(team, ann):
+    bob = warm(team, "bob")
+    bob.run("purge", team.steps[7], "--remote", "origin", "--yes")
+    ann.git("fetch", "-q", "origin", f"+{REF}:refs/notes-remote/origin/provenance")
+    assert found(ann, WORD) == [] and WORD not in held(ann)
+
+
+def test_purged_text_that_is_fetched_again_is_not_cached(team, ann):
+    ann.run("purge", "--string", stdin=WORD)
+    ann.run("purge", "--session", SESSION)
+    again = {team.steps[1]: record(901, WORD), team.steps[2]: record(902, "Quince", session={"id": SESSION})}
+    set_notes(ann, again, "refs/notes-remote/other/provenance")
+    found(ann, "Goal")
+    assert "Goal 8." in held(ann) and WORD not in held(ann) and "Quince" not in held(ann)
+
+
+def test_every_source_of_records_is_followed(team, ann):
+    store, steps = Store(Repo.discover(ann.path)), team.steps
+    store.write(steps[7], [record(7, "Revised", revision=2)])
+    assert (found(ann, WORD), found(ann, "revised")) == ([], ["Step 7"])
+
+    before = store.tip()
+    store.write(steps[1], [record(1, "Quince", revision=2)])
+    ann.git("update-ref", REF, before)  # so that only the journal has it
+    store.journal.add(steps[2], record(2, "Quince", revision=2))
+    set_notes(ann, {steps[3]: record(3, "Quince", revision=2)}, other := "refs/notes-remote/other/provenance")
+    assert found(ann, "quince") == ["Step 3", "Step 2", "Step 1"]
+    ann.git("update-ref", "-d", other)
+    assert found(ann, "quince") == ["Step 2", "Step 1"]
+
+
+def test_a_record_that_is_on_another_commit_is_searched(ann):
+    Claude(ann).add_tax()
+    ann.capture(message="Original")
+    message = ann.git("log", "-1", "--format=%B").replace("Original", "Rebased")
+    ann.git("reset", "-q", "--hard", ann.git("commit-tree", "-p", "HEAD~", "-m", message, "HEAD^{tree}"))
+    assert found(ann, "sales tax") == found(ann, "sales tax") == ["Rebased"]
+
+
+@pytest.mark.parametrize("damage", ["emptied", "truncated", "changed", "folder", "no folder"])
+def test_a_damaged_cache_is_harmless(team, ann, damage):
+    repo = Repo.discover(ann.path)
+    search.notes_with(repo, ["0" * 16])
+    ancestry.known(repo, ann.head, SIZE)
+    paths = [cache(ann) / name for name in ("log-1", "index-1", "ancestry-1")]
+    for path, data in ((path, path.read_bytes()) for path in paths):
+        changed = data.replace(b"Goal", b"Coal")[:-1] + bytes([data[-1] ^ 1])
+        path.write_bytes({"truncated": data[: len(data) // 2], "changed": changed}.get(damage, b""))
+        if damage == "folder":
+            path.unlink()
+            path.mkdir()
+    if damage == "no folder":
+        shutil.rmtree(cache(ann))
+        cache(ann).write_text("")
+    assert found(ann, "Goal 8[.]") == ["Step 8"]
+    assert search.notes_with(repo, [f"{9:016x}"]) == [team.steps[9]]
+    assert ancestry.known(repo, ann.head, SIZE)(team.steps[9])
+    assert ann.run("purge", team.steps[7]).stderr == ""
+
+
+def test_a_read_only_cache_serves_nothing_old_and_a_purge_still_deletes_it(team, ann):
+    user = () if os.geteuid() else ("unshare", "-U")
+    if user and not (shutil.which("unshare") and subprocess.run([*user, "true"]).returncode == 0):
+        pytest.skip("root needs a user namespace to give up its privileges")
+    Store(Repo.discover(ann.path)).write(team.steps[8], [record(8, "Revised", revision=2)])
+    cache(ann).chmod(0o555)
+    assert found(ann, "Goal 8[.]", *user) == [] and found(ann, "revised", *user) == ["Step 8"]
+    ann.call(*user, "git", "provenance", "purge", team.steps[7])
+    assert not cache(ann).exists()
+
+
+def test_a_purge_names_a_cache_that_it_cannot_delete(team, ann):
+    cache(ann).symlink_to(cache(ann).rename(team.root / "elsewhere"))
+    assert f"{cache(ann)} may still hold" in ann.run("purge", team.steps[7]).stderr
+    assert found(ann, WORD) == []
+
+
+def test_the_index_follows_notes_that_come_and_go(team, ann):
+    repo, steps = Repo.discover(ann.path), team.steps
+    assert search.notes_with(repo, [f"{5:016x}", "f" * 16]) == [steps[5]] and (cache(ann) / "index-1").exists()
+    ann.git("update-ref", "-d", "refs/notes-remote/origin/provenance")
+    set_notes(ann, {steps[5]: record(900), steps[6]: record(5)})
+    assert search.notes_with(repo, [f"{5:016x}"]) == [steps[6]]
+    assert search.notes_with(repo, [f"{900:016x}"]) == [steps[5]]
+
+
+def test_ancestry_holds_on_another_branch_and_after_a_graft(team, ann):
+    repo, steps = Repo.discover(ann.path), team.steps
+    side = ann.git("commit-tree", "-p", steps[100], "-m", "Side", "HEAD^{tree}")
+
+    def ancestors(commit):
+        return [*filter(ancestry.known(repo, commit, 1000), [*steps, side])]
+
+    assert ancestors(steps[-1]) == steps and (cache(ann) / "ancestry-1").exists()
+    assert ancestors(side) == [*steps[:101], side]
+    ann.git("replace", "--graft", steps[50])
+    assert ancestors(steps[-1]) == steps[50:]
+
+
+PIECES = [*"abkSi .|*+?^$()[]-\\", "{2}", "{,1}", "{0}", "(?:", "(?x)", "(?!", r"\b", r"\.", r"\x61", "\u017f", "é"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), st.text("abAKsi .-|É\u212a\u017f\u0130", max_size=6))
+@example("kis", "\u212a\u0130\u017f")
+@example("ab{0}|k", "a")
+@example("(a|b)é", "BÉ")
+@settings(max_examples=1500, deadline=None, derandomize=True)
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_the_plain_search_never_rules_out_a_match(pattern, text):
+    try:
+        matches = re.search(pattern, text, re.I)
+    except re.error:
+        return
+    assert needles.filter_for(pattern)(text.encode()) or not matches
+
+
+def test_the_plain_search_rules_out_what_it_can():
+    assert not needles.filter_for(r"rate.limit|\bgröße")(b"A rate and a size")
