@@ -32,7 +32,8 @@ class _PlainDumper(_Dumper):  # type: ignore[misc]
 
 def _construct_number(loader: Any, node: yaml.Node) -> Any:
     try:
-        if len(node.value) <= _NUMBER and math.isfinite(number := _Loader.yaml_constructors[node.tag](loader, node)):
+        number = _Loader.yaml_constructors[node.tag](loader, node) if len(node.value) <= _NUMBER else math.inf
+        if abs(number) < math.inf:  # `isfinite` overflows on a long integer
             return number
     except (ValueError, OverflowError):  # their messages quote it
         pass
