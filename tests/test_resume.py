@@ -398,6 +398,22 @@ def test_two_people_s_checkpoints_are_kept_apart(tmp_path):
     assert brief(bob)["traps"] == ["For my eyes only", "The rate is cached"]
 
 
+def test_a_checkpoint_that_arrives_during_a_sync_is_kept(tmp_path):
+    team = Team(tmp_path)
+    ann, bob = team.clone("ann"), team.clone("bob")
+    ann.run("checkpoint", "--trap", "The rate is cached", "--share")
+    bob.run("checkpoint", "--trap", "The tax is rounded", "--share")
+    Claude(ann).add_tax()
+    ann.capture()
+    ann.git("push", "-q")
+    hook = f'#!/bin/sh\nrm hooks/post-receive\nunset GIT_DIR\ngit -C "{bob.path}" provenance sync\n'
+    team.origin.write("hooks/post-receive", hook, executable=True)
+
+    ann.run("sync")
+
+    assert all(trap in notes_history(team.origin) for trap in ("is cached", "is rounded"))
+
+
 def test_a_string_that_a_teammate_purged_from_a_checkpoint_stays_out(tmp_path):
     team, word = Team(tmp_path), "marmalade-otter"
     ann, bob = team.clone("ann"), team.clone("bob")

@@ -85,7 +85,7 @@ def _sync(
     wanted = repo.enabled(remotes.TRANSCRIPTS) if transcripts is None else transcripts
     exchange = Exchange(repo, remote, wanted, approve=approve)
     try:
-        travel.receive(repo, remote)  # first, as it may tell of a purge
+        tip = travel.receive(repo, remote)  # first, as it may tell of a purge
         exchange.receive() if fetch_only else exchange.sync()
     finally:
         report.warn(*capture.warnings, *exchange.warnings)
@@ -95,7 +95,7 @@ def _sync(
     click.echo(inert(f"{remote.label}: received {count(exchange.received, 'record')}{published}."))
     if sent.held_back:
         click.echo(f"The records of {count(sent.held_back, 'commit')} that it does not have stay local.")
-    if not (fetch_only or dry_run or declined) and (shared := travel.publish(repo, remote, offer=True)):
+    if not (fetch_only or dry_run or declined) and (shared := travel.publish(repo, remote, offer=True, received=tip)):
         click.echo(f"Shared {count(shared, 'checkpoint')}.")
 
 

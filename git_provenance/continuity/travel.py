@@ -23,14 +23,18 @@ _QUOTES = ("goal", "subtask", "plan", "done", "open", "reasoning", "checks", "sk
 Files = dict[str, bytes | None]
 
 
-def publish(repo: Repo, remote: Remote, *, offer: bool) -> int:
-    """Take what was purged or unshared off the remote and, with `offer`, put ours on. Returns how many went."""
-    return max(_exchange(repo, target, offer=offer) for target in push_targets(repo, remote))
+def publish(repo: Repo, remote: Remote, *, offer: bool, received: str | None = None) -> int:
+    """Take what was purged or unshared off the remote and, with `offer`, put ours on. Returns how many went.
+
+    `received` is what `receive` has just returned. It saves asking again, as the push fails if the ref has moved.
+    """
+    targets = push_targets(repo, remote)
+    return max(_exchange(repo, target, received if targets == [remote] else None, offer=offer) for target in targets)
 
 
-def _exchange(repo: Repo, remote: Remote, *, offer: bool) -> int:
+def _exchange(repo: Repo, remote: Remote, received: str | None, *, offer: bool) -> int:
     for attempt in range(_ATTEMPTS):
-        tip = receive(repo, remote)
+        tip = (receive(repo, remote) if attempt or received is None else received) or None
         theirs = checkpoints.in_commit(repo, tip) if tip else {}
         ours = _ours(repo, theirs) if offer else {}
         if not (files := _cleaned(repo, theirs) | ours):
@@ -47,8 +51,8 @@ def _exchange(repo: Repo, remote: Remote, *, offer: bool) -> int:
     return 0
 
 
-def receive(repo: Repo, remote: Remote) -> str | None:
-    """Where a teammate has purged a string from a checkpoint of ours, this clone purges it too."""
+def receive(repo: Repo, remote: Remote) -> str:
+    """Returns the remote's tip, if any. A string that a teammate purged from a checkpoint of ours is purged here."""
     tip, eraser = transport.fetch_ref(repo, remote, REF), Eraser(repo)
     theirs, learnt = checkpoints.in_commit(repo, tip) if tip else {}, False
     for ours in checkpoints.local(repo):
@@ -56,13 +60,14 @@ def receive(repo: Repo, remote: Remote) -> str | None:
             learnt |= incoming.learn(eraser.prints, there, set(texts.placed(ours)) - set(texts.placed(there)))
     if learnt:
         eraser.sweep()  # it cleans our checkpoints too
-    return tip
+    return tip or ""
 
 
 def forget(repo: Repo) -> None:
     """After a purge: take its text out of the checkpoints that are in this clone."""
+    prints = Fingerprints(repo.state)
     for checkpoint in checkpoints.local(repo):
-        if (kept := _without_purged(repo, checkpoint)) is None:
+        if (kept := _without_purged(repo, prints, checkpoint)) is None:
             (checkpoints.folder(repo) / checkpoints.name_of(checkpoint)).unlink(missing_ok=True)
         elif kept != checkpoint:
             checkpoints.save(repo, kept)
@@ -72,13 +77,14 @@ def forget(repo: Repo) -> None:
 
 def _ours(repo: Repo, theirs: Files) -> Files:
     files: Files = {}
+    scrubber = None
     for checkpoint in checkpoints.local(repo):
         name = checkpoints.name_of(checkpoint)
         there = checkpoints.parse(theirs.get(name))
         if there and there.get("at", "") >= checkpoint.get("at", ""):
             continue
         if checkpoint.get("shared"):  # scanned again on the way out, as records are
-            scrubber = Scrubber(settings.load(repo).secrets, os.path.expanduser("~"), repo.state)
+            scrubber = scrubber or Scrubber(settings.load(repo).secrets, os.path.expanduser("~"), repo.state)
             files[name] = json.dumps(texts.changed(checkpoint, scrubber.scrub)).encode()
         elif there:
             files[name] = None
@@ -87,14 +93,15 @@ def _ours(repo: Repo, theirs: Files) -> Files:
 
 def _cleaned(repo: Repo, theirs: Files) -> Files:
     found = {name: checkpoint for name, data in theirs.items() if (checkpoint := checkpoints.parse(data))}
-    kept = {name: _without_purged(repo, checkpoint) for name, checkpoint in found.items()}
+    prints = Fingerprints(repo.state)
+    kept = {name: _without_purged(repo, prints, checkpoint) for name, checkpoint in found.items()}
     return {name: json.dumps(new).encode() if new else None for name, new in kept.items() if new != found[name]}
 
 
-def _without_purged(repo: Repo, checkpoint: Checkpoint) -> Checkpoint | None:
+def _without_purged(repo: Repo, prints: Fingerprints, checkpoint: Checkpoint) -> Checkpoint | None:
     spans = purged.spans(repo.state, checkpoint.get("session", ""))
     if purged.WHOLE in spans:
         return None
     if len(spans) > checkpoint.get("purges", 0):  # it was made before one of the session's records was purged
         checkpoint = cast(Checkpoint, {key: value for key, value in checkpoint.items() if key not in _QUOTES})
-    return cast(Checkpoint, texts.changed(checkpoint, Fingerprints(repo.state).replace))
+    return cast(Checkpoint, texts.changed(checkpoint, prints.replace))
