@@ -26,8 +26,8 @@ class Fingerprints:
         self._folder = state / "fingerprints" if state else None
         self._sets = [_Set.load(path) for path in sorted(self._folder.glob("*.json"))] if self._folder else []
 
-    def __bool__(self) -> bool:
-        return bool(self._sets)
+    def __len__(self) -> int:
+        return len(self._sets)
 
     def add(self, value: str) -> bool:
         """Returns whether it is new. Each string has a file and a key of its own, so writers never collide."""

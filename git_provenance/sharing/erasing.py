@@ -16,6 +16,7 @@ from git_provenance.store.notes import REF, Store
 from git_provenance.store.removals import Removal
 
 Change = Callable[[Record], Record]
+Parsed = dict[tuple[str, ...], Note]  # by its blobs, since our ref and the fetched ones mostly have the same
 
 
 class Eraser:
@@ -27,6 +28,8 @@ class Eraser:
         self.refused: set[str] = set()  # commits whose notes could not be looked into
         self.warnings: list[str] = []
         self._revised: dict[str, Record] = {}  # by the digest of the copy that it replaces
+        # A sweep meets each record many times. By how many strings were purged then, and its digest.
+        self._harmless: set[tuple[int, str]] = set()
 
     def clean(self, record: Record) -> Record:
         if self._revised and (revised := self._revised.get(digest(record))):
@@ -49,7 +52,8 @@ class Eraser:
         With `fetched`, also what came from remotes. Returns the ids of the records that were not clean.
         """
         tips = {ref: tip for ref, tip in tree.tips(self.repo).items() if fetched or ref == REF}
-        notes = {tip: self._notes(tip, ids) for tip in set(tips.values())}
+        parsed: Parsed = {}
+        notes = {tip: self._notes(tip, ids, parsed) for tip in set(tips.values())}
         entries = [entry for entry in self.store.journal.everything() if ids is None or entry.record["id"] in ids]
         noted = (record for each in notes.values() for note, _ in each.values() for record in note.records)
         copies: dict[str, list[Record]] = {}
@@ -67,7 +71,7 @@ class Eraser:
             return dirty
 
         def files(tip: str | None) -> tree.Files:
-            return self._files(notes[tip] if tip in notes else self._notes(tip, ids))
+            return self._files(notes[tip] if tip in notes else self._notes(tip, ids, parsed))
 
         self.store.update(files, forget_history=True)
         for ref, tip in tips.items():
@@ -76,12 +80,17 @@ class Eraser:
         forget_reflogs(self.repo, [REF])
         return dirty
 
-    def _notes(self, tip: str | None, ids: Collection[str] | None) -> dict[str, tuple[Note, Iterable[str]]]:
+    def _notes(
+        self, tip: str | None, ids: Collection[str] | None, parsed: Parsed
+    ) -> dict[str, tuple[Note, Iterable[str]]]:
         listed = tree.listing(self.repo, tip)
         held = (
             listed.notes if ids is None else {c for cs in tree.holding(self.repo, [listed], ids).values() for c in cs}
         )
-        notes = tree.notes_of(self.repo, listed, held)
+        blobs = {commit: tuple(listed.blobs_of(commit)) for commit in held}
+        unread = tree.notes_of(self.repo, listed, (commit for commit in held if blobs[commit] not in parsed))
+        parsed |= {blobs[commit]: note for commit, note in unread.items()}
+        notes = {commit: parsed[blobs[commit]] for commit in held}
         self.refused |= {commit for commit, note in notes.items() if note.refused}
         return {commit: (note, listed.notes[commit]) for commit, note in notes.items() if not note.refused}
 
@@ -113,7 +122,11 @@ class Eraser:
             self.ledger.add(copies[0]["id"], Removal(kept=dict.fromkeys([mark, *earlier.kept], frozenset(kept))))
 
     def _without_strings(self, record: Record) -> Record:
-        return cast(Record, texts.changed(record, self.prints.replace)) if self.prints else record
+        if not self.prints or (key := (len(self.prints), digest(record))) in self._harmless:
+            return record
+        if (clean := cast(Record, texts.changed(record, self.prints.replace))) == record:
+            self._harmless.add(key)
+        return clean
 
     def _purged_session(self, record: Record) -> str:
         session = record.get("session")
