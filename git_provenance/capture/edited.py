@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SHARE, LINES = 0.2, 10  # either separates real authors from sessions that share a few lines by chance
 _COMMITS = 3  # of a file, after which an edit that cannot be followed by whole lines is taken to be in one of them
 _ALIKE = 3  # of old sessions that share the same lines with a change, this many are worth reading
+_VAGUE = 0.25  # what a line counts for if its hash is one that many lines have; see `_hash`
 _PATHSPECS = 100
 _FRAGMENT, _DELETION = "-" * traces.WIDTH, "x" * traces.WIDTH  # no line has these hashes
 
@@ -75,19 +76,23 @@ class Search:
             for file in files
         }
         self._before: dict[File, set[str]] = {}
+        self._vague: set[int] = set()
         self._least, self._shared = self._shared_lines()
 
     def likely(self) -> Iterator[int]:
         """Those that could be the change's only session. May repeat one."""
         for lines, numbers in self._shared.items():
-            if len(lines) >= self._least:
+            if self._weight(lines) >= self._least:
                 yield from numbers[:_ALIKE]
         yield from self._uncommitted()
 
     def possible(self) -> list[int]:
         """Those that could account for a small part beside another session."""
-        rest = [(-len(lines), numbers[0]) for lines, numbers in self._shared.items() if len(lines) < self._least]
-        return [number for _, number in sorted(rest)[:_ALIKE]]
+        weighed = sorted((-self._weight(lines), numbers[0]) for lines, numbers in self._shared.items())
+        return [number for weight, number in weighed if -weight < self._least][:_ALIKE]
+
+    def _weight(self, lines: frozenset[int]) -> float:
+        return len(lines - self._vague) + _VAGUE * len(lines & self._vague)
 
     def _shared_lines(self) -> tuple[float, dict[frozenset[int], list[int]]]:
         """How many lines make a session likely, and the sessions by which lines they share with the change."""
@@ -101,6 +106,8 @@ class Search:
             for place, line in enumerate(lines if self._editors[file] else (), count):
                 for key in (_hash(line), *([_DELETION] if file.deleted else [])):
                     places.setdefault(key, []).append(place)
+                if not file.deleted and traces.withheld(line):
+                    self._vague.add(place)
             count += len(lines)
             for number, trace in self._editors[file] if places else ():
                 for key in places.keys() & (trace[2] if adds else trace[3]).split():
@@ -115,11 +122,12 @@ class Search:
         editors = {file: [e for e in found if file.may_be_in(e[1][1])] for file, found in self._editors.items()}
         editors = {file: found for file, found in editors.items() if found}
         history = self._history(editors) if editors and self._parent else {}
+        sharing = {number for lines, numbers in self._shared.items() if len(lines) >= self._least for number in numbers}
         for file, found in editors.items():
             latest = sorted(history.get(file.paths[0], []))[-_COMMITS:]
             for number, trace in found:
                 commits = sum(time > trace[0] for time in latest)
-                if not commits or (commits < _COMMITS and not self._is_committed(file, trace)):
+                if not commits or (commits < _COMMITS and (number in sharing or not self._is_committed(file, trace))):
                     yield number
 
     def _is_committed(self, file: File, trace: Trace) -> bool:
