@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from git_provenance.agents.base import Stored
-from git_provenance.capture import candidates, match, shell_effects
+from git_provenance.capture import candidates, edited, match, shell_effects
 from git_provenance.capture import change as changes
 from git_provenance.capture.change import Change
-from git_provenance.capture.index import DAYS
+from git_provenance.capture.index import UNCOMMITTED
 from git_provenance.capture.lines import telling_lines
 from git_provenance.capture.match import Match
 from git_provenance.capture.timeline import Timeline
@@ -22,26 +22,26 @@ from git_provenance.store.keeping import keep
 from git_provenance.store.note import Note
 
 _DAY = 86400
-UNCOMMITTED = DAYS * _DAY
+_HELD = 8  # sessions that stay in memory between commits
 _FEW_LINES = 3  # fewer could be anyone's, unless they were written just before the commit
 
 
 @dataclass
 class Outcome:
     commit: Commit
-    sessions: list[Session] = field(default_factory=list)
+    sessions: list[tuple[str, str]] = field(default_factory=list)  # each one's agent and id
     why: str = ""  # it was left alone
     unsure: bool = False
 
 
 @dataclass
 class _Work:
-    """A session, with what rules it out for most commits at a glance."""
+    """What rules a session out for most commits, so that it need not stay in memory."""
 
-    session: Session
+    stored: Stored
     started: float
     ended: float
-    names: set[str]  # of the files that it edited
+    edits: edited.Edits
     commits: str  # its commands that may have committed
 
     def may_explain(self, commit: Commit) -> bool:
@@ -53,16 +53,19 @@ class Backfill:
     def __init__(self, capture: Capture) -> None:
         self.capture, self.repo = capture, capture.repo
         self._work: list[_Work] = []
+        self._session = lru_cache(_HELD)(self._whole)
 
     def read(self, found: Iterable[Stored]) -> None:
-        for session in candidates.readable(self.repo, found, self.capture.warnings):
+        for stored in found:
+            if not (session := self._session(stored)):
+                continue
             events = list(shell_effects.expand(session.events))
-            names = {posixpath.basename(event.path.replace("\\", "/")) for event in events if event.is_edit}
+            edits = edited.of_events(events, stored.modified)
             commits = "\n".join(event.text for event in events if event.kind == "command" and "commit" in event.text)
-            if not (times := [event.time for event in events if event.time]) or not (names or commits):
+            if not (times := [event.time for event in events if event.time]) or not (edits or commits):
                 self.capture.warnings += session.warnings
             elif self.capture.allows(session):
-                self._work.append(_Work(session, min(times), max(times), names, commits))
+                self._work.append(_Work(stored, min(times), max(times), edits, commits))
 
     def fill(self, commit: Commit, note: Note, *, write: bool) -> Outcome:
         """Take commits oldest first: each record tells the next where its slice starts."""
@@ -73,16 +76,20 @@ class Backfill:
         if not (near := [work for work in self._work if work.may_explain(commit)]):
             return Outcome(commit, why="no transcript on disk covers its time")
         change = changes.of_commit(self.repo, commit)
-        names = {posixpath.basename(path) for file in change.files.values() for path in (file.path, file.old_path)}
-        near = [work for work in near if work.names & names or (commit.subject and commit.subject in work.commits)]
-        timelines = [self.capture.timeline(work.session, change) for work in near]
+        writers = candidates.search_for(self.repo, change, [work.edits for work in near]).every()
+        near = [w for n, w in enumerate(near) if n in writers or (commit.subject and commit.subject in w.commits)]
+        sessions = filter(None, (self._session(work.stored) for work in near))
+        timelines = [self.capture.timeline(session, change) for session in sessions]
         if not (matches := match.by_content(change, [], timelines, commit.subject)):
             return Outcome(commit, why="no session made it or wrote enough of it")
         if doubt := _doubt(change, matches, timelines):
             return Outcome(commit, why=doubt, unsure=True)
         if write:
             keep(self.repo, commit.id, self.capture.records(change, matches))
-        return Outcome(commit, [each.timeline.session for each in matches])
+        return Outcome(commit, [(each.timeline.session.agent, each.timeline.session.id) for each in matches])
+
+    def _whole(self, stored: Stored) -> Session | None:
+        return next(candidates.readable(self.repo, [stored], self.capture.warnings, whole=True), None)
 
 
 def _doubt(change: Change, matches: Sequence[Match], timelines: Sequence[Timeline]) -> str:

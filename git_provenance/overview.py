@@ -36,7 +36,7 @@ def _describe(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator
     for stored in found:
         try:
             timeline = Capture(repo).timeline(stored.read(), change)
-        except ProvenanceError:
+        except (ProvenanceError, OSError):
             continue
         places = {place for event in timeline.events for place in (event.cwd, *filter(None, [event.path]))}
         if not (

@@ -1,10 +1,11 @@
 """Past commits get their records from the transcripts on disk."""
 
 import json
+import sys
 import time
 
 import pytest
-from harness import FAILED, TAX, Claude, Codex
+from harness import DISCOUNT, FAILED, TAX, Claude, Codex
 
 HOUR = 3600
 
@@ -41,6 +42,29 @@ def test_each_commit_gets_its_own_slice_and_nothing_later(shop, agent):
     stored = shop.everything_stored()
     assert "Add notes (left alone: no session made it" in shop.run("backfill", "--verbose").stdout
     assert shop.everything_stored() == stored
+
+
+def test_sessions_do_not_pile_up_in_memory(shop):
+    def peak():
+        """In bytes."""
+        script = "import tracemalloc as t; from git_provenance.cli import app, backfill; t.start(); "
+        script += "app.main(['backfill', '-n']); print(t.get_traced_memory()[1])"
+        *_, summary, size = shop.call(sys.executable, "-c", script).stdout.splitlines()
+        assert summary.startswith("Would record 1 of")
+        return int(size)
+
+    def add_sessions(count):
+        for _ in range(count):
+            session = Claude(shop, age=7 * HOUR)
+            session.say("a long remark " * 20_000)
+            session.write("shop/discount.py", DISCOUNT)
+
+    Claude(shop, age=9 * HOUR).add_tax()
+    commit(shop, "Add tax", 8 * HOUR)
+    add_sessions(10)
+    few = peak()
+    add_sessions(40)
+    assert peak() - few < 10 * 280_000
 
 
 def test_a_range_limits_it_and_the_rest_can_follow(shop):

@@ -14,7 +14,7 @@ from git_provenance.agents import places
 from git_provenance.agents.base import LONG, Stored, Transcript
 from git_provenance.capture import edited
 from git_provenance.capture.change import Change, FileChange
-from git_provenance.capture.index import DAYS, Entry, Index
+from git_provenance.capture.index import UNCOMMITTED, Entry, Index
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.git import Repo
 from git_provenance.session import Event, Session
@@ -106,10 +106,10 @@ def recent_events(repo: Repo) -> list[Event]:
     return [event for session in latest for event in session.events]
 
 
-def readable(repo: Repo, found: Iterable[Stored], warnings: list[str]) -> Iterator[Session]:
+def readable(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:
     for stored in found:
         try:
-            yield read(repo, stored)
+            yield stored.read() if whole else read(repo, stored)
         except (ProvenanceError, OSError) as error:
             warnings.append(str(error))
 
@@ -118,10 +118,7 @@ def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[s
     """Newest first."""
     nearby = _Nearby(repo, change.time, warnings)
     others = [stored for stored in nearby.sessions if stored.id not in skip]
-    files = [
-        edited.File((file.old_path, path), file.old_blob, _unclaimed(change, file), file.removed, file.deleted)
-        for path, file in change.files.items()
-    ]
+    files = _files(change)
     names, needles = {name for file in files for name in file.names}, _needles(files)
     at_hand: dict[Stored, Session] = {}
     spare = _SPARE if change.tree else 0
@@ -136,8 +133,7 @@ def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[s
     if change.tree:  # a preview writes nothing
         nearby.save()
     known = [(stored, entry) for stored in others if (entry := nearby.entry(stored))]
-    parent = change.parents[0] if change.parents else ""
-    search = edited.Search([edits for _, (_, edits) in known], files, parent, lambda *args: repo.attempt(*args).stdout)
+    search = search_for(repo, change, [edits for _, (_, edits) in known])
     chosen = {*search.likely(), *(n for n, (_, (until, _)) in enumerate(known) if until > change.time)}
     if chosen or skip or change.claimed:
         chosen.update(search.possible())
@@ -146,6 +142,11 @@ def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[s
             if stored.modified > change.time - _ACTIVE and not any(event.is_edit for event in session.events):
                 warnings += session.warnings  # misread, it would match nothing and nobody would hear of it
             yield session
+
+
+def search_for(repo: Repo, change: Change, sessions: Sequence[edited.Edits]) -> edited.Search:
+    parent = change.parents[0] if change.parents else ""
+    return edited.Search(sessions, _files(change), parent, lambda *args: repo.attempt(*args).stdout)
 
 
 def warm(repo: Repo, seconds: float) -> None:
@@ -162,7 +163,7 @@ class _Nearby:
     """The recent sessions of a repository, and what is known of each."""
 
     def __init__(self, repo: Repo, now: float, warnings: list[str]) -> None:
-        self._repo, self._since = repo, now - DAYS * 86400
+        self._repo, self._since = repo, now - UNCOMMITTED
         self._index = Index(str(repo.top), str(repo.git_dir), str(repo.common_dir))
         with self._index.watching() as self._seen:
             for worktree in places.files_in(repo.common_dir / "worktrees"):
@@ -177,10 +178,8 @@ class _Nearby:
     def learn(self, stored: Stored, warnings: list[str]) -> Session | None:
         from git_provenance.capture import shell_effects
 
-        try:
-            session = read(self._repo, stored) if stored.modified > self._seen.began - _ACTIVE else stored.read()
-        except (ProvenanceError, OSError) as error:
-            warnings.append(str(error))
+        at_rest = stored.modified < self._seen.began - _ACTIVE
+        if not (session := next(readable(self._repo, [stored], warnings, whole=at_rest), None)):
             return None
         if session.skipped:  # long and still growing: its end says too little, and is cheap to read every time
             self._passing[stored.id] = (float("inf"), {})
@@ -208,6 +207,13 @@ class _Nearby:
 
 def _key(stored: Stored) -> int:
     return watch.key(f"{stored.path} {stored.id} {stored.modified}")
+
+
+def _files(change: Change) -> list[edited.File]:
+    return [
+        edited.File((file.old_path, path), file.old_blob, _unclaimed(change, file), file.removed, file.deleted)
+        for path, file in change.files.items()
+    ]
 
 
 def _unclaimed(change: Change, file: FileChange) -> list[str]:

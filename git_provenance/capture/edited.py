@@ -91,6 +91,10 @@ class Search:
         weighed = sorted((-self._weight(lines), numbers[0]) for lines, numbers in self._shared.items())
         return [number for weight, number in weighed if -weight < self._least][:_ALIKE]
 
+    def every(self) -> set[int]:
+        """All that may have written any of it."""
+        return {*self._uncommitted(), *(number for numbers in self._shared.values() for number in numbers)}
+
     def _weight(self, lines: frozenset[int]) -> float:
         return len(lines - self._vague) + _VAGUE * len(lines & self._vague)
 

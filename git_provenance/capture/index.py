@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Until when a session must be read whatever a commit changes, and what it edited.
 Entry = tuple[float, "Edits"]
 
-DAYS = 30  # how long agents keep transcripts by default, and so how long work may lie about before its commit
+UNCOMMITTED = 30 * 86400  # how long work may lie about before its commit: as long as agents keep transcripts by default
 _FORM = f"1 {__version__} {sys.hexversion}".encode()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -9,7 +10,8 @@ from typing import TypeVar
 import click
 
 from git_provenance import agents
-from git_provenance.backfill import UNCOMMITTED, Backfill, Outcome
+from git_provenance.backfill import Backfill, Outcome
+from git_provenance.capture.index import UNCOMMITTED
 from git_provenance.cli import output, report
 from git_provenance.git import Repo
 from git_provenance.pipeline import Capture
@@ -30,6 +32,7 @@ def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str) 
 
     No commit is rewritten. It is safe to repeat and to interrupt.
     """
+    gc.set_threshold(2000)  # `__main__` set it for short runs, and here garbage would keep transcripts in memory
     capture = Capture(repo := Repo.discover())
     commits, store = history.commits(repo, revisions, [], None)[::-1], Store(repo)
     notes = store.read_many([commit.id for commit in commits])
@@ -62,14 +65,14 @@ def _with_progress(items: Sequence[_Item], label: str) -> Iterator[_Item]:
 
 
 def _as_json(outcome: Outcome) -> dict[str, object]:
-    sessions = [session.id for session in outcome.sessions]
+    sessions = [session_id for _, session_id in outcome.sessions]
     return {"commit": outcome.commit.id, "sessions": sessions, "unsure": outcome.unsure, "why": outcome.why}
 
 
 def _print(outcomes: Sequence[Outcome], *, dry_run: bool, verbose: bool) -> None:
     for outcome in outcomes:
         if outcome.sessions or outcome.unsure or verbose:
-            authors = ", ".join(f"{session.agent} {session.id[:8]}" for session in outcome.sessions)
+            authors = ", ".join(f"{agent} {session_id[:8]}" for agent, session_id in outcome.sessions)
             said = f"{shorten(outcome.commit.subject, 50)} ({authors or 'left alone: ' + outcome.why})"
             click.echo(f"{outcome.commit.id[:7]}  {inert(one_line(said))}")
     done = sum(bool(outcome.sessions) for outcome in outcomes)

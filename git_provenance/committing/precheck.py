@@ -40,7 +40,7 @@ def _nothing_to_do(message_file: str, source: str = "") -> bool:
         return False
     if _waiting(f"{state}/drafts") or _waiting(f"{git_dir}/provenance/decisions") or not _is_new_commit():
         return False
-    sessions = index.Index(os.getcwd(), git_dir, common_dir).listed(now - index.DAYS * _DAY)
+    sessions = index.Index(os.getcwd(), git_dir, common_dir).listed(now - index.UNCOMMITTED)
     if sessions is None or any(now < until for _, (until, _) in sessions):
         return False
     for looked in map(os.path.getmtime, _waiting(f"{state}/unfinished")):  # see completion.py
