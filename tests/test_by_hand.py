@@ -100,6 +100,27 @@ def test_a_line_that_is_left_over_after_many_commits_is_found(shop, line):
     assert shop.authors() == [session.id]
 
 
+def test_a_line_like_one_of_an_old_session_s_is_no_reason_to_read_it(shop):
+    Claude(shop, age=9 * HOURS).write("shop/tax.py", f"{TAX}def levy(token): return token.amount\n")
+    for number in range(3):
+        shop.write("shop/tax.py", f"{TAX}# {number}\n")
+        shop.commit_all()
+    shop = watched(shop)
+    assert shop.is_quick("shop/tax.py", f"{TAX}# 2\ndef duty(token):\n    return 7 * RATE\n{DISCOUNT}")
+
+
+def test_a_left_over_line_is_found_though_one_like_it_was_committed(shop):
+    session = Claude(shop, age=9 * HOURS)
+    first, second = "def levy(token): return token.amount\n", "def duty(token): return token.weight\n"
+    session.write("shop/tax.py", first + second)
+    shop.write("shop/tax.py", first)
+    shop.commit_all()
+    shop = watched(shop)
+    shop.write("shop/tax.py", first + second + TAX)
+    shop.commit_all()
+    assert shop.authors() == [session.id]
+
+
 def test_an_edit_to_part_of_a_line_is_found_after_the_rest_was_committed(shop):
     session = Claude(shop, age=9 * HOURS)
     session.edit("shop/cart.py", "def total", f"{DISCOUNT}def total")
@@ -206,6 +227,20 @@ def test_a_damaged_cache_is_made_again(shop, name):
     assert shop.authors() == [session.id]
 
 
+def test_the_caches_hold_no_words_of_a_session_and_purge_deletes_them(shop):
+    session = Claude(shop, age=9 * HOURS).add_tax()
+    shop = watched(shop)
+    side = Shop(shop.path.parent / "side")
+    shop.git("worktree", "add", "-q", side.path)
+    side.git("commit", "--allow-empty", "-qm", "Empty")
+    shop.commit_all()
+    caches = [path for path in shop.path.glob(".git/**/cache/*") if path.name in ("edited", "listing")]
+    assert len(caches) == 3
+    assert not [word for path in caches for word in (b"tax", b"RATE", b"round") if word in path.read_bytes()]
+    shop.run("purge", "--session", session.id, "--yes")
+    assert not any(path.exists() for path in caches)
+
+
 def test_no_trace_depends_on_what_may_be_a_password():
     def of(password):
         lines = [
@@ -223,7 +258,7 @@ def test_no_trace_depends_on_what_may_be_a_password():
     assert of("hunter" + "2") == of("tiger" + "7")
 
 
-@pytest.mark.parametrize("backend", ["--merge", "--apply"])
+@pytest.mark.parametrize("backend", ["--merge", "--apply", "--interactive"])
 @pytest.mark.parametrize("linked", [False, True])
 def test_a_rebase_starts_python_only_at_its_end(shop, backend, linked):
     shop.git("switch", "-qc", "tax")
@@ -239,7 +274,8 @@ def test_a_rebase_starts_python_only_at_its_end(shop, backend, linked):
     where = Shop(shop.path.parent / "side") if linked else shop
     shop.git(*(("worktree", "add", "-q", where.path) if linked else ("switch", "-q")), "tax")
 
-    where.git("rebase", backend, "main", env=session.env)
+    todo = shop.editor("""sed -i.old '2s/^pick/reword/; 4s/^pick/squash/' "$1" """)["GIT_EDITOR"]
+    where.git("rebase", backend, "main", env=session.env | {"GIT_SEQUENCE_EDITOR": todo, "GIT_EDITOR": "true"})
 
     assert re.findall(r"^started (.*)", shop.logged(), re.M) == ["post-rewrite"]
-    assert where.record("HEAD~3")["session"]["id"] == session.id
+    assert where.record(where.git("rev-list", "--reverse", "main..").split()[0])["session"]["id"] == session.id

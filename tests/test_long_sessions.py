@@ -137,6 +137,19 @@ def test_old_work_that_comes_back_from_a_stash_is_credited(shop):
     assert as_without_bookmark(session)["lines"]["by_agent"] == 2
 
 
+@pytest.mark.parametrize("age", [60, 7200])
+def test_a_hand_made_commit_finds_work_from_behind_the_bookmark(hooked, age):
+    session = Claude(hooked, age=age).add_discount()
+    hooked.git("stash", "--include-untracked")
+    ramble(session)
+    commit_tax(session)
+    session.say("Anything else?")
+    hooked.git("commit", "--allow-empty", "-m", "Meanwhile")
+    hooked.git("stash", "pop")
+    hooked.commit_all()
+    assert hooked.record()["session"]["id"] == session.id
+
+
 def test_an_amend_and_the_closing_words_reach_the_record(hooked):
     ramble(session := Claude(hooked))
     session.add_tax().commit("Add tax")

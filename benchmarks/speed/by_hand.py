@@ -2,8 +2,8 @@
 
 All 1,000 sessions ran in this repository within the last month, and a hundred of them edited each file that the commit
 changes. What the hooks add is the commit's time with them less its time without. The median would hide the commits that
-look enough like a session's work for its transcript to be read, so the mean is given too. A rebase's cost for each commit
-is the difference between rebasing 31 commits and rebasing one.
+look enough like a session's work for its transcript to be read, so the mean is given too. A rebase's cost for each
+commit is the difference between rebasing 31 commits and rebasing one.
 """
 
 import json

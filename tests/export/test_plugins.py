@@ -72,8 +72,9 @@ def test_a_broken_plugin_costs_a_warning_and_nothing_else(hooked, install, fault
     assert session.id in [record["session"]["id"] for record in hooked.records()]
 
 
-def test_doctor_names_a_plugin_that_does_not_load(hooked, install):
+def test_doctor_and_sessions_name_a_plugin_that_does_not_load(hooked, install):
     install("import not_installed")
+    assert "plugin quill cannot be loaded" in hooked.run("sessions").stderr
     assert "plugin quill cannot be loaded" in hooked.run("doctor", status=None).stdout
 
 
