@@ -14,7 +14,7 @@ import re
 import statistics
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -118,9 +118,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     setting_up = bench.time(project.repo, "git", "provenance", "init")
     floor, plain, hooked = bench.side_by_side(bench.floor, lambda: project.by_hand(hooks=False), project.by_hand)
     yield against(f"Added to a hand-made commit, with {SESSIONS:,} old sessions", _less(hooked, plain), floor, 0.5)
-    added = [_less(project.by_hand(), plain) for _ in range(4 * bench.rounds)]
-    mean = Cost(statistics.mean(cost.wall for cost in added), statistics.mean(cost.cpu for cost in added))
-    yield against(f"The same, as the mean of {len(added)} different commits", mean, floor, 0.5)
+    turns = [(bench.floor(), project.by_hand(hooks=False), project.by_hand()) for _ in range(4 * bench.rounds)]
+    floor, plain, hooked = map(_mean, zip(*turns, strict=True))
+    yield against(f"The same, as the mean of {len(turns)} different commits", _less(hooked, plain), floor, 0.5)
 
     def after_a_session() -> Cost:
         max((bench.home / ".codex/sessions").rglob("*.jsonl")).touch()
@@ -146,6 +146,10 @@ def measure(bench: Bench) -> Iterator[Row]:
 
 def _git(hooks: bool) -> tuple[str, ...]:
     return ("git",) if hooks else ("git", "-c", f"core.hooksPath={os.devnull}")
+
+
+def _mean(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.mean(cost.wall for cost in costs), statistics.mean(cost.cpu for cost in costs))
 
 
 def _less(cost: Cost, other: Cost) -> Cost:
