@@ -2,19 +2,22 @@
 
 Ordinary text is the code and comments that the other benchmarks' transcripts are made of. No part of it comes twice.
 Against detect-secrets, both read one file in a process of their own; what each takes for a file of one line is
-subtracted, or this would measure how fast Python starts. Repetitive text is one unit repeated to 200 kB. The units are
-the words and signs that the rules react to, whole secrets, and the worst that a random search over these found. Each
-text is scrubbed in a fresh fork that has its patterns compiled and remembers no value, and only that call is timed.
+subtracted, or this would measure how fast Python starts.
+
+Repetitive text is one unit repeated to 200 kB. The units are the words and signs that the rules react to, whole
+secrets, and the slowest that a random search over such pieces found. Each text is scrubbed in a fork that has its
+patterns compiled and remembers no value, and only that call is timed. The slowest is then timed as a whole process too.
 """
 
 import gc
 import os
+import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks.speed.bench import Bench, Cost, Row, ms
+from benchmarks.speed.bench import Bench, Cost, Row, against, ms
 from benchmarks.speed.work import library
 from git_provenance.scrub import Scrubber
 
@@ -37,6 +40,8 @@ UNITS = (
     *("curl ", "curl -u ", "mysql -p", "login -p ", "echo a | login ", "zip ", "http -a ", "bearer ", "basic "),
     *("/home/", "/home/a ", "-Users-", "C:\\Users\\", "BEGIN PRIVATE" + " KEY\n", "END PRIVATE" + " KEY\n"),
     *("a@b.org ", "password=hunter22 ", f"key={_NOISE}\n", f"gh{'p'}_{_NOISE}ab ", _NOISE, f"{_NOISE}\n"),
+    *("56789:", "zip ' ", "curl -u", "pw=az", "://a:b@|IN", "password=ap1api_key=x&", "password:\n  hun@r2bc "),
+    *("login -p **Password**: `hunter22`", "密码是password=[REDACTED:hunter22]", "e password is 密码是unter22."),
 )
 
 
@@ -45,7 +50,7 @@ def ordinary() -> str:
 
 
 def repeated(unit: str) -> str:
-    return unit * (SIZE // len(unit.encode()))
+    return unit * (SIZE // len(unit.encode())) + " end"
 
 
 def _in_fork(work: Callable[[], float]) -> float:
@@ -80,11 +85,15 @@ def scrub_cost(bench: Bench, text: str) -> Cost:
     return Cost(seconds, seconds)
 
 
+def _command(bench: Bench, text: str) -> Callable[[], Cost]:
+    return partial(bench.time, bench.folder, "git", "provenance", "scrub", stdin=text)
+
+
 def _against_file_scan(bench: Bench) -> Row:
     trials = []
     for name, text in (("long.txt", ordinary()), ("short.txt", "Nothing to see.\n")):
         (bench.folder / name).write_text(text)
-        trials.append(partial(bench.time, bench.folder, "git", "provenance", "scrub", stdin=text))
+        trials.append(_command(bench, text))
         trials.append(partial(bench.time, bench.folder, sys.executable, "-c", _SCAN_FILE, name))
     ours, ours_idle = bench.side_by_side(*trials[::2])
     theirs, theirs_idle = bench.side_by_side(*trials[1::2], rounds=min(bench.rounds, 3))
@@ -100,11 +109,12 @@ def _repetitive(bench: Bench) -> Iterator[Row]:
     trials = [partial(scrub_cost, bench, text) for text in (ordinary()[:SIZE], *map(repeated, UNITS))]
     base, *costs = (cost.cpu for cost in bench.side_by_side(*trials, rounds=min(bench.rounds, 3)))
     worst, unit = max(zip(costs, UNITS, strict=True))
-    shown = ascii(unit[:20]).replace("|", "\\|")
-    measured = f"{ms(worst)} CPU for ``{shown}``; ordinary text {ms(base)}"
-    yield Row(
-        f"Scrubbing 200 kB of repetitive text, the worst of {len(UNITS)} kinds", measured, worst / base, at_most=10
-    )
+    measured = f"{ms(worst)} CPU for `` {ascii(unit).replace('|', '¦')} ``; ordinary text {ms(base)}"
+    over = sum(cost > 10 * base for cost in costs)
+    measured += f"; the median kind {ms(statistics.median(costs))}; {over} kinds over 10x"
+    yield Row(f"Scrubbing 200 kB of repetitive text, worst of {len(UNITS)} kinds", measured, worst / base, at_most=10)
+    whole = bench.side_by_side(_command(bench, repeated(unit)), _command(bench, ordinary()[:SIZE]))
+    yield against("The same text through `git provenance scrub`", *whole, 10, "ordinary text")
 
 
 def measure(bench: Bench) -> Iterator[Row]:

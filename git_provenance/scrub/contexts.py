@@ -26,8 +26,13 @@ class Place(NamedTuple):
 
 
 _SPACE = r"[ \t]++(?:\\\r?\n[ \t]*+)?"
-_ARGUMENT = r"(?:\"[^\"\n]{0,200}+\"|'[^'\n]{0,200}+'|[^\s|;&]{1,200}+)"
-_ARGS = rf"(?:{_SPACE}{_ARGUMENT}){{0,12}}?{_SPACE}"
+_WORD = r"[^\s|;&]{1,200}+"
+_ARGUMENT = rf"(?>(?:\"[^\"\n]{{0,200}}+\"|'[^'\n]{{0,200}}+')(?=[ \t])|{_WORD})"
+# From the first quote on, either all quotes count or none does. Trying each both ways takes exponential time.
+_ARGS = (
+    rf"(?:{_SPACE}(?![\"']){_WORD}){{0,12}}?{_SPACE}"
+    rf"(?:|(?=[\"'])(?:(?:{_ARGUMENT}{_SPACE}){{1,12}}?|(?:{_WORD}{_SPACE}){{1,12}}?))"
+)
 _USER = r"[^\s:\"']{0,80}+"
 _STRING = r"(?:\"[^\"\n]{0,100}+\"|'[^'\n]{0,100}+'|[\w.]{1,40}+)"
 _QUOTED = r"\s{0,40}+(?=[\"'])"
@@ -163,7 +168,8 @@ _USERINFO = (
     r"@(?=[\w\[$<{.-]*+(?:[\s:/?\"'`,;)}]|$))"
 )
 _DSN = r"@(?:tcp|unix)\("
-_PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w*.@-]{1,60}+:(\S++)(?=\r?\n|$)"
+# It must end its line. A match that failed on that would be tried again from each colon.
+_PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w*.@-]{1,60}+:(\S++)(\r?\n|$)?"
 _PASSWORD_HASH = r"\$(?:2[abxy]\$\d\d|argon2(?:id|i|d)|[156y]|apr1)\$[\w./$=,+]{20,}+"
 _COOKIES = r"cookie[\"']?(?::|=| +(?=[\"']))([^\n]{1,4000})"
 _SESSION_COOKIE = (
@@ -210,7 +216,8 @@ def _urls(scan: Scan) -> Iterator[Finding | None]:
 def _formats(scan: Scan) -> Iterator[Finding | None]:
     text = scan.text
     for match in rx(_PGPASS).finditer(text) if ":" in text else ():
-        yield judge(match[1], match.start(1), PASSWORD, Need.MIXED)
+        if match[2] is not None:
+            yield judge(match[1], match.start(1), PASSWORD, Need.MIXED)
     for match in rx(_PASSWORD_HASH).finditer(text) if "$" in text else ():
         yield Finding(*match.span(), PASSWORD)
     if b"cookie" in scan.words:

@@ -49,7 +49,7 @@ _PUBLIC_NAME = r"(?i)(?:^|_)(?:commit|sha|revision|version|model|region|branch|i
 def is_secret_file(path: str) -> bool:
     """Whether a file of this name exists to hold secrets."""
     path = "/" + path.replace("\\", "/").lower()
-    name = path.rpartition("/")[2]
+    name = path.rpartition("/")[2][-255:]  # no file has a longer one, and the patterns would be slow on it
     named = (
         name in _NAMES
         or name[1:].endswith(_ENDINGS)

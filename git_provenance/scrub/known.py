@@ -111,10 +111,10 @@ class Known:
     def _find_whole(self, text: str) -> Iterator[tuple[int, int, Secret]]:
         if len(self._whole) <= _FEW:
             for form, secret in self._whole.items():
-                end = 0
+                end, is_hex = 0, not form.strip(_HEX)
                 while (start := text.find(form, end)) >= 0:
                     end = start + len(form)
-                    if not _inside_number(text, start, end):
+                    if not (is_hex and _inside_number(text, start, end)):
                         yield start, end, secret
             return
         for cell in self._whole_sieve.places(text):

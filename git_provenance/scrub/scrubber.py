@@ -20,7 +20,7 @@ _RULES = (*(each.find for each in (keys, tokens, stock, contexts, assignments, p
 _KINDS = frozenset(
     {EMAIL, PASSWORD, PRIVATE_KEY, SECRET, fingerprints.KIND, *tokens.KINDS, *stock.KINDS, *contexts.KINDS}
 )
-# Ordinary text settles in three rounds. In a chain such as `pw=pw=pw=…` each round uncovers one more value.
+# Ordinary text settles in up to three rounds. In a chain such as `pw=pw=pw=…` each round uncovers one more value.
 _EXACT_ROUNDS = 4
 _ROUNDS = 8
 _REACH = 2000  # characters; no rule looks further for its context, except within a paragraph
@@ -62,11 +62,11 @@ class Scrubber:
             view = self._view(text)
             self._found[text] = self._remember(view, self._team.find(view.text) + _apply_rules(view.text))
 
-    def _learn_again(self, text: str) -> None:
-        """After a replacement, our rules can find something new only near a marker. Mostly they do not."""
+    def _learn_again(self, text: str, sign: str) -> None:
+        """After a replacement, our rules can find something new only near the sign that it left. Mostly they do not."""
         if len(text) > 8 * _REACH and text not in self._found:
             view = self._view(text)
-            if not any(map(_has_secret, _near_markers(view.text))):
+            if not any(map(_has_secret, _around(sign, view.text))):
                 self._found[text] = self._remember(view, self._team.find(view.text))
 
     def learn_secret_file(self, text: str) -> None:
@@ -87,14 +87,14 @@ class Scrubber:
         for turn in range(_ROUNDS):
             self.learn(text)
             spans = self._found[text] + self._recognise(text) + self._recognise_purged(text)
-            if not spans:
-                short = self._homes.shorten(text)
-                if short == text or not rx(r"~[^/\s\"'`]").search(short):  # a path stays a path
-                    return short
-                text = short
-            else:
+            if spans:
                 text = self._replace(text, spans if turn < _EXACT_ROUNDS else _whole_lines(text, spans))
-                self._learn_again(text)
+                self._learn_again(text, MASK)
+            elif (short := self._homes.shorten(text)) != text:
+                text = short
+                self._learn_again(text, "~")
+            else:
+                return text
         return self._replace(text, [(0, len(text), Secret(text, SECRET))])
 
     def _view(self, text: str) -> View:
@@ -177,14 +177,14 @@ def _has_secret(text: str) -> bool:
     return any(text[start:end].strip(MASK) for start, end, _, _ in _apply_rules(text))
 
 
-def _near_markers(text: str) -> Iterator[str]:
+def _around(sign: str, text: str) -> Iterator[str]:
     """Whole paragraphs, since the rules for a table or a key read on to its end."""
     end = 0
-    while (marker := text.find(MASK, end)) >= 0:
+    while (marker := text.find(sign, end)) >= 0:
         start = text.rfind("\n\n", 0, max(marker - _REACH, 0)) + 1
         while marker >= 0:
             end = found if (found := text.find("\n\n", marker + 2 * _REACH)) >= 0 else len(text)
-            marker = text.rfind(MASK, max(end - _REACH, marker + 1), end + _REACH)
+            marker = text.rfind(sign, max(end - _REACH, marker + 1), end + _REACH)
         yield text[start:end]
 
 

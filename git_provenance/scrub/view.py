@@ -70,6 +70,7 @@ class View:
         if len(self.text) == len(self.source):
             return start, end
         places, shifts = self._shifts
-        first, last = (at + shifts[bisect_right(places, at) - 1] for at in (start, end - 1))
-        escape = rx(self._noise).match(self.source, last)
+        first = start + shifts[bisect_right(places, start) - 1]
+        last = end - 1 + shifts[bisect_right(places, end - 1) - 1]
+        escape = rx(self._noise).match(self.source, last) if self.source[last] == "\\" else None
         return first, escape.end() if escape else last + 1

@@ -50,6 +50,8 @@ PASSWORD_PLACES = [
     "ALTER ROLE ann WITH PASSWORD '§';",
     "sshpass -p '§' ssh ann@host",
     "mysql -uroot -p§ shop",
+    "mysql -e 'use shop; show tables' -u root -p§",
+    "docker exec mysql sh -c 'dump -uroot -p§ shop' > all.sql",
     "redis-cli -h cache -a § ping",
     "docker login -u ann -p § registry.example.org",
     "echo '§' | docker login -u ann --password-stdin",

@@ -5,7 +5,7 @@ import re
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from properties.seeded import examples, joined
 from scrub.dummies import ALNUM, chars, github_token, survives
@@ -40,6 +40,8 @@ def scrub(text):
 
 @examples(600)
 @given(TEXT)
+@example('{"token": /srv/ann"Kp7\udcfe\udcff\udcff\udcff\udcff\udcff\udcff\udcff3k')
+@example(f"the API key in /home/{'a' * 50}/x was {chars(32)}")  # without the home, the word is near enough
 def test_scrubbing_twice_changes_nothing(text):
     once = scrub(text)
     assert scrub(once) == once
