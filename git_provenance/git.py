@@ -69,6 +69,16 @@ class Repo:
         """Our own files. They are in no ref, so no push can publish them."""
         return self.common_dir / "provenance"
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether git goes to a remote for an object that is not here."""
+        return any(name.endswith((".promisor", ".partialclone")) for name in self.config)
+
+    def with_work_tree(self) -> Repo:
+        if self.top == self.git_dir:
+            raise UsageError(f"this needs a work tree, and {self.top} is a git directory. Run it in a checkout.")
+        return self
+
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         if "fetch" in args:  # it would go on believing that a shallow history ends where it did
             self._objects.close()

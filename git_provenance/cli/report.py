@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from git_provenance import __version__
 from git_provenance.errors import ProvenanceError
 from git_provenance.record import Record, known_part, worst_status
 from git_provenance.text import inert, one_line
 
+_WAYS_FORWARD: dict[int | None, str] = {
+    errno.EROFS: "Nothing can be saved there, as in an agent's sandbox: run this outside it, or let it write there.",
+    errno.EACCES: "Check who owns it and may write there; in an agent's sandbox, run this outside it.",
+    errno.EPERM: "Check who owns it and may write there; in an agent's sandbox, run this outside it.",
+    errno.ENOSPC: "Free some space on that disk first.",
+    errno.EDQUOT: "Free some of your quota first.",
+    errno.EFBIG: "Raise the limit that `ulimit -f` shows first.",
+}
+
 
 def say(message: str) -> None:
-    print(f"git-provenance: {inert(message)}", file=sys.stderr)
+    with suppress(OSError):  # it may go to a file on the very disk that is full
+        print(f"git-provenance: {inert(message)}", file=sys.stderr)
 
 
 def warn(*messages: str) -> None:
@@ -31,7 +43,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, ProvenanceError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}."
+        cause = f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}."
+        return f"{cause} {_WAYS_FORWARD[error.errno]}" if error.errno in _WAYS_FORWARD else cause
     # The exception's own text might quote a transcript, so only its type and place are given.
     frame, place = error.__traceback__, ""
     while frame:

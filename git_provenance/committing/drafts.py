@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Draft:
     keeps_message: bool = False
     unknown: list[str] = field(default_factory=list)  # ids in the message whose records are not here
     amends: str = ""
+    head: str | None = None  # what is checked out, which a merge need not keep as a parent
     decisions: list[str] = field(default_factory=list)  # files to remove once the commit exists
     description: list[str] = field(default_factory=list)  # from --describe
     template: str | None = None  # the words of the template that the editor opened with
@@ -42,8 +44,11 @@ class Draft:
         saved = vars(self) | {"captured": [each.as_json() for each in self.captured]}
         write_whole(_folder(repo) / self.name, json.dumps(saved).encode())  # git does not sync the commit either
 
+    def is_saved(self, repo: Repo) -> bool:
+        return os.path.exists(_folder(repo) / self.name)
+
     def discard(self, repo: Repo) -> None:
-        if (_folder(repo) / self.name).exists():
+        if self.is_saved(repo):
             (_folder(repo) / self.name).unlink(missing_ok=True)
 
 
@@ -54,7 +59,10 @@ def waiting(repo: Repo) -> list[Draft]:
         try:
             saved = json.loads(path.read_bytes())
             found.append(Draft(**saved | {"captured": [*map(Captured.from_json, saved["captured"])]}))
-        except (FileNotFoundError, ValueError, TypeError, KeyError):
+        except ValueError:  # cut short by a power failure. Left there, it would slow every commit's hooks
+            with suppress(OSError):
+                path.unlink()
+        except (OSError, TypeError, KeyError):
             continue
     return sorted(found, key=lambda draft: -draft.made)
 

@@ -42,7 +42,6 @@ class Wrapper:
     def _answer(self, call: relay.HookCall) -> bool:
         env = {**self._repo.env, "GIT_INDEX_FILE": str(self._repo.top / call.index_file), "GIT_EDITOR": call.editor}
         repo, self._called = replace(self._repo, env=env), True
-        vars(repo)["config"] = self._repo.config  # a cached property: git need not be asked again
         self._guarded(lambda capture: self._step(capture, call), repo)
         return not (self._request.gate and self._outcome.failure and self._outcome.commit is None)
 

@@ -18,6 +18,7 @@ _CHECKS = {
     "refspecs": refspecs.check,
     "refs": records.refs,
     "journal": records.journal,
+    "drafts": records.waiting_drafts,
     "publishing": refspecs.publishing,
     "trailers": records.trailers,
 }

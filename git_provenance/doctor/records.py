@@ -5,17 +5,20 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from git_provenance import reading
+from git_provenance import agents, reading
+from git_provenance.committing import drafts, recovery
 from git_provenance.committing.message import ids_in
 from git_provenance.doctor.finding import Finding
 from git_provenance.git import Repo
+from git_provenance.pipeline import Capture
 from git_provenance.sharing import missing
-from git_provenance.store import note, tree
+from git_provenance.store import mending, note, tree
 from git_provenance.store.notes import REF, Store
 from git_provenance.text import count
 
 _STALE_AFTER = 600  # git holds a ref's lock for milliseconds
 _RECENT = 200
+_FIX = "Run `git provenance doctor --fix`."
 
 
 def locks(repo: Repo) -> Iterator[Finding]:
@@ -32,7 +35,12 @@ def locks(repo: Repo) -> Iterator[Finding]:
 
 
 def refs(repo: Repo) -> Iterator[Finding]:
-    if Store(repo).tip() and not repo.resolve(REF):
+    tip = Store(repo).tip()
+    if tip and not mending.is_whole(repo, tip):
+        fix = "Run `git provenance doctor --fix`, which rebuilds it from what is left and the journal."
+        yield Finding("problem", f"{REF} has lost objects.", fix, lambda: mending.mend(repo, suspect=True))
+        return
+    if tip and not repo.resolve(REF):
         yield Finding("problem", f"{REF} is not a commit.", f"Run `git update-ref -d {REF}`, then doctor --fix.")
     elif not tree.tips(repo):
         yield Finding("ok", "No records yet.")
@@ -71,12 +79,33 @@ def journal(repo: Repo) -> Iterator[Finding]:
         yield Finding("ok", "All of it is in the notes.")
 
 
+def waiting_drafts(repo: Repo) -> Iterator[Finding]:
+    if late := [(draft, made) for draft in drafts.waiting(repo) if (made := recovery.commit_of(repo, draft))]:
+
+        def store() -> None:
+            for draft, made in reversed(late):
+                recovery.settle(repo, draft, made)
+
+        yield Finding("problem", f"The records of {count(len(late), 'commit')} wait as drafts.", _FIX, store)
+
+
 def trailers(repo: Repo) -> Iterator[Finding]:
     commits = [commit for commit in repo.log(f"-{_RECENT}", "--ignore-missing", "HEAD") if ids_in(commit.message)]
     notes = reading.read_many(repo, commits)
     lacking = [c for c in commits if set(ids_in(c.message)) - {record["id"] for record in notes[c.id].records}]
-    if lacking := [commit for commit in lacking if not missing.is_purged(repo, commit)]:
-        message = f"No record for the trailer of {count(len(lacking), 'commit')} among the last {_RECENT}."
-        yield Finding("problem", message, missing.explain(repo, lacking[0]))
-    else:
+    lacking = [commit for commit in lacking if not missing.is_purged(repo, commit)]
+    near = agents.near(repo.worktrees) if lacking else []
+    ours = {commit: sources for commit in reversed(lacking) if (sources := recovery.sources_of(repo, commit, near))}
+
+    def make() -> None:
+        for commit, sources in ours.items():
+            recovery.from_transcripts(Capture(repo), commit, sources)
+
+    if ours:
+        message = f"The records of {count(len(ours), 'commit')} were never stored, but the transcripts are here."
+        yield Finding("problem", message, _FIX, make)
+    if others := [commit for commit in lacking if commit not in ours]:
+        message = f"No record for the trailer of {count(len(others), 'commit')} among the last {_RECENT}."
+        yield Finding("problem", message, missing.explain(repo, others[0]))
+    if not lacking:
         yield Finding("ok", f"Each one in the last {_RECENT} commits has its record.")

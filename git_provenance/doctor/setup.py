@@ -15,6 +15,7 @@ from git_provenance.git import Repo
 from git_provenance.text import count
 
 _INIT = "Run `git provenance init`."
+_ROOM = 64 * 1024  # about what one record takes, in all its files
 
 
 def hooks(repo: Repo) -> Iterator[Finding]:
@@ -61,6 +62,8 @@ def writable(repo: Repo) -> Iterator[Finding]:
             f"{locked} is read-only here, as in an agent's sandbox, so nothing can be stored.",
             "Run outside the sandbox, or let it write there. Records and hand-offs catch up from the transcripts.",
         )
+    elif full := next((f for f in folders if f.exists() and shutil.disk_usage(f).free < _ROOM), None):
+        yield Finding("warning", f"The disk of {full} is full.", "Free some space; records that wait are then stored.")
 
 
 def team_settings(repo: Repo) -> Iterator[Finding]:

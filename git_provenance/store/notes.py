@@ -134,7 +134,7 @@ class Store:
         return [tree.listing(self.repo, tip) for tip in set(tree.tips(self.repo).values())]
 
     def _in_turn(self, attempt: Callable[[backends.Backend], bool]) -> None:
-        locks = [self.repo.common_dir / f"{REF}.lock", self.repo.common_dir / "reftable" / "tables.list.lock"]
+        locks = turns.locks_of(self.repo.common_dir, REF)
         backend = backends.choose(self.repo)
         with turns.writing(self.repo.state, locks) as our_turn:
             if not our_turn:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from git_provenance.errors import ProvenanceError
-from git_provenance.git import Repo, decode, encode
+from git_provenance.git import GitError, Repo, decode, encode
 from git_provenance.store import note
 from git_provenance.store.note import Note
 
@@ -35,7 +35,10 @@ class Listing:
 def tips(repo: Repo, ref: str = REF) -> dict[str, str]:
     """By name: `ref`, and what has been fetched of it from each remote."""
     ending = ref.removeprefix("refs/notes")
-    listed = repo.run("for-each-ref", "--format=%(objecttype) %(objectname) %(refname)", ref, FETCHED)
+    try:
+        listed = repo.run("for-each-ref", "--format=%(objecttype) %(objectname) %(refname)", ref, FETCHED)
+    except GitError as error:
+        raise GitError(f"{error}. If the notes have lost objects, run `git provenance doctor --fix`.") from None
     rows = (line.split(" ", 2) for line in listed.split("\n") if line)
     return {name: tip for kind, tip, name in rows if kind == "commit" and name.endswith(ending)}
 

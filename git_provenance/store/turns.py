@@ -6,18 +6,29 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 _WAIT = 20.0
 _ABANDONED_AFTER = 1.0  # git holds a ref's lock for milliseconds
 
 
+def locks_of(common_dir: Path, ref: str) -> list[Path]:
+    return [common_dir / f"{ref}.lock", common_dir / "reftable" / "tables.list.lock"]
+
+
 @contextmanager
 def writing(state: Path, locks: list[Path]) -> Iterator[bool]:
     """Yields whether our turn came. `locks` are the files that git makes while it moves our ref."""
     state.mkdir(parents=True, exist_ok=True)
-    with open(state / "writer", "a+b", buffering=0) as turn:
+    with ExitStack() as stack:
+        try:
+            turn = stack.enter_context(open(state / "writer", "a+b", buffering=0))
+        except (PermissionError, IsADirectoryError):  # as after `sudo git commit`: the ref transaction is still safe
+            turn = None
+        if turn is None:
+            yield True
+            return
         if not _acquire(turn.fileno()):
             yield False
             return
