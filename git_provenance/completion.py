@@ -44,6 +44,9 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
     if not (matches := capture.named([session], change, after=[r for r in records if r is not old])):
         return
     [match] = matches
+    if not match.timeline.call:  # the transcript has lost its end, and with it perhaps a failing run
+        waiting.path.unlink(missing_ok=True)
+        return
     matched_by = known_part(old).get("session", {}).get("matched_by", "edits")
     [new] = capture.records(change, [replace(match, matched_by=matched_by)], [old], facts=waiting.facts)
     new.record |= {key: old[key] for key in ("captured", "lines", "gate", "cut") if key in old}  # type: ignore[typeddict-item]

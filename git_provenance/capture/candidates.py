@@ -97,7 +97,9 @@ def _checked(session: Session, label: str) -> Session:
 def running(env: Mapping[str, str], warnings: list[str], repo: Repo | None = None) -> list[Session]:
     """The sessions whose shells this process runs in. A damaged one does not hide the others."""
     found = agents.in_environment(env)
-    return list(readable(repo or Repo.discover(env=env), found, warnings)) if found else []
+    sessions = list(readable(repo or Repo.discover(env=env), found, warnings)) if found else []
+    warnings += [f"the transcript of {each.id} is empty." for each in sessions if not each.events]
+    return sessions
 
 
 def recent_events(repo: Repo) -> list[Event]:

@@ -24,7 +24,7 @@ def run(capture: Capture, name: str, args: Sequence[str]) -> None:
     mine = [draft for draft in drafts.waiting(repo) if draft.worktree == str(repo.git_dir)]
     if name == "commit-msg" and mine:
         tree, head = repo.run("write-tree"), repo.resolve("HEAD")
-        for draft in [d for d in mine if d.tree == tree and (d.amends or next(iter(d.parents), None)) == head][:1]:
+        for draft in [d for d in mine if (d.tree, d.head) == (tree, head)][:1]:
             steps.finish_message(draft, Path(args[0]))
     elif name == "post-commit" and mine and (made := repo.head()):
         for draft in [draft for draft in mine if draft.fits(made)][:1]:

@@ -19,7 +19,8 @@ from git_provenance.git import Commit, Repo, decode, encode
 from git_provenance.pipeline import Capture
 from git_provenance.record import Record, known_part
 from git_provenance.rewrites.inheritance import inherit
-from git_provenance.session import Session
+from git_provenance.session import Session, parse_time
+from git_provenance.store.files import write_whole
 from git_provenance.text import count
 
 
@@ -46,9 +47,10 @@ def prepare_message(capture: Capture, request: Request, path: Path, source: str)
     head = repo.head()
     recovery.catch_up(replace(capture, hurried=True), head)
     amended = head if args.amend else None
-    parents = amended.parents if amended else (*([head.id] if head else []), *_merge_heads(repo))
+    parents = amended.parents if amended else _parents(repo, head)
     change = changes.of_tree(repo, repo.run("write-tree"), parents, changes.now(repo))
     draft = Draft(change.tree, list(parents), str(repo.git_dir), amends=amended.id if amended else "")
+    draft.head = head.id if head else None
     draft.comment, draft.edited, draft.keeps_message = message.comment, edited, request.picking
     recovery.forget_abandoned(repo, draft)
     fill(draft, capture, request, change, amended, text)
@@ -89,6 +91,10 @@ def fill(draft: Draft, capture: Capture, request: Request, change: Change, amend
         matches = capture.found(_without(change, old), subject, committing=True)
         sessions = [each.timeline.session for each in matches]
         matched_by = {each.timeline.session.id: each.matched_by for each in matches}
+    for session in [each for each in sessions if _is_cut_short(each, old)]:
+        capture.warnings.append(f"the transcript of {session.id} has been cut short, so its record stays as it was.")
+        sessions = [each for each in sessions if each is not session]
+        matched_by.pop(session.id, None)
     # A session's latest record is made afresh. Any earlier ones, as after a squash, stay as they are.
     revised = {_session_of(record): record for record in old if _session_of(record) in {"", *matched_by}}
     kept = [record for record in old if revised.get(_session_of(record)) is not record]
@@ -109,7 +115,8 @@ def finish_message(draft: Draft, path: Path) -> None:
     aborted = message.words in ("", draft.template)
     if draft.description:
         message.describe([] if aborted else draft.description)
-    path.write_bytes(encode(message.text([] if aborted else trailers(draft.records, draft.unknown, message.agents))))
+    text = message.text([] if aborted else trailers(draft.records, draft.unknown, message.agents))
+    write_whole(path, encode(text))  # a full disk must not cost the message
 
 
 def _moved(record: Record) -> Captured:
@@ -119,6 +126,16 @@ def _moved(record: Record) -> Captured:
 
 def _session_of(record: Record) -> str:
     return known_part(record).get("session", {}).get("id", "")
+
+
+def _is_cut_short(session: Session, records: Sequence[Record]) -> bool:
+    """Whether it ends before one of its records does. What is gone may have been a failing run."""
+    spans = (known_part(record)["session"] for record in records if _session_of(record) == session.id)
+    return any(
+        all(e.at < span.get("last", 0) for e in session.events if not e.source)
+        and all((e.time or 0) < (parse_time(span.get("ended")) or 1) for e in session.events)
+        for span in spans
+    )
 
 
 def _without(change: Change, records: Sequence[Record]) -> Change:
@@ -140,9 +157,16 @@ def _hold_to_the_gate(repo: Repo, draft: Draft) -> None:
         record["gate"] = {"required": required}
 
 
-def _merge_heads(repo: Repo) -> list[str]:
-    file = repo.git_dir / "MERGE_HEAD"
-    return file.read_text().split() if file.exists() else []
+def _parents(repo: Repo, head: Commit | None) -> list[str]:
+    """As git will write them: it peels a merged tag, and without --no-ff drops a parent that another contains."""
+    merged, mode = repo.git_dir / "MERGE_HEAD", repo.git_dir / "MERGE_MODE"
+    if not (head and merged.exists()):
+        return [head.id] if head else []
+    parents = [head.id, *(repo.resolve(name) or name for name in merged.read_text().split())]
+    if mode.exists() and mode.read_text() == "no-ff":
+        return parents
+    independent = repo.run("merge-base", "--independent", *parents).split()
+    return [name for name in dict.fromkeys(parents) if name in independent]
 
 
 def _comment_mark(repo: Repo, args: CommitArgs, *, edited: bool) -> str:
