@@ -58,7 +58,7 @@ def decide(
     clear: bool,
 ) -> None:
     """Declare a decision. It lands in the record of the next commit in this work tree; `preview` lists it."""
-    repo = Repo.discover()
+    repo = Repo.discover().with_work_tree()
     if "tests" in answers:
         raise UsageError("only evidence answers `tests`: run them with `git provenance run -- COMMAND`.")
     if not (clear and text is None) and not (text or "").strip():

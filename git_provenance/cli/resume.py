@@ -39,7 +39,7 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
 
     It describes the latest session that did work here, or SESSION, and names the others.
     """
-    repo = Repo.discover()
+    repo = Repo.discover().with_work_tree()
     found = sources.gather(repo)
     if session:
         named = [each for each in found.states if each.get("session", "").startswith(session)]
@@ -80,7 +80,7 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
     from git_provenance.continuity import standing
     from git_provenance.scrub.events import Gate
 
-    repo = Repo.discover()
+    repo = Repo.discover().with_work_tree()
     chosen = _chosen(repo, session)
     name = chosen.id if chosen else checkpoints.this_clone(repo)
     saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))

@@ -35,7 +35,7 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
     It counts for the next commit if that has the content which the command saw. On a clean work tree it is
     added to the records of HEAD.
     """
-    repo = Repo.discover()
+    repo = Repo.discover().with_work_tree()
     policy = settings.load(repo)
     seen, started = snapshot.take(repo), time.time()
     try:

@@ -74,7 +74,7 @@ def preview(session: str | None, names: tuple[str, ...], form: str, full: bool, 
     from git_provenance.cli.naming import sessions_named
     from git_provenance.pipeline import Capture
 
-    capture = Capture(repo := Repo.discover())
+    capture = Capture(repo := Repo.discover().with_work_tree())
     sessions = sessions_named(repo, [*([session] if session else []), *names])
     change = changes.uncommitted(repo)
     matches = capture.named(sessions, change) if sessions else capture.found(change, committing=True)
