@@ -48,8 +48,9 @@ def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: i
     if not revisions:
         repo.commit("HEAD")
     most = [] if limit is None else [f"--max-count={limit}"]
+    here = replace(repo, top=Path.cwd(), env={**repo.env, "GIT_FLUSH": "0"})  # or git writes each commit by itself
     try:
-        return replace(repo, top=Path.cwd()).log(*most, "--end-of-options", *revisions, "--", *paths)
+        return here.log(*most, "--end-of-options", *revisions, "--", *paths)
     except GitError as error:
         why = str(error).partition("fatal: ")[2] or str(error)
         raise UsageError(f"{why}. Give a range such as main..HEAD, and paths after `--`.") from None
