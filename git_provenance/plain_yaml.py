@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 _DEPTH = 32
+_TOO_DEEP = f"nested more than {_DEPTH} levels deep"
 _NUMBER = 500  # characters; the time to read `1:2:3:…` in base 60 grows with their square
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -60,7 +61,7 @@ def load(text: str) -> Any:
             if isinstance(event, yaml.AliasEvent):  # a few hundred bytes of them expand to gigabytes
                 raise ValueError("YAML aliases (*name) are not allowed")
             if depth > _DEPTH:
-                raise ValueError(f"nested more than {_DEPTH} levels deep")
+                raise ValueError(_TOO_DEEP)
         return json.loads(json.dumps(yaml.load(text, _PlainLoader), allow_nan=False))
     except yaml.MarkedYAMLError as error:
         raise ValueError(_explained(error, text)) from None
@@ -76,6 +77,10 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     if line.lstrip(" ").startswith("\t"):
         return f"line {mark.line + 1}: YAML is indented with spaces, not tabs"
+    if "nesting depth" in str(error.problem):  # libyaml reads ahead, and has a higher limit of its own
+        return _TOO_DEEP
+    if line.startswith("```"):
+        return f"line {mark.line + 1}: a Markdown code fence is not YAML"
     if "single document" in str(error.context):
         return f"line {mark.line + 1}: `---` starts a second document, and only one is allowed"
     hint = "; a backslash stays as it is only in single quotes" if "escape" in str(error.problem) else ""

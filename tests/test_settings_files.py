@@ -38,11 +38,15 @@ def test_the_policy_however_it_was_saved(data):
         (r'secrets: {key: "acme-\d+"}', "only in single quotes"),
         ("secrets: {key: 'acme-[[:digit:]]+'}", "[:digit:]"),
         ("secrets: {key: '(?a)(?u)x'}", "not a regular expression"),
+        ("```yaml\ngate: true\n```", "line 1: a Markdown code fence"),
+        ("gate: " + "[" * 100_000, "nested more than 32 levels"),
+        ("gate: " + "[" * 32 + "]" * 32, "nested more than 32 levels"),
         ("Secrets: {key: acme}", "lower case"),
         ("secrets:\n\tkey: acme", "line 2: YAML is indented with spaces"),
         ("---\ngate: true\n---\n", "line 3: `---` starts a second document"),
         (POLICY.encode() + "gate: true".encode("utf-16"), "mixes encodings"),
     ],
+    ids=len,
 )
 def test_what_would_be_misread_is_refused_with_its_cause(data, cause):
     with pytest.raises(settings.SettingsError, match=re.escape(cause)):
@@ -60,8 +64,10 @@ def test_a_number_that_json_cannot_hold(number):
     [
         '{\r\n    // Ours\r\n    "url": "https://example.com", /* in use */\r\n    "vim": true // for now\r\n}\r\n',
         '{\n  "hooks": {\n    "AfterTool": [\n      {"hooks": [{"command": "lint"}]} // mine\n    ]\n  }\n}',
-        "{\n  // Nothing yet\n}\n",
+        "{\n  // Nothing yet\u00a0\n}\n",
+        json.dumps({"hooks": {"AfterTool": [{"hooks": ["lint"]}]}, "allowed": ["ls"] * 5000}, indent=2),
     ],
+    ids=["CRLF", "hooks", "empty", "long"],
 )
 def test_comments_in_gemini_s_settings_stay(shop, text):
     path = shop.write(".gemini/settings.json", text)
@@ -71,6 +77,14 @@ def test_comments_in_gemini_s_settings_stay(shop, text):
     assert all(comment in written for comment in re.findall(r"// \w+|/\*.*\*/", text))
     shop.run("uninstall")
     assert path.read_bytes().decode() == text
+
+
+def test_a_second_init_changes_nothing(shop):
+    shop.run("init", "--agent", "gemini")
+    text = (shop.path / ".gemini/settings.json").read_text().removesuffix("\n}\n") + ',\n  "vim": true // mine\n}\n'
+    path = shop.write(".gemini/settings.json", text)
+    shop.run("init", "--agent", "gemini")
+    assert path.read_text() == text
 
 
 @pytest.mark.parametrize("text", ['{\n  // Claude Code takes no comments\n  "a": 1\n}', "[" * 100_000], ids=len)

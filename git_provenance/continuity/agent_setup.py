@@ -31,12 +31,14 @@ def install(repo: Repo, agent: str) -> Iterator[str]:
             raise ProvenanceError(f"{path} is not our plugin, so it was left alone. Rename it first.")
         write_whole(path, shipped("opencode.js").encode())
     else:
-        document = _without_ours(_load(path, dialect), dialect)
+        document = _load(path, dialect)
+        in_order = dict.fromkeys(document)  # `hooks` keeps its place even if it holds only ours
+        document = _without_ours(document, dialect)
         if dialect.context_key:
             document.setdefault("version", 1)
         for event in dialect.events:
             document.setdefault("hooks", {}).setdefault(event, []).append(entry(agent, event))
-        _save(path, document)
+        _save(path, in_order | document)
     if is_new:
         _exclude(repo, dialect.file)
     yield f"Added hand-off hooks to {dialect.file}."

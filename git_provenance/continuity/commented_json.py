@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
+_SPACE = " \t\r\n"  # any other kind is part of a comment
 _STRING = r'"(?>(?:[^"\\]|\\.)*)"?'
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _TOKEN = rf"((?>(?:[\s\ufeff]+|{_COMMENT})*))({_STRING}|[\w.+-]+|.|\Z)"
@@ -24,28 +28,43 @@ def without_comments(text: str) -> str:
 
 def rewritten(text: str, document: object) -> str:
     """`text`, which is valid or empty, changed no more than it takes to hold `document`."""
-    from difflib import SequenceMatcher
-
     indent = re.search(r'^([ \t]+)"', text, re.M)
     newline = "\r\n" if "\r\n" in text else "\n"
     fresh = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False).replace("\n", newline)
     old, new = _tokens(text), _tokens(fresh)
     if len(old) == 1:
-        return (text.rstrip() + newline if text.strip("\ufeff \t\r\n") else "") + fresh + newline
-    matcher = SequenceMatcher(None, [each.meaning for each in old], [each.meaning for each in new], autojunk=False)
+        return (text.rstrip(_SPACE) + newline if text.strip("\ufeff \t\r\n") else "") + fresh + newline
     pieces: list[tuple[str, str]] = []
-    for change, start, end, new_start, new_end in matcher.get_opcodes():
+    for change, start, end, new_start, new_end in _changes(old, new):
         if change == "equal":
             pieces += (token[:2] for token in old[start:end])
             continue
-        pieces += ((token.before.rstrip(), "") for token in old[start:end])
+        pieces += ((token.before.rstrip(_SPACE), "") for token in old[start:end])
         if added := [token[:2] for token in new[new_start:new_end]]:
             # A comment after the last member stays beside it.
             before, place = old[end].before, int(added[0][1] == ",")
-            added.insert(place, (before.rstrip(), ""))
-            old[end] = old[end]._replace(before=before[len(before.rstrip()) :] or new[new_end].before)
+            added.insert(place, (before.rstrip(_SPACE), ""))
+            old[end] = old[end]._replace(before=before[len(before.rstrip(_SPACE)) :] or new[new_end].before)
             pieces += added
     return _joined(pieces, newline)
+
+
+def _changes(old: list[_Token], new: list[_Token]) -> Iterator[tuple[str, int, int, int, int]]:
+    """As difflib gives them. It is slow on a long list of permissions, so it sees only the part that differs."""
+    from difflib import SequenceMatcher
+
+    one, two = ([token.meaning for token in tokens] for tokens in (old, new))
+    head = _alike(one, two)
+    tail = _alike(one[head:][::-1], two[head:][::-1])
+    yield "equal", 0, head, 0, head
+    matcher = SequenceMatcher(None, one[head : len(one) - tail], two[head : len(two) - tail], autojunk=False)
+    for change, start, end, new_start, new_end in matcher.get_opcodes():
+        yield change, head + start, head + end, head + new_start, head + new_end
+    yield "equal", len(one) - tail, len(one), len(two) - tail, len(two)
+
+
+def _alike(one: Sequence[object], two: Sequence[object]) -> int:
+    return sum(takewhile(bool, map(eq, one, two)))
 
 
 def _tokens(text: str) -> list[_Token]:

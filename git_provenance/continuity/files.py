@@ -9,7 +9,7 @@ from pathlib import Path
 from git_provenance.errors import ProvenanceError
 from git_provenance.git import Repo
 from git_provenance.store.files import write_whole
-from git_provenance.text import decode_exactly, decode_file, encode_exactly
+from git_provenance.text import decode_exactly, decode_file, encode_exactly, encoding_of
 
 _MARK = "<!-- git-provenance: begin"
 _BEGIN = f"{_MARK}. This block is overwritten; write your own notes outside it. -->"
@@ -33,7 +33,12 @@ def write_block(repo: Repo, name: str, content: str) -> None:
         raise ProvenanceError(f"{name} has a begin mark of ours with no end mark. Add `{_END}` or remove the mark.")
     if not rest and first.lstrip("\ufeff"):
         first += newline * (1 if first.endswith(newline[-1]) else 2)
-    save(path, first + block + "".join(rest), codec)
+    text = first + block + "".join(rest)
+    if not encoding_of(encode_exactly(text, codec)).startswith(
+        codec.removesuffix("-le").removesuffix("-be")
+    ):  # the block could not be found again
+        raise ProvenanceError(f"{name} mixes encodings, so it was left alone. Save it as UTF-8.")
+    save(path, text, codec)
 
 
 def remove_block(repo: Repo, name: str) -> bool:

@@ -64,7 +64,13 @@ def test_bytes_that_are_no_text_are_never_replaced(repo):
     (path := repo.top / NAME).write_bytes(latin := "Café\n".encode("cp1252"))
     files.write_block(repo, NAME, "State")
     assert path.read_bytes().startswith(latin)
-    path.write_bytes(mixed := "From PowerShell\n".encode("utf-16") + b"From a shell\n")
+
+
+@pytest.mark.parametrize(
+    "mixed", ["From PowerShell\n".encode("utf-16") + b"From a shell\n", b"\0a" * 70 + b"a\0" * 10], ids=len
+)
+def test_a_hand_off_in_no_one_encoding_is_left_alone(repo, mixed):
+    (path := repo.top / NAME).write_bytes(mixed)
     with pytest.raises(ProvenanceError, match="mixes encodings"):
         files.write_block(repo, NAME, "State")
     assert path.read_bytes() == mixed
