@@ -18,6 +18,7 @@ _CLOSES_BLOCK = {"fi", "done", "esac"}
 _KEYWORDS = _OPENS_BLOCK | _CLOSES_BLOCK | {"then", "elif", "else", "do", "{", "}", "!"}
 _MAX_DEPTH = 20  # these two keep the work linear on a line that is mostly brackets
 _MAX_GROUP = 200
+_MAX_PATH = 1024
 
 
 @dataclass(slots=True)
@@ -48,6 +49,13 @@ class Step:
 def steps(line: str) -> tuple[Step, ...]:
     """The simple commands of `line` in order. Unbalanced quotes or brackets run to its end."""
     return tuple(_Parser(line).parse())
+
+
+def moved(cwd: str, target: str) -> str:
+    """Where `cd target` leads. Every later step holds it, so one that keeps growing counts as unknown."""
+    if not target or target[0] in "~$":
+        return target
+    return posixpath.join(cwd, target) if len(cwd) <= _MAX_PATH else posixpath.join("$PWD", target)
 
 
 class _Parser:
@@ -149,7 +157,7 @@ class _Parser:
             if self.done:  # the operator or redirection follows a closing bracket or keyword
                 self.done[-1].then = then or self.done[-1].then
             if step.writes or step.drops_errors:
-                for inner in self.done[self.closed :][-_MAX_GROUP:]:
+                for inner in self.done[max(self.closed, len(self.done) - _MAX_GROUP) :]:
                     inner.writes = inner.writes or step.writes
                     inner.appends |= step.appends
                     inner.drops_errors |= step.drops_errors
@@ -164,7 +172,7 @@ class _Parser:
             if target is None:
                 self.cwds[-1] = "" if "-" in step.words else "~"
             else:
-                self.cwds[-1] = target if target[:1] in "~$" else posixpath.join(step.cwd, target)
+                self.cwds[-1] = moved(step.cwd, target)
         elif step.program == "popd":
             self.cwds[-1] = ""
 

@@ -4,13 +4,14 @@ import json
 
 import pytest
 from agents.writers import Aider
-from harness import Claude
+from harness import PASSED, Claude, Codex
 
-from git_provenance import agents
+from git_provenance import agents, shell
 from git_provenance.agents.base import DEPTH_LIMIT, Transcript
 from git_provenance.agents.codex.script import tool_calls
 from git_provenance.errors import ProvenanceError
-from git_provenance.layers.checks import runs_in
+from git_provenance.layers.checks import covers, runs_in
+from git_provenance.session import Event, Tokens
 
 HEADER = {"provenance_transcript": 1}
 
@@ -74,3 +75,45 @@ def test_constants_of_a_codex_script_cannot_multiply(value, times):
     script = f"const a = 'text'; tools.first({{a}}); {f'const a = {value};' * times} tools.last({{a}})"
     calls = dict(tool_calls(script))
     assert calls["first"] == {"a": "text"} and len(json.dumps(calls["last"])) < 100 * len(script)
+
+
+def test_no_count_of_tokens_is_negative(shop):
+    claude, codex = Claude(shop), Codex(shop)
+    claude.assistant({"type": "text", "text": "Done"}, output_tokens=-5)
+    codex.entry("token_usage_record", {"usage": {"input_tokens": -1, "output_tokens": 2}})
+    first, second = ([e.tokens for e in read(each.path.read_text()).events if e.tokens] for each in (claude, codex))
+    assert (first[-1].output, second[-1]) == (0, Tokens(0, 0, 2))
+
+
+# The rest would take minutes if the work grew faster than the input.
+
+
+def test_a_line_that_keeps_changing_directory():
+    steps = shell.steps("cd shop;" * 5000)
+    assert max(len(step.cwd) for step in steps) < 1100 and steps[-1].cwd.startswith("$PWD/")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "make " + "test " * 10_000,
+        f"env {'-C shop ' * 20_000} pytest",
+        f"cat {'test' * 250_000}; pytest",
+        "pytest " + " ".join(f"test_{number}.py" for number in range(10_000)),
+    ],
+    ids=len,
+)
+def test_a_check_on_a_very_long_line(line):
+    [run], [again] = (runs_in(Event("command", 1, text=t, output=PASSED, exit_code=0)) for t in (line, f"{line} -q"))
+    assert run.result == "passed" and covers(again, run)
+
+
+def test_long_runs_of_one_thing_in_claude_code(shop):
+    claude = Claude(shop)
+    claude.prompt(words := "<ide_a " * 100_000 + "?")
+    claude.tool("LSP", {"operation": "goToDefinition"}, "Defined in" + " " * 200_000 + "?")
+    events = read(claude.path.read_text()).events
+    assert [(e.kind, e.text == words) for e in events if e.kind in ("prompt", "tool")] == [
+        ("prompt", True),
+        ("tool", False),
+    ]

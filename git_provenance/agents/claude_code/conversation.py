@@ -12,7 +12,7 @@ from git_provenance.session import Event, Kind, Tokens, parse_time
 # The harness adds these around or instead of what a person typed.
 _INJECTED_TAG = re.compile(
     r"<(system-reminder|ide_\w+|local-command-\w+|bash-\w+|task-notification|user-prompt-submit-hook"
-    r"|session-start-hook|teammate-message|tools-used-before-summary)\b[^>]*>.*?(?:</\1>|\Z)",
+    r"|session-start-hook|teammate-message|tools-used-before-summary)\b[^>]{0,1000}>.*?(?:</\1>|\Z)",
     re.S,
 )
 _INJECTED_START = re.compile(
@@ -103,7 +103,7 @@ class Conversation:
             self._usage[key] = self._new("usage").but(name=model)
             self.events.append(self._usage[key])
         usage = as_dict(message.get("usage"))
-        fresh, stored, cached, output = (as_int(usage.get(name)) or 0 for name in _TOKENS)
+        fresh, stored, cached, output = (max(as_int(usage.get(name)) or 0, 0) for name in _TOKENS)
         self._usage[key].tokens = Tokens(fresh + stored + cached, cached, output)
 
     def _user(self, record: Json) -> None:

@@ -85,7 +85,7 @@ class Rollout:
                 self._spare[self.events[-1]] = kind
 
     def _count(self, usage: Json, spare: bool = False) -> None:
-        numbers = (as_int(usage.get(key)) or 0 for key in ("input_tokens", "cached_input_tokens", "output_tokens"))
+        numbers = (max(as_int(usage.get(f"{key}_tokens")) or 0, 0) for key in ("input", "cached_input", "output"))
         self.events.append(self._new("usage").but(name=self._model, tokens=Tokens(*numbers)))
         if spare:
             self._spare[self.events[-1]] = "usage"

@@ -24,6 +24,7 @@ from git_provenance.patches import blank_edit, lines_of, note_diff, note_replace
 from git_provenance.session import Event, Kind, Todo
 
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
+_AWAITED = 200  # announced calls of earlier scripts; one that is further back never ran
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.M)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.M)
 _HEADER = re.compile(r"((?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output).*\n)+)Output:\n?")
@@ -49,6 +50,7 @@ class Tools:
         if name == "exec" and isinstance(given, str):
             made = [event for call in tool_calls(given) for event in self._events_for(*call)]
             self._scripts.add(call_id)
+            del self._unconfirmed[:-_AWAITED]
             self._unconfirmed += [event for event in made if event.kind in ("command", "edit")]
         else:
             made = self._events_for(name or as_text(payload.get("type")), given)

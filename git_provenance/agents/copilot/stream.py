@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 
 from git_provenance.agents.base import Json, Transcript, as_dict, as_int, as_list, as_text
@@ -123,5 +124,4 @@ class _Stream:
     def _rewind(self, data: Json) -> None:
         named = map(as_text, as_list(data.get("eventIds")) or [data.get("upToEventId")])
         if lines := [self._lines[key] for key in named if key and key in self._lines]:
-            events = self.log.events
-            rewind(events, next((n for n, event in enumerate(events) if event.at >= min(lines)), len(events)))
+            rewind(self.log.events, bisect_left(self.log.events, min(lines), key=lambda event: event.at))

@@ -90,10 +90,12 @@ def _user(log: Log, message: Message) -> None:
     texts = [part for _, part in message.parts if part.get("type") == "text"]
     if any(not isinstance(part.get("text"), str) for part in texts):
         log.odd()
-    injected = [part for part in texts if part.get("synthetic") or part.get("ignored")]
+    injected, typed = list[str](), list[str]()
+    for part in texts:
+        (injected if part.get("synthetic") or part.get("ignored") else typed).append(as_text(part.get("text")))
     # A file's name and its body come in separate parts, and only together show a secret file.
-    log.say("context", "\n".join(as_text(part.get("text")) for part in injected))
-    words = "\n".join(as_text(part.get("text")) for part in texts if part not in injected).strip()
+    log.say("context", "\n".join(injected))
+    words = "\n".join(typed).strip()
     quoted = _QUOTED.fullmatch(words)  # by `opencode run`
     log.say("prompt", quoted[1].replace('\\"', '"') if quoted else words)
 

@@ -53,23 +53,23 @@ def _request(log: Log, request: Json) -> None:
     log.usage(as_text(request.get("modelId")).removeprefix("copilot/"))
     shown = as_dicts(request.get("response"))
     if rounds := as_dicts(details.get("toolCallRounds")):
-        terminals = list(filter(None, map(_terminal, shown)))
+        terminals: dict[str, list[Json]] = {}  # by command, the first of them last
+        for terminal in filter(None, map(_terminal, reversed(shown))):
+            terminals.setdefault(terminal["asked"], []).append(terminal)
         for each in rounds:
             _round(log, each, as_dict(details.get("toolCallResults")), terminals)
     else:
         _as_shown(log, shown)
 
 
-def _round(log: Log, answer: Json, results: Json, terminals: list[Json]) -> None:
+def _round(log: Log, answer: Json, results: Json, terminals: dict[str, list[Json]]) -> None:
     log.move(log.here.at, from_milliseconds(answer.get("timestamp")))
     log.say("thinking", joined_text(as_dict(answer.get("thinking")).get("text")))
     log.say("message", as_text(answer.get("response")))
     for call in as_dicts(answer.get("toolCalls")):
         made = log.call(as_text(call.get("name")), call.get("arguments"))
         output, first = _text_of(results.get(as_text(call.get("id")))), made[0]
-        terminal = next((each for each in terminals if first.kind == "command" and each["asked"] == first.text), {})
-        if terminal:
-            terminals.remove(terminal)
+        terminal = terminals[first.text].pop() if first.kind == "command" and terminals.get(first.text) else {}
         if _REFUSED.match(output) or (first.kind == "edit" and _NOT_APPLIED.match(output)):
             finish(made, "failed", output, None)
         elif first.kind != "command":

@@ -64,7 +64,7 @@ def _reads(step: Step, path: str) -> bool:
 
 def _reads_log(step: Step, own: set[str]) -> bool:
     return step.program in _READERS and any(
-        re.search(r"\.(?:log|out|output)$|(?:out|log|result|test)[^/]*\.txt$", word) and word not in own
+        re.search(r"\.(?:log|out|output)$|(?:out|log|result|test)[^/]*\.txt$", word[-255:]) and word not in own
         for word in step.words[1:] + step.reads
     )
 

@@ -149,11 +149,9 @@ def _task(found: Unwrapped) -> Check | None:
     if program in ("make", "ninja", "rake"):  # these take several tasks, and build when given none
         names = [word for word in plain if "=" not in word and not word.startswith("-")] or ["all"]
         names = [name for name in names if name != "clean"]
-    checks = [
-        check
-        for name in names
-        if (check := _named(name, _call(found, program, [w for w in plain if w not in names], " ".join(names))))
-    ]
+    named = set(names)
+    call = _call(found, program, [word for word in plain if word not in named], " ".join(names))
+    checks = [check for name in names if (check := _named(name, call))]
     return min(checks, key=lambda check: _KINDS.index(check.kind), default=None)
 
 

@@ -92,8 +92,8 @@ def holds(wide: Selection, narrow: Selection, tool: Tool) -> bool:
     members = {"-p", "--package"} if tool.by_name else set()  # Cargo leaves other members out unless told
     if members & (left_out_before.keys() - left_out.keys()) and not {"--workspace=", "--all="} & wide.widens:
         return False
-    outer, inner = wide.targets or [wide.default], narrow.targets or [narrow.default]
-    return all(any(contains(parent, target, tool) for parent in outer) for target in inner)
+    outer, inner = set(wide.targets or [wide.default]), set(narrow.targets or [narrow.default])
+    return all(any(contains(parent, target, tool) for parent in outer) for target in inner - outer)
 
 
 def _by_option(options: set[str]) -> dict[str, set[str]]:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from git_provenance.layers.checks.tools import ALIASES
+from git_provenance.shell import moved
 
 
 class _Wrapper(NamedTuple):
@@ -76,7 +77,7 @@ def program_name(word: str) -> str:
 
 
 def join(cwd: str, path: str) -> str:
-    joined = posixpath.normpath(path if path[:1] in ("~", "$") else posixpath.join(cwd, path))
+    joined = posixpath.normpath(moved(cwd, path or "."))
     return "" if joined == "." else joined
 
 
