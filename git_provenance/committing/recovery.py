@@ -17,7 +17,8 @@ from git_provenance.errors import ProvenanceError
 from git_provenance.git import Commit, GitError, Repo
 from git_provenance.pipeline import Capture
 from git_provenance.record import record_id
-from git_provenance.store import recent, turns
+from git_provenance.store import turns
+from git_provenance.store.journal import RecentWrites
 from git_provenance.store.keeping import keep
 from git_provenance.store.notes import REF, Store, Waiting
 
@@ -141,7 +142,7 @@ def _flush(store: Store) -> None:
 
 
 def _mend(repo: Repo) -> None:
-    if recent.not_loose(repo):
+    if RecentWrites(repo).not_loose():
         from git_provenance.store.mending import mend
 
         mend(repo)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol
 
 from git_provenance.git import GitError, Repo, decode, encode
-from git_provenance.store import recent
+from git_provenance.store.journal import RecentWrites
 
 TREE, BLOB = 0o040000, 0o100644
 _MESSAGE = "Notes added by git-provenance"
@@ -91,7 +91,7 @@ def _raise_if_lasting(repo: Repo, message: str) -> None:
 
 
 class _Watched:
-    """Tells `recent` which objects the ref has come to depend on."""
+    """Notes which objects the ref has come to depend on."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
@@ -105,7 +105,7 @@ class _Watched:
     def _announce(self) -> None:
         written, self._written = self._written, []
         if written:
-            recent.add(self._repo, self._parent, written)
+            RecentWrites(self._repo).add(self._parent, written)
 
 
 class Pygit2Backend(_Watched):

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from git_provenance.git import Repo
 from git_provenance.record import Record, digest
 from git_provenance.store.files import json_files, write_whole
 from git_provenance.store.note import is_record
 from git_provenance.store.removals import Ledger
+
+_WRITES = 8
+_OBJECTS = 32  # of one write. Ids are evenly spread, so a prune that hits a large write hits this sample
 
 
 class Entry(NamedTuple):
@@ -69,6 +73,47 @@ class Journal:
     @last_tip.setter
     def last_tip(self, tip: str) -> None:
         write_whole(self._folder / "tip", tip.encode())
+
+
+class RecentWrites:
+    """The objects of our last few writes to the notes ref, so that the loss of one is noticed without asking git.
+
+    `git gc --prune=now` deletes what nothing reached when it began, even if a ref has come to point at it since.
+    """
+
+    def __init__(self, repo: Repo) -> None:
+        self._file, self._objects = repo.state / "journal" / "objects", repo.common_dir / "objects"
+
+    def add(self, parent: str | None, objects: Sequence[str]) -> None:
+        """A commit without a parent, as after a purge, also ends what is remembered of those before it."""
+        earlier = self._rows()[1 - _WRITES :] if parent else []
+        self._save([*earlier, [parent or "-", *objects[-_OBJECTS:]]])
+
+    def parents(self) -> list[str]:
+        """The notes commits that they built on, newest first."""
+        return [row[0] for row in reversed(self._rows()) if row[0].isalnum()]
+
+    def not_loose(self) -> set[str]:
+        """The objects that have been packed since, or lost."""
+        names = {name for row in self._rows() for name in row[1:] if name.isalnum()}
+        return {name for name in names if not os.path.exists(f"{self._objects}/{name[:2]}/{name[2:]}")}
+
+    def forget(self, names: set[str], *, last: bool) -> None:
+        """Stop watching these. Without `last`, the newest write keeps them: it may have made one of them again."""
+        rows = self._rows()
+        for row in rows if last else rows[:-1]:
+            row[1:] = [name for name in row[1:] if name not in names]
+        self._save(rows)
+
+    def _rows(self) -> list[list[str]]:
+        """Of each write, oldest first: its parent or "-", then its objects."""
+        try:
+            return [row for row in map(str.split, self._file.read_text(errors="replace").split("\n")) if row]
+        except OSError:
+            return []
+
+    def _save(self, rows: Iterable[list[str]]) -> None:
+        write_whole(self._file, "".join(" ".join(row) + "\n" for row in rows).encode())
 
 
 def _entries(folder: Path, prefix: str = "") -> Iterator[Entry]:

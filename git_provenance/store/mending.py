@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from git_provenance.git import Repo, encode
-from git_provenance.store import backends, recent, turns
+from git_provenance.store import backends, turns
+from git_provenance.store.journal import RecentWrites
 from git_provenance.store.notes import REF, Store, Waiting
 
 _VERSIONS = 20  # of the ref, to look for lost notes in
@@ -14,10 +15,11 @@ _VERSIONS = 20  # of the ref, to look for lost notes in
 
 def mend(repo: Repo, *, suspect: bool = False) -> None:
     """Looks only at our last writes, unless the whole ref is `suspect`."""
-    store, moved, locks = Store(repo), recent.not_loose(repo), turns.locks_of(repo.common_dir, REF)
+    store, recent, locks = Store(repo), RecentWrites(repo), turns.locks_of(repo.common_dir, REF)
+    moved = recent.not_loose()
     if not suspect and _existing(repo, moved) == moved:  # only packed
         with suppress(OSError), turns.writing(repo.state, locks):
-            recent.forget(repo, moved, last=True)
+            recent.forget(moved, last=True)
         return
     with turns.writing(repo.state, locks) as our_turn:
         if not our_turn:
@@ -25,7 +27,7 @@ def mend(repo: Repo, *, suspect: bool = False) -> None:
         tip = store.tip()
         if broken := tip if tip and not is_whole(repo, tip) else None:
             _rebuild(store, broken)
-        recent.forget(repo, moved, last=not broken)
+        recent.forget(moved, last=not broken)
     if broken:
         store.flush()
 
@@ -57,12 +59,11 @@ def _rebuild(store: Store, tip: str) -> None:
 
 def _versions(repo: Repo, tip: str) -> list[str]:
     """The tip, and where the ref was before, newest first. A purge leaves none of these behind."""
-    built_on = [write.parent for write in reversed(recent.writes(repo)) if write.parent.isalnum()]
     logged = []
     with suppress(OSError):  # git will not read the reflog of a ref whose commit is gone
         logged = [line.split(" ")[0] for line in (repo.common_dir / "logs" / REF).read_text("latin-1").split("\n")]
     ancestors = (repo.ask("rev-list", f"-{_VERSIONS}", "--first-parent", tip, "--") or "").split()
-    found = dict.fromkeys([tip, *ancestors, *built_on, *reversed(logged)])
+    found = dict.fromkeys([tip, *ancestors, *RecentWrites(repo).parents(), *reversed(logged)])
     return [name for name in found if name.strip("0")][:_VERSIONS]
 
 
