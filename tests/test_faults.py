@@ -105,7 +105,7 @@ def work(request, shop):
 @pytest.fixture
 def mounting(tmp_path):
     """Makes the start of a command line that runs a script with mounts of its own."""
-    probe = ["unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", tmp_path]
+    probe = ["unshare", "-rm", "sh", "-c", READ_ONLY, "sh", tmp_path, "mount", "-t", "tmpfs", "tmpfs", tmp_path]
     if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
         pytest.skip("needs a mount namespace")
     return lambda script, folder: ("unshare", "-rm", "sh", "-c", script, "sh", folder)

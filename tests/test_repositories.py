@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 import yaml
@@ -11,7 +12,14 @@ from harness import CART, DISCOUNT, PASSED, TAX, Claude, Shop
 
 REF = "refs/notes/provenance"
 SHIPPING = "def shipping(weight):\n    return 4.9 if weight < 2 else 9.9\n"
-NOT_UTF8 = os.fsdecode(b"caf\xe9")
+
+
+def not_utf8():
+    try:
+        with tempfile.TemporaryDirectory(prefix=b"caf\xe9"):
+            return os.fsdecode(b"caf\xe9")
+    except OSError:
+        pytest.skip("this file system takes only UTF-8 names")
 
 
 def ask(shop, *args, **options):
@@ -96,7 +104,7 @@ class Kinds:
         return self.clone(name='Bob\'s "Läden" $HOME [1]/店 *')
 
     def path_not_utf8(self):
-        return self.clone(name=NOT_UTF8)
+        return self.clone(name=not_utf8())
 
 
 @pytest.mark.parametrize("kind", [name for name in vars(Kinds) if name[0] != "_" and name != "clone"])
@@ -223,7 +231,8 @@ def odd_names(shop):
 
 
 def name_not_utf8(shop):
-    return work(shop, "Add sales tax to the total", {f"{NOT_UTF8}.py": TAX}), f"{NOT_UTF8}.py", 3
+    name = f"{not_utf8()}.py"
+    return work(shop, "Add sales tax to the total", {name: TAX}), name, 3
 
 
 CHANGES = [
