@@ -52,7 +52,9 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
     new.record |= {key: old[key] for key in ("captured", "lines", "gate", "cut") if key in old}  # type: ignore[typeddict-item]
     if same_content(old, new.record):
         new.record = old
-    keeping.keep(repo, waiting.commit, [new]).flush()
+    store = keeping.keep(repo, waiting.commit, [new])
+    if not capture.hurried:  # or else it goes into the ref with the new commit's record
+        store.flush()
 
 
 def _begins_before_bookmark(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> bool:

@@ -79,9 +79,13 @@ class Repo:
             raise UsageError(f"this needs a work tree, and {self.top} is a git directory. Run it in a checkout.")
         return self
 
+    def close(self) -> None:
+        """Stop the git that answers look-ups. The next one starts another."""
+        self._objects.close()
+
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         if "fetch" in args:  # it would go on believing that a shallow history ends where it did
-            self._objects.close()
+            self.close()
         return _spawn(args, self.top, self.env, stdin)
 
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:

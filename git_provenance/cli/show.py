@@ -106,10 +106,11 @@ def _read(repo: Repo, commit: Commit) -> Note:
         note = reading.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
         if lacking <= {record["id"] for record in note.records}:
             return note
-    from git_provenance.committing import recovery
-    from git_provenance.pipeline import Capture
+    with nullcontext() if note else store.standing_by():  # there is a record to write
+        from git_provenance.committing import recovery
+        from git_provenance.pipeline import Capture
 
-    recovery.catch_up(capture := Capture(repo), commit)
+        recovery.catch_up(capture := Capture(repo), commit)
     report.warn(*capture.warnings)
     stored = store.read(commit.id)
     if note and stored.records == held:

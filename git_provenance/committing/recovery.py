@@ -124,8 +124,12 @@ def _store_waiting(repo: Repo) -> None:
     for draft in reversed(drafts.waiting(repo)):
         if made := commit_of(repo, draft):
             settle(repo, draft, made)
+    flush_unless_locked(repo)
+
+
+def flush_unless_locked(repo: Repo) -> None:
+    """Only a commit with a record of its own should wait for a lock."""
     store = Store(repo)
-    # Only a commit with a record of its own should wait for a lock.
     if store.journal.waiting() and not any(lock.exists() for lock in turns.locks_of(repo.common_dir, REF)):
         _flush(store)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -59,6 +60,8 @@ def prepare_message(capture: Capture, request: Request, path: Path, source: str)
     if not draft.records:
         if ids_in(text) != draft.unknown and not request.picking:  # they name records of other work
             finish_message(draft, path)
+        with suppress(ProvenanceError, OSError):  # a record that was just completed is safe in the journal
+            recovery.flush_unless_locked(repo)
         return None
     if request.describe or (request.describe is None and repo.enabled("provenance.describe")):
         from git_provenance.views.description import describe

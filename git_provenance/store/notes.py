@@ -108,6 +108,7 @@ class Store:
                 return error.why
             return ""
 
+        self.repo.close()  # two processes must not talk to one git
         return standby.running(flush)
 
     def update(self, changes: Callable[[str | None], Files], *, forget_history: bool = False) -> None:

@@ -19,7 +19,7 @@ _line: list[tuple[BinaryIO, BinaryIO]] = []
 
 @contextmanager
 def running(flush: Callable[[], str]) -> Iterator[None]:
-    """`flush` returns why the records must wait, if they must. Enter this before any thread or git is left running."""
+    """`flush` returns why the records must wait, if they must. Enter this before any thread is started."""
     (asked, asking), (answers, answering) = os.pipe(), os.pipe()
     child = None
     with open(asking, "wb", 0) as ask, open(answers, "rb") as hear:
