@@ -32,7 +32,7 @@ Kind = Literal[
 
 Outcome = Literal[
     "done",  # it ran to its end, whatever the exit code
-    "pending",  # no result yet, which includes a command still running in the background
+    "pending",  # no result: it is still running, maybe in the background, or the agent stores none
     "interrupted",  # stopped by a person or a time-out
     "failed",  # refused or broken: it had no effect
 ]
