@@ -23,7 +23,7 @@ def main() -> None:
     if sys.argv[1:2] == ["hook"]:
         from git_provenance.cli.hook import main as run
     else:
-        from git_provenance.cli.app import main as run
+        from git_provenance.cli.main import main as run
     status = run(sys.argv[1:])
     compiled.save()
     _leave(status)

@@ -1,17 +1,12 @@
-"""The `git provenance` command: loads the one subcommand that is asked for, and turns errors into exits."""
+"""The `git provenance` command. It loads only the subcommand that is asked for."""
 
 from __future__ import annotations
 
 import importlib
-import io
-import os
-import sys
 
 import click
 
 from git_provenance import __version__
-from git_provenance.cli import aliases, report
-from git_provenance.errors import ProvenanceError
 
 # The commands in the order of the help, each with its module.
 _SECTIONS = {
@@ -31,7 +26,6 @@ _SECTIONS = {
     "Set up": {"init": "setup", "uninstall": "setup", "doctor": "doctor", "completion": "completion"},
 }
 _COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
-_BUG, _INTERRUPTED, _PIPE_CLOSED = 3, 130, 141
 
 
 class _Commands(click.Group):
@@ -60,24 +54,12 @@ def provenance() -> None:
     """
 
 
-def main(args: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+def run(args: list[str]) -> int:
     try:
-        status = provenance.main(aliases.translate(args), prog_name="git provenance", standalone_mode=False)
-        sys.stdout.flush()
+        status = provenance.main(args, prog_name="git provenance", standalone_mode=False)
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except (click.Abort, KeyboardInterrupt):
-        return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return _PIPE_CLOSED
-    except Exception as error:
-        if os.environ.get("PROVENANCE_DEBUG"):
-            raise
-        report.say(report.describe(error))
-        return error.exit_code if isinstance(error, ProvenanceError) else 1 if isinstance(error, OSError) else _BUG
+    except click.Abort:
+        raise KeyboardInterrupt from None
     return status if isinstance(status, int) else 0

@@ -1,26 +1,14 @@
-"""`commit` and `amend`."""
+"""`commit` and `amend`. Their own options must all be long ones; see `main.py`."""
 
 from __future__ import annotations
 
-import os
-import re
-import subprocess
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from git_provenance import commit_args, settings
-from git_provenance.agents.base import TooLarge
-from git_provenance.cli import report, summarize
-from git_provenance.cli.naming import sessions_named
-from git_provenance.committing.steps import Request
-from git_provenance.committing.wrapper import Outcome, Wrapper
-from git_provenance.errors import UsageError
-from git_provenance.git import Repo
-from git_provenance.store.notes import Store, Waiting
+from git_provenance import commit_args
+from git_provenance.cli import committing, summarize
 
 
 class _PassThrough(click.Command):
@@ -39,14 +27,6 @@ class _PassThrough(click.Command):
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return ["[SESSION]", "[OPTIONS]", "[git commit arguments]", "[-- PATH...]"]
-
-
-@dataclass
-class _Options:
-    names: tuple[str, ...]
-    gate: bool
-    describe: bool | None
-    summarize: bool
 
 
 def _options(command: Callable[..., int]) -> Callable[..., int]:
@@ -71,7 +51,7 @@ def commit(ctx: click.Context, /, **options: Any) -> int:
     SESSION is an id, a unique prefix of six or more characters, a transcript's path, or - for standard
     input. Left out, sessions are found by what they wrote. The exit status is git's.
     """
-    return _commit(ctx.args, _Options(**options), [])
+    return committing.run("commit", ctx.args, committing.Options(**options))
 
 
 @click.command(cls=_PassThrough, short_help="Amend the last commit, keeping its records.")
@@ -79,72 +59,4 @@ def commit(ctx: click.Context, /, **options: Any) -> int:
 @click.pass_context
 def amend(ctx: click.Context, /, **options: Any) -> int:
     """As `commit`, with --amend. The commit keeps its records; SESSION's is added or brought up to date."""
-    return _commit(ctx.args, _Options(**options), ["--amend"])
-
-
-def _commit(args: list[str], options: _Options, extra: list[str]) -> int:
-    repo, names = Repo.discover(), options.names
-    if args and (args[0] == "-" or not args[0].startswith("-")):
-        _refuse_tracked_path(args[0], "amend" if extra else "commit")
-        names, args = (args[0], *names), args[1:]
-    args = extra + args
-    if os.environ.get("PROVENANCE") == "0":
-        return _without_record(args)
-    parsed = commit_args.parse(args)
-    if "-" in names and "-" in parsed.files:
-        raise UsageError("the transcript and the message cannot both come from standard input; put one in a file.")
-    settings.load(repo)  # a broken file should stop us now, not cost the record later
-    summariser = summarize.configured(repo) if options.summarize else None
-    with Store(repo).standing_by(), ExitStack() as stack:
-        try:
-            request = Request(parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True)
-        except TooLarge as error:  # unlike a mistyped name, this cannot be put right by trying again
-            if options.gate:
-                raise
-            report.warn(f"{error} This commit gets no new record.")
-            return _without_record(args)
-        terminal = None
-        if "-" in names:  # the transcript used up standard input, and an editor needs the keyboard
-            with suppress(OSError):
-                terminal = stack.enter_context(open("/dev/tty", "rb"))
-        outcome = Wrapper(repo, request, report.warn).commit(args, terminal)
-    if options.gate and outcome.failure and not outcome.commit:
-        raise outcome.failure
-    _report(outcome, quiet=parsed.quiet)
-    if summariser and outcome.commit and outcome.draft:
-        summarize.add_summaries(repo, summariser, outcome.commit.id, outcome.draft.captured)
-    return outcome.status
-
-
-def _without_record(args: list[str]) -> int:
-    return subprocess.run(["git", "commit", *args], close_fds=False, env={**os.environ, "PROVENANCE": "0"}).returncode
-
-
-def _refuse_tracked_path(first: str, command: str) -> None:
-    is_id = re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", first) and not os.path.lexists(first)
-    if (
-        first not in ("", "-")
-        and not is_id
-        and subprocess.run(["git", "ls-files", "--", first], capture_output=True).stdout
-    ):
-        raise UsageError(
-            f"{first!r} is tracked by git, but the first argument names a session.\n"
-            f"  To commit that path:        git provenance {command} [SESSION] -- {first}\n"
-            f"  To read it as a transcript: git provenance {command} --session {first}"
-        )
-
-
-def _report(outcome: Outcome, *, quiet: bool) -> None:
-    if outcome.commit is None:
-        return
-    if isinstance(outcome.failure, Waiting):
-        report.warn(str(outcome.failure))
-    elif outcome.failure:
-        again = f"git provenance attach SESSION {outcome.commit.id[:7]}"
-        report.warn(
-            f"the commit stands, but no record was stored: {report.describe(outcome.failure)} `{again}` adds it."
-        )
-    elif not outcome.draft:
-        report.say("no session wrote this change, so it has no record. `git provenance attach SESSION` adds one.")
-    elif not quiet:
-        report.recorded(outcome.draft.records)
+    return committing.run("amend", ctx.args, committing.Options(**options))

@@ -55,7 +55,9 @@ def _sources(repo: Repo, change: Change, amended: Commit | None) -> tuple[str, l
         names = [name.decode() for name in reversed(listed)]
         return "squash", repo.log("--no-walk=unsorted", "--ignore-missing", *names) if names else [], True
     moves = reflog.moves(repo)[: SINCE_RESET + 1]
-    left = [before.commit for move, before in pairwise(moves) if move.action == "reset"]
+    left = [
+        before.commit for move, before in pairwise(moves) if move.action == "reset" and move.commit != before.commit
+    ]
     if not (left and change.parents):
         return "copy", [], False
     undone = repo.log("--reverse", "--topo-order", f"-{_SOURCES}", *left, "--not", change.parents[0])

@@ -101,6 +101,10 @@ class Store:
     def standing_by(self) -> AbstractContextManager[None]:
         """Within it, a flush need not wait for the writer to load."""
 
+        def prepare() -> None:
+            backends.choose(self.repo)
+            self.tip()
+
         def flush() -> str:
             try:
                 self.flush()
@@ -109,7 +113,7 @@ class Store:
             return ""
 
         self.repo.close()  # two processes must not talk to one git
-        return standby.running(flush)
+        return standby.running(prepare, flush)
 
     def update(self, changes: Callable[[str | None], Files], *, forget_history: bool = False) -> None:
         """Write what `changes` asks for, given the ref's tip. It is asked again if the ref moves meanwhile."""

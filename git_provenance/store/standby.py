@@ -18,7 +18,7 @@ _line: list[tuple[BinaryIO, BinaryIO]] = []
 
 
 @contextmanager
-def running(flush: Callable[[], str]) -> Iterator[None]:
+def running(prepare: Callable[[], object], flush: Callable[[], str]) -> Iterator[None]:
     """`flush` returns why the records must wait, if they must. Enter this before any thread is started."""
     (asked, asking), (answers, answering) = os.pipe(), os.pipe()
     child = None
@@ -28,6 +28,8 @@ def running(flush: Callable[[], str]) -> Iterator[None]:
         if child == 0:
             try:
                 os.close(asking)
+                load_writer()
+                prepare()
                 _serve(flush, asked, answering)
             finally:
                 os._exit(0)
@@ -67,6 +69,5 @@ def load_writer() -> None:
 
 
 def _serve(flush: Callable[[], str], asked: int, answering: int) -> None:
-    load_writer()
     while os.read(asked, 1):
         os.write(answering, json.dumps(flush()).encode() + b"\n")

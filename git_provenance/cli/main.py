@@ -1,0 +1,43 @@
+"""Runs a command line, and turns errors into exits."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+from git_provenance.cli import aliases, report
+from git_provenance.errors import ProvenanceError
+
+_BUG, _INTERRUPTED, _PIPE_CLOSED = 3, 130, 141
+
+
+def main(args: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = _run(aliases.translate(args))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return _PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("PROVENANCE_DEBUG"):
+            raise
+        report.say(report.describe(error))
+        return error.exit_code if isinstance(error, ProvenanceError) else 1 if isinstance(error, OSError) else _BUG
+    return status
+
+
+def _run(args: list[str]) -> int:
+    may_be_ours = any(arg == "-h" or (arg.startswith("--") and arg != "--") for arg in args)
+    if args[:1] in (["commit"], ["amend"]) and not may_be_ours:  # so there is nothing for click to parse
+        from git_provenance.cli import committing
+
+        return committing.run(args[0], args[1:], committing.Options())
+    from git_provenance.cli import app
+
+    return app.run(args)
