@@ -17,8 +17,20 @@ class Move:
     detail: str  # for a commit, its subject
 
 
+_known: dict[object, list[Move]] = {}  # one commit asks several times
+
+
 def moves(repo: Repo, worktree: str = "") -> list[Move]:
     """Newest first."""
+    file = repo.git_dir / "logs" / "HEAD"
+    if worktree or not file.is_file():  # a reftable has none
+        return _read(repo, worktree)
+    if (version := (file, file.stat().st_size, file.stat().st_mtime_ns)) not in _known:
+        _known[version] = _read(repo, worktree)
+    return _known[version]
+
+
+def _read(repo: Repo, worktree: str) -> list[Move]:
     where = ("--git-dir", f"{worktree}/.git") if worktree else ()
     form = ("--no-show-signature", "--date=unix", "--format=%gd %H %gs")
     found = []

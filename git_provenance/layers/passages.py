@@ -77,7 +77,7 @@ class Passage(NamedTuple):
 
 def passages(parts: Sequence[Block]) -> Iterator[Passage]:
     said = [(number, text) for number, block in enumerate(parts) for text in _sentences_of(block)]
-    support = ""  # the last passage, which the next one may lean on
+    last = ("", "")  # the last passage, which the next one may lean on, and its sentence
     for place, (number, whole) in enumerate(said):
         block = parts[number]
         previous, before = said[place - 1] if place else (-2, "")
@@ -85,10 +85,11 @@ def passages(parts: Sequence[Block]) -> Iterator[Passage]:
         text = f"…{sentence}" if label and sentence[:1].islower() else sentence
         if _POINTS_BACK.match(sentence):
             follows = previous == number or (previous == number - 1 and parts[previous].kind == block.kind != "item")
+            support = _support(*last)
             gap = " " if previous == number and not support.endswith("…") else " … "
             text = f"{support.rstrip('…:')}{gap}{whole}" if follows and support else ""
         elif block.kind == "item" and NO_SUBJECT.match(sentence):
-            subject = support if previous == number else _trim(block.lead_in)[1] if block.depth > 1 else ""
+            subject = _support(*last) if previous == number else _trim(block.lead_in)[1] if block.depth > 1 else ""
             text = f"{subject.rstrip('…:')} … {sentence}" if subject else sentence
         elif _CLAUSE_ONLY.fullmatch(_CODE.sub("", sentence)):
             text = ""
@@ -97,8 +98,12 @@ def passages(parts: Sequence[Block]) -> Iterator[Passage]:
         taken_back = place + 1 < len(said) and cues.TAKES_BACK.match(said[place + 1][1])
         if text and len(text) <= _RUN_ON and not taken_back:
             yield Passage(text.rstrip(":："), sentence, block, label, before, previous != number)
-        usable = len(text) < LENGTH and len(content_words(text)) > 2 and not text.endswith("?")
-        support = text if usable and not (cues.NARRATION.match(sentence) or cues.GUESS.search(text)) else ""
+        last = text, sentence
+
+
+def _support(text: str, sentence: str) -> str:
+    usable = len(text) < LENGTH and len(content_words(text)) > 2 and not text.endswith("?")
+    return text if usable and not (cues.NARRATION.match(sentence) or cues.GUESS.search(text)) else ""
 
 
 def _sentences_of(block: Block) -> list[str]:

@@ -21,10 +21,10 @@ _line: list[tuple[BinaryIO, BinaryIO]] = []
 def running(prepare: Callable[[], object], flush: Callable[[], str]) -> Iterator[None]:
     """`flush` returns why the records must wait, if they must. Enter this before any thread is started."""
     (asked, asking), (answers, answering) = os.pipe(), os.pipe()
-    child = None
+    child = -1
     with open(asking, "wb", 0) as ask, open(answers, "rb") as hear:
         with suppress(OSError):
-            child = os.fork() if is_worthwhile() else None
+            child = os.fork() if is_worthwhile() else -1
         if child == 0:
             try:
                 os.close(asking)
@@ -40,10 +40,6 @@ def running(prepare: Callable[[], object], flush: Callable[[], str]) -> Iterator
             yield
         finally:
             _line.clear()
-            ask.close()
-            if child:
-                with suppress(ChildProcessError):  # whoever started us may have set SIGCHLD to be ignored
-                    os.waitpid(child, 0)
 
 
 def flush() -> str | None:
