@@ -1,11 +1,12 @@
 """The record of one session's part in one commit, in format version 1. docs/format.md describes each key."""
 
 # No `from __future__ import annotations`: `conform` reads these types, and evaluating them from text is slow.
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, ForwardRef, TypedDict, cast, get_args, get_origin, get_type_hints, is_typeddict
+
+from git_provenance.hashing import sha256
 
 if TYPE_CHECKING:
     from git_provenance.session import Event
@@ -174,7 +175,7 @@ def quote(text: str, event: "Event") -> Quote:
 
 def record_id(session_id: str, tree: str, parents: Iterable[str]) -> str:
     """Known before the commit exists, so that it can be a trailer, and the same if it is worked out again."""
-    return hashlib.sha256(json.dumps([session_id, tree, *parents]).encode()).hexdigest()[:16]
+    return sha256(json.dumps([session_id, tree, *parents]), 16)
 
 
 def canonical(record: Mapping[str, Any]) -> bytes:
@@ -182,7 +183,7 @@ def canonical(record: Mapping[str, Any]) -> bytes:
 
 
 def digest(record: Record) -> str:
-    return hashlib.sha256(canonical(record)).hexdigest()
+    return sha256(canonical(record))
 
 
 def same_content(one: Record, other: Record) -> bool:

@@ -132,6 +132,7 @@ class Session:
     window: int = 0  # how many tokens its context holds, if that is known
     events: list[Event] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    gaps: list[int] = field(default_factory=list)  # lines of its own file that could not be read
     # By source. Given only for JSON Lines that are only ever added to, and that can be read from any line.
     files: dict[str, Path] = field(default_factory=dict)
 
@@ -159,6 +160,7 @@ class Slice:
     base_changes: Callable[[float], dict[str, float | None]] = lambda _: {}
     tree_runs: list[Event] = field(default_factory=list)  # checks run through `git provenance run`
     weakened: dict[str, list[str]] = field(default_factory=dict)  # files whose tests are skipped or deleted
+    gap: int = 0  # the last line before the commit that could not be read, and may have held anything
     no_verify: bool = False
     tree: str = ""
     root: str = ""  # where the repository was, to follow a `cd` from above it; never stored

@@ -289,3 +289,15 @@ def test_attach_again_keeps_the_status_of(hooked):
     hooked.git("switch", "-q", "main")
     hooked.run("attach", session.id)
     assert status_of(hooked.record()) == "passed"
+
+
+@pytest.mark.parametrize(("lost", "status"), [("before the pass", "passed"), ("after the pass", "unknown")])
+def test_a_line_that_cannot_be_read_may_have_been_a_failing_run(shop, lost, status):
+    session = Claude(shop).add_tax()
+    at = session.bash("pytest -q tests/slow", FAILED, 1)
+    if lost == "before the pass":
+        session.bash("pytest -q", PASSED)
+    lines = session.path.read_text().splitlines(True)
+    lines[at - 1] = lines[at - 1][:40] + "\n"
+    session.path.write_text("".join(lines))
+    assert status_of(shop.capture(session.id)) == status

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
@@ -21,6 +20,7 @@ from git_provenance.agents import (
 )
 from git_provenance.agents.base import Agent, Format, Stored, Transcript, read_as
 from git_provenance.errors import ProvenanceError, UsageError
+from git_provenance.hashing import sha256
 from git_provenance.session import Session
 
 __all__ = ["AGENTS", "Stored", "in_environment", "near", "read", "session_variables", "with_prefix"]
@@ -53,7 +53,7 @@ def read(transcript: Transcript) -> Session:
     session.warnings += problems
     # A transcript with no id is named after how it begins, so that the name lasts while it grows.
     opening = [(event.text, event.time) for event in session.events if event.text][:2]
-    session.id = session.id or hashlib.sha256(json.dumps(opening).encode()).hexdigest()[:16]
+    session.id = session.id or sha256(json.dumps(opening), 16)
     return session
 
 

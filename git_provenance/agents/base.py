@@ -228,6 +228,7 @@ def read_as(reader: Format, transcript: Transcript) -> Session:
         raise ProvenanceError(
             health.changed_format(transcript.label, f"unreadable ({type(error).__name__})")
         ) from error
+    session.gaps = sorted({*transcript.broken, *transcript.too_long, *transcript.too_deep})
     found = health.symptoms(session, transcript.count)
     session.warnings += [health.changed_format(transcript.label, symptom) for symptom in found]
     return session

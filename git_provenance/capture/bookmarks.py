@@ -5,7 +5,6 @@ A bookmark holds places in the transcript and hashes, never its text. It can be 
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,6 +16,7 @@ from git_provenance import __version__, settings
 from git_provenance.agents.base import Part, Stored, Stretch
 from git_provenance.capture import shell_effects, traces
 from git_provenance.git import Repo
+from git_provenance.hashing import sha256
 from git_provenance.session import Event, Session, Skipped
 from git_provenance.store.files import write_whole
 
@@ -109,7 +109,7 @@ def seal(path: Path, size: int) -> str:
     with path.open("rb") as file:
         opening = file.read(min(size, _SEALED))
         file.seek(max(0, size - _SEALED))
-        return hashlib.sha256(opening + file.read(min(size, _SEALED))).hexdigest()
+        return sha256(opening + file.read(min(size, _SEALED)))
 
 
 def folder(repo: Repo) -> Path:
@@ -160,10 +160,10 @@ def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
 
 
 def _path(repo: Repo, transcript: Path) -> Path:
-    return folder(repo) / hashlib.sha256(json.dumps([str(repo.top), str(transcript)]).encode()).hexdigest()[:16]
+    return folder(repo) / sha256(json.dumps([str(repo.top), str(transcript)]), 16)
 
 
 def _checksum(repo: Repo, data: bytes) -> bytes:
     """Another release, or other patterns in the settings, may find secrets where the last search found none."""
     policy = json.dumps([__version__, settings.load(repo).secrets]).encode()
-    return hashlib.sha256(policy + data).hexdigest().encode()
+    return sha256(policy + data).encode()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from git_provenance.capture.change import Change, FileChange
 from git_provenance.capture.lines import Credit, Line, is_distinctive, squash
+from git_provenance.hashing import sha256
 from git_provenance.record import Cited, LineRange, Lines, cite
 from git_provenance.scrub import is_secret_file
 
@@ -81,7 +81,7 @@ def _by_hash(ranges: Sequence[LineRange], file: FileChange, scrub: Scrub) -> dic
     texts = {number: squash(scrub(line)) for number, line in file.added.items()}
     starts: dict[str, list[int]] = {}
     for number, text in texts.items():
-        starts.setdefault(_digest(text)[:ANCHOR], []).append(number)
+        starts.setdefault(sha256(text, ANCHOR), []).append(number)
     found: dict[int, Cited] = {}
     numbers = sorted(texts)
     for span in ranges:
@@ -124,12 +124,8 @@ def _range(file: FileChange, run: list[int], edit: Cited, scrub: Scrub) -> LineR
 
 
 def anchor_of(line: str) -> str:
-    return _digest(squash(line))[:ANCHOR]
+    return sha256(squash(line), ANCHOR)
 
 
 def _hash(texts: Sequence[str]) -> str:
-    return _digest(texts[0])[:ANCHOR] + _digest("\n".join(texts))[:12]
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return sha256(texts[0], ANCHOR) + sha256("\n".join(texts), 12)

@@ -42,6 +42,8 @@ def cut(match: Match) -> Slice:
     piece.unexplained = drift.unexplained(timeline, piece.work)
     piece.left_out, piece.unstaged = drift.left_out(timeline, events[:end], piece.work)
     piece.base_changes = partial(drift.base_changes, timeline)
+    following = next((event.at for event in events[end:] if not event.source), float("inf"))
+    piece.gap = max((line for line in timeline.session.gaps if line < following), default=0)
     piece.no_verify = bool(timeline.call and timeline.call.args.no_verify)
     return piece
 

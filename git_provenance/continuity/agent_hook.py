@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import hashlib
 import json
 import re
 from pathlib import Path
@@ -15,6 +14,7 @@ from git_provenance.committing import recovery
 from git_provenance.continuity import checkpoints, sources
 from git_provenance.continuity.agent_dialects import DIALECTS, VARIABLE, Dialect
 from git_provenance.git import Repo
+from git_provenance.hashing import sha256
 from git_provenance.pipeline import Capture
 from git_provenance.session import Session
 from git_provenance.store.files import write_whole
@@ -92,7 +92,7 @@ def _session(repo: Repo, payload: Json) -> Session | None:
 
 
 def _reminder(repo: Repo, payload: Json) -> str:
-    name = hashlib.sha256(as_text(payload.get("session_id")).encode(errors="replace")).hexdigest()[:16]
+    name = sha256(as_text(payload.get("session_id")), 16)
     done = repo.state / "reminded" / name
     if done.exists() or not (session := _session(repo, payload)):
         return ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypedDict, cast
 
 from git_provenance.git import Repo
+from git_provenance.hashing import sha256
 from git_provenance.record import AgentInfo, Check, Quote, Reason, conform
 from git_provenance.store.files import write_whole
 
@@ -71,7 +71,7 @@ def branch_of(repo: Repo) -> str:
 
 def name_of(checkpoint: Checkpoint) -> str:
     key = json.dumps([checkpoint.get("branch", ""), owner_of(checkpoint)])
-    return f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+    return f"{sha256(key, 16)}.json"
 
 
 def owner_of(checkpoint: Checkpoint) -> str:

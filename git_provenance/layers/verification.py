@@ -75,7 +75,13 @@ def _status(past: History, piece: Slice) -> tuple[str, Verification]:
     if why or not tests:
         return "stale" if why else "none", why
     unread = tests[tests.index(passes[-1]) + 1 :] if passes else []
-    return "passed" if best and all(covers(best.run, each.run) for each in unread) else "unknown", {}
+    is_last_word = best and all(covers(best.run, each.run) for each in unread) and not _gap_after(best, past, piece)
+    return "passed" if is_last_word else "unknown", {}
+
+
+def _gap_after(ran: Ran, past: History, piece: Slice) -> bool:
+    """A line that could not be read may have been a failing run."""
+    return piece.gap > max((event.at for event in past.events[: ran.position + 1] if not event.source), default=0)
 
 
 def _flags(past: History, piece: Slice) -> list[Flag]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -60,7 +59,9 @@ class _Set:
     """The fingerprints of one string's forms."""
 
     def __init__(self, key: bytes) -> None:
-        self._key = key
+        import hashlib  # see hashing.py; most clones have purged nothing
+
+        self._key, self._blake2b = key, hashlib.blake2b
         self._classes = bytes(b"01"[byte & 1] for byte in hashlib.shake_256(key).digest(256))
         self._hashes: dict[tuple[bytes, int], set[str]] = {}  # by hint and length
 
@@ -93,7 +94,7 @@ class _Set:
         return text.encode("ascii", "replace").translate(self._classes)
 
     def _hash(self, text: str) -> str:
-        return hashlib.blake2b(text.encode(errors="replace"), key=self._key, digest_size=16).hexdigest()
+        return self._blake2b(text.encode(errors="replace"), key=self._key, digest_size=16).hexdigest()
 
 
 def _forms(value: str) -> set[str]:

@@ -1,6 +1,5 @@
 """The patterns of detect-secrets' detectors: from a copy in the user's cache, or else by a slow import."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from git_provenance.compiled import cache_folder
+from git_provenance.hashing import sha256
 from git_provenance.store.files import write_whole
 
 Sources = dict[str, list[tuple[str, int]]]  # each plugin's patterns and their flags
@@ -38,7 +38,7 @@ def _path() -> Path:
 
 def _seal(plugins: Sequence[str], data: bytes) -> bytes:
     """Fits only an undamaged copy of the installed version. A damaged pattern may well compile, and miss."""
-    return hashlib.sha256(_version() + " ".join(plugins).encode() + data).hexdigest().encode()
+    return sha256(_version() + " ".join(plugins).encode() + data).encode()
 
 
 def _version() -> bytes:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from git_provenance.errors import UsageError
 from git_provenance.git import Repo
+from git_provenance.hashing import sha256
 from git_provenance.store.tree import FETCHED, REF
 
 PUBLISH, TRANSCRIPTS = "provenance.publish", "provenance.transcripts"
@@ -46,7 +46,7 @@ def named(repo: Repo, name: str | None) -> Remote:
         return Remote(name, name, name)
     if name and not name.startswith("-") and (":" in name or (repo.top / name).exists()):
         label = without_credentials(name)
-        return Remote(label, "url-" + hashlib.sha256(label.encode(errors="replace")).hexdigest()[:12], name)
+        return Remote(label, "url-" + sha256(label, 12), name)
     if not known:
         raise UsageError("this repository has no remote; add one with `git remote add origin URL`.")
     problem = f"there is no remote {name!r}" if name else "it is not clear which remote to use"

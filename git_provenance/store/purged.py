@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from pathlib import Path
 
+from git_provenance.hashing import sha256
 from git_provenance.store.files import write_whole
 
 WHOLE = (0, 2**53)
@@ -29,4 +29,4 @@ def add(state: Path, hashed_session: str, span: tuple[int, int]) -> bool:
 
 
 def session_hash(session_id: str) -> str:
-    return hashlib.sha256(session_id.encode(errors="replace")).hexdigest()[:16]
+    return sha256(session_id, 16)

@@ -6,7 +6,6 @@ them. So each purge or edit also leaves an entry here, which travels as `removed
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from git_provenance.git import Repo
+from git_provenance.hashing import sha256
 from git_provenance.record import FORMAT, Record, canonical
 from git_provenance.store import texts
 from git_provenance.store.files import write_whole
@@ -130,7 +130,7 @@ def marked(record: Mapping[str, Any], more: Iterable[str]) -> Record:
 
 
 def text_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return sha256(text, 12)
 
 
 def _without_withheld_quotes(record: dict[str, Any]) -> dict[str, Any]:

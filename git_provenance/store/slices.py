@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import gzip
-import hashlib
 import json
 import zlib
 from pathlib import Path
 
 from git_provenance.captured import Row
 from git_provenance.errors import ProvenanceError
+from git_provenance.hashing import sha256
 from git_provenance.record import Record, known_part
 from git_provenance.store.files import write_whole
 
@@ -50,4 +50,4 @@ def path_of(state: Path, record: Record) -> Path:
 
 
 def _marks_folder(state: Path, session_id: str) -> Path:
-    return state / "sessions" / hashlib.sha256(session_id.encode(errors="replace")).hexdigest()[:16]
+    return state / "sessions" / sha256(session_id, 16)

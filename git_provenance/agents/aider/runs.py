@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from collections import Counter
@@ -17,6 +16,7 @@ from typing import Literal
 from git_provenance.agents import places
 from git_provenance.agents.aider import HEADING
 from git_provenance.agents.base import Transcript
+from git_provenance.hashing import sha256
 
 Speaker = Literal["start", "user", "aider", "model"]
 _START = re.compile(rf"{HEADING}(\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d)\s*")
@@ -59,10 +59,10 @@ def _chats(transcript: Transcript) -> list[Chat]:
         line = line.rstrip("\0\x1a").rstrip("\r\n").lstrip("\ufeff")
         if start := _START.fullmatch(line):
             seen[start[1]] += 1
-            name = hashlib.sha256(f"aider {start[1]} {seen[start[1]]}".encode()).hexdigest()[:16]
+            name = sha256(f"aider {start[1]} {seen[start[1]]}", 16)
             chats.append(Chat(name, local_time(start[1])))
         elif not chats and line.strip():
-            chats.append(Chat(hashlib.sha256(line.encode()).hexdigest()[:16], None))
+            chats.append(Chat(sha256(line, 16), None))
         elif line.rstrip() == _RESTORED and len(chats) > 1:
             restored = chats.pop()
             chats[-1].lines += restored.lines

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
 from git_provenance.agents.base import Stored, Transcript, as_dict, loads
+from git_provenance.hashing import sha256
 from git_provenance.session import Session
 
 NAME = "Gemini CLI"
@@ -46,7 +46,7 @@ def read(transcript: Transcript) -> Session:
 
 
 def project_hash(directory: str) -> str:
-    return hashlib.sha256(directory.encode(errors="replace")).hexdigest()
+    return sha256(directory)
 
 
 def project_root(project: Path) -> str:
