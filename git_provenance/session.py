@@ -80,6 +80,7 @@ class Event:
     private: bool = False  # it names a secret file: it can be evidence, but what it says is never stored
     differing: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
     ended: float | None = None  # when a tool's result came
+    searched: bool = False  # its secrets are among those that `Skipped` lists
     skipped: Skipped | None = None  # on the context event that stands for the unread part of a long transcript
 
     def but(self, **changes: Any) -> Event:
@@ -115,7 +116,7 @@ class Skipped:
     """What an earlier run knew of the part of a transcript that this one has not read."""
 
     until: int  # the line from which all is read
-    searched: int  # secrets before this line are among those below
+    searched: int  # the secrets of the events before this line are among those below
     secrets: list[tuple[str, str]]  # each value and its kind
     telling: list[Event]  # these show secrets that are nowhere in the file letter for letter
     traces: dict[str, str]  # of its edits; see capture/traces.py

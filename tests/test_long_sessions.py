@@ -104,6 +104,65 @@ def test_secrets_from_behind_the_bookmark_are_still_removed(shop):
     assert "handbook" not in next(bookmarks(shop).iterdir()).read_text()
 
 
+@pytest.mark.parametrize("command", ["decide", "checkpoint", "run"])
+def test_what_is_typed_loses_the_secrets_of_a_long_session_and_of_a_short_one_before_it(shop, command):
+    in_short, in_long = (f"tulip{random_text(9).lower()}" for _ in range(2))
+    Claude(shop, age=600).bash("cat .env", f"DB_PASSWORD={in_short}\n")
+    session = Claude(shop)
+    session.prompt("Look at the settings")
+    session.bash("cat .env.local", f"DB_PASSWORD={in_long}\n")
+    ramble(session)
+    commit_tax(session)
+
+    words = f"tried {in_short} and {in_long}"
+    options = {"decide": [], "checkpoint": ["--next"], "run": ["--kind", "test", "--", "echo"]}
+    shop.run(command, *options[command], words)
+
+    stored = shop.everything_stored()
+    assert "tried [REDACTED" in stored
+    assert in_short not in stored and in_long not in stored
+
+
+def test_a_run_that_began_behind_the_bookmark_does_not_vouch_for_later_work(shop):
+    session = Codex(shop)
+    session.prompt("Start the slow tests")
+    session.script('await tools.exec_command({cmd: "pytest -q tests/slow"});')
+    session.script_ends()
+    ramble(session)
+    commit_tax(session)
+    session.add_discount()
+    argv = ["/bin/bash", "-lc", "pytest -q tests/slow"]
+    session.item("CommandExecution", command=argv, aggregated_output=PASSED, exit_code=0)
+    assert as_without_bookmark(session)["verification"]["status"] == "none"
+
+
+def test_a_subagent_from_behind_the_bookmark_is_heard_when_it_works_again(shop):
+    session, helper = Codex(shop), Codex(shop, thread_source="subagent")
+    session.prompt("Keep a helper at hand for the tests")
+    session.item("SubAgentActivity", kind="started", agent_thread_id=helper.id)
+    ramble(session)
+    commit_tax(session)
+    session.add_discount().bash("pytest -q tests/test_discount.py", PASSED)
+    helper.bash("pytest -q", FAILED, 1)
+    assert as_without_bookmark(session)["verification"]["status"] == "failed"
+
+
+def test_old_lines_too_secret_to_hash_keep_their_failing_run(shop):
+    session = Claude(shop).add_discount()
+    shop.capture(session.id)
+    session.prompt("Read the login key from the environment")
+    session.write("shop/login.py", "def login_key(env):\n    return env.get('SHOP_KEY') or default_key()\n")
+    session.bash("pytest -q", FAILED, 1)
+    shop.git("stash", "--include-untracked", "--", "shop/login.py")
+    ramble(session)
+    session.write("shop/tax.py", TAX)
+    shop.capture(session.id)
+    session.prompt("Bring that back")
+    shop.git("stash", "pop")
+    session.bash("pytest -q tests/test_cart.py", PASSED)
+    assert as_without_bookmark(session)["verification"]["status"] == "failed"
+
+
 def test_a_new_pattern_of_the_team_reaches_behind_the_bookmark(shop):
     ramble(session := Claude(shop))
     commit_tax(session)

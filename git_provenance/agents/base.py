@@ -38,12 +38,9 @@ class TooDeep(TooLarge):
 class Stretch(NamedTuple):
     """Whole lines of a file."""
 
-    line: int  # the number of the first
-    start: int  # in bytes
-    end: int
-
-
-_WHOLE = Stretch(1, 0, 2**62)
+    line: int = 1  # the number of the first
+    start: int = 0  # in bytes
+    end: int = 2**62
 
 
 class Part(NamedTuple):
@@ -52,6 +49,9 @@ class Part(NamedTuple):
     stretches: Sequence[Stretch]  # in order
     since: float  # a subagent's file that has not been written since then is not wanted,
     sources: Collection[str]  # unless it is one of these
+
+    def wants(self, source: str, path: Path) -> bool:
+        return source in self.sources or path.stat().st_mtime >= self.since - 2
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Transcript:
 
     def wants(self, source: str, path: Path) -> bool:
         """Whether to read this other file of the session."""
-        return not self.part or source in self.part.sources or path.stat().st_mtime >= self.part.since - 2
+        return not self.part or self.part.wants(source, path)
 
     def with_files(self, others: Mapping[str, Path]) -> dict[str, Path]:
         """For `Session.files`. Nothing, unless its lines are where they are in the file: UTF-8, not compressed."""
@@ -88,9 +88,9 @@ class Transcript:
         with self._open() as stream:
             if (encoding := encoding_of(stream.peek(256))) != _UTF_8:
                 text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
-                yield from ((number, line) for number, _, line in self._split(text, _WHOLE, "\n"))
+                yield from ((number, line) for number, _, line in self._split(text, Stretch(), "\n"))
                 return
-            for stretch in self.part.stretches if self.part else [_WHOLE]:
+            for stretch in self.part.stretches if self.part else [Stretch()]:
                 for number, start, line in self._split(stream, stretch, b"\n"):
                     yield number, line.decode("utf-8" if start else _UTF_8, errors="replace")
 

@@ -21,6 +21,7 @@ Lessons = Sequence[tuple[Event, Sequence[tuple[str, str]]]]  # events, and the s
 _KEPT_SLICE = 1000  # events. The commit's own work is read again to complete or amend it, unless there is more
 _MARGIN = 10  # events; the first few may be read wrongly, for want of what came before
 _RESULT_WITHIN = 500  # lines after its call
+_OPEN = 200  # commands; a script announces many that never run
 _DAYS = 30
 
 
@@ -44,6 +45,8 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     pins = [lines.pin(event, "uncommitted") for event in piece.left_out if event in is_unread]
     pins += [lines.pin(event, "outline") for event in _outline(known, before[turns])]
     pins += [pin for pin in mark.pins if pin.role == "secret" or pin.at == 0]
+    running = [lines.pin(e, "open") for e in unread if e.kind == "command" and _is_open(e) and not e.source]
+    pins += [*(pin for pin in mark.pins if pin.role == "open"), *running][-_OPEN:]
     models = [lines.pin(event, "context") for event in _settings(unread, mark)]
     pins += models or [pin for pin in mark.pins if pin.role == "context"]
     if mark.line == 1:
@@ -59,9 +62,10 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     for name in {path.name, *(place.file for place in mark.secrets)}:
         size = (path.parent / name).stat().st_size
         mark.seals[name] = size, bookmarks.seal(path.parent / name, size)
+    mark.others |= {source: os.path.relpath(file, path.parent) for source, file in session.files.items() if source}
     own = [event for event in events[len(unread) :] if not event.source]
     # A result can still be added to a call, and words that were queued are placed where they were typed.
-    mark.searched = min(event.at for event in own if event.outcome == "pending" or event in own[-_MARGIN:])
+    mark.searched = min(event.at for event in own if _is_open(event) or event in own[-_MARGIN:])
     mark.line, mark.start, mark.time = start.at, lines.between(start.at, start.at).start, start.time or 0
     mark.pins = list(dict.fromkeys(pins))
     mark.save(repo, path)
@@ -76,7 +80,7 @@ class _Lines:
         self._pinned = {(pin.source, pin.at): pin for pin in mark.pins}
         self._events = [event for event in events if not event.source and event.at >= mark.line]
         self._events.sort(key=lambda event: event.at)
-        read = self._transcript.raw_lines(Stretch(mark.line, mark.start, 2**62))
+        read = self._transcript.raw_lines(Stretch(mark.line, mark.start))
         self._starts, self._end = {}, mark.start
         for number, start, line in read:
             self._starts[number], self._end = start, start + len(line)
@@ -96,10 +100,10 @@ class _Lines:
 
     def places(self, event: Event, secrets: Iterable[tuple[str, str]], file: Path | None) -> Iterator[Place]:
         """Of those secrets that are in the file as they are."""
-        if file is None or not (event.source or event.at in self._starts):
+        if file is None or file.suffix != ".jsonl" or not (event.source or event.at in self._starts):
             return
         name = os.path.relpath(file, self._path.parent)
-        stretch = Stretch(1, 0, 2**62) if event.source else self.between(event.at, event.at + _RESULT_WITHIN)
+        stretch = Stretch() if event.source else self.between(event.at, event.at + _RESULT_WITHIN)
         wanted = dict(secrets)
         for _, start, line in Transcript(file).raw_lines(stretch):
             for value in list(wanted):
@@ -108,6 +112,11 @@ class _Lines:
                     yield Place(name, start + line.index(form), len(form), wanted.pop(value))
             if not wanted:
                 return
+
+
+def _is_open(event: Event) -> bool:
+    """A process can outlive the turn that was interrupted."""
+    return event.outcome in ("pending", "interrupted")
 
 
 def _means(form: bytes, value: str) -> bool:

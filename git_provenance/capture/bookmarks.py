@@ -21,6 +21,8 @@ from git_provenance.session import Event, Session, Skipped
 from git_provenance.store.files import write_whole
 
 if TYPE_CHECKING:
+    from git_provenance.capture.change import FileChange
+    from git_provenance.capture.lines import Credit
     from git_provenance.capture.timeline import Timeline
 
 _SEALED = 4096
@@ -33,7 +35,8 @@ class Pin(NamedTuple):
     source: str
     at: int
     stretch: Stretch | None  # None in a subagent's file, which is read whole
-    # "context" for the reader alone; "outline"; "uncommitted", an edit; or "secret", an event that shows one
+    # "context" for the reader alone; "outline"; "uncommitted", an edit; "secret", an event that shows one;
+    # or "open", a command that has not ended
     role: str
 
 
@@ -55,6 +58,7 @@ class Bookmark:
     pins: list[Pin] = field(default_factory=list)
     secrets: list[Place] = field(default_factory=list)
     traces: dict[str, str] = field(default_factory=dict)
+    others: dict[str, str] = field(default_factory=dict)  # by source, the files of subagents
     seals: dict[str, tuple[int, str]] = field(default_factory=dict)  # by file: a size, and a hash of the bytes there
 
     @classmethod
@@ -92,13 +96,20 @@ def suffices(timeline: Timeline, skipped: Skipped) -> bool:
     in_full = before[slicing.reach(before)[1] :]
     if not in_full or events.index(in_full[0]) < resumes_at(events, skipped.until):
         return False
-    for path, file in timeline.change.files.items():  # as when a stash comes back
-        unexplained = (line for number, line in file.added.items() if (path, number) not in credit.lines)
-        old = "".join(skipped.traces.get(traces.name_key(name), "") for name in {path, file.old_path})
-        new = traces.of_lines(unexplained) - traces.of_lines(file.removed) if old else set()
-        if new and len(new & traces.split(old)) >= min(_CHANCE, len(new) / 2):
-            return False
-    return True
+    return not any(_may_be_old(file, credit, skipped) for file in timeline.change.files.values())
+
+
+def _may_be_old(file: FileChange, credit: Credit, skipped: Skipped) -> bool:
+    """Whether lines that no edit explains may have been written in the unread part, as when a stash comes back."""
+    keys = {traces.name_key(name) for name in (file.path, file.old_path)} & skipped.traces.keys()
+    if not keys:
+        return False
+    unexplained = (line for number, line in file.added.items() if (file.path, number) not in credit.lines)
+    moved = {"", *map(traces.telling, file.removed)}
+    new = [line for line in unexplained if traces.telling(line) not in moved]
+    hashes, unhashed = traces.of_lines(new), len(set(filter(traces.withheld, new)))
+    old = traces.split("".join(skipped.traces[key] for key in keys))
+    return bool(new) and len(hashes & old) + unhashed >= min(_CHANCE, (len(hashes) + unhashed) / 2)
 
 
 def resumes_at(events: list[Event], line: int) -> int:
@@ -117,8 +128,8 @@ def folder(repo: Repo) -> Path:
 
 
 def _read_from(mark: Bookmark, stored: Stored) -> Session | None:
-    stretches = _joined([*(pin.stretch for pin in mark.pins if pin.stretch), Stretch(mark.line, mark.start, 2**62)])
-    session = stored.read(Part(stretches, mark.time, {pin.source for pin in mark.pins}))
+    stretches = _joined([*(pin.stretch for pin in mark.pins if pin.stretch), Stretch(mark.line, mark.start)])
+    session = stored.read(part := Part(stretches, mark.time, {pin.source for pin in mark.pins}))
     resumed = resumes_at(session.events, mark.line)
     before, after = session.events[:resumed], session.events[resumed:]
     # Resuming a session can write old records again, and only the whole transcript shows them to be old.
@@ -132,14 +143,22 @@ def _read_from(mark: Bookmark, stored: Stored) -> Session | None:
     found = {(event.source, event.at) for event in pinned("uncommitted", "secret") if event.outcome != "pending"}
     if any(pin.role in ("uncommitted", "secret") and (pin.source, pin.at) not in found for pin in mark.pins):
         return None
+    if any(event.outcome == "done" for event in pinned("open") if event.kind == "command"):
+        return None  # its result belongs where it began
+    folder = stored.path.parent
     try:
-        secrets = [(_value(stored.path.parent / place.file, place), place.kind) for place in mark.secrets]
+        # A reader may know of a subagent only from the line that started it.
+        if any(part.wants(name, folder / file) for name, file in mark.others.items() if name not in session.files):
+            return None
+        secrets = [(_value(folder / place.file, place), place.kind) for place in mark.secrets]
     except (OSError, ValueError):
         return None
     telling = list(shell_effects.expand(pinned("secret")))
     skipped = Skipped(mark.line, mark.searched, secrets, telling, mark.traces, stored.read)
     kept = set(pinned("outline", "uncommitted"))
     session.events = [Event("context", 0, skipped=skipped), *(event for event in before if event in kept), *after]
+    for event in session.events:
+        event.searched = not event.source and event.at < mark.searched
     return session
 
 

@@ -103,9 +103,9 @@ def running(env: Mapping[str, str], warnings: list[str], repo: Repo | None = Non
 
 
 def recent_events(repo: Repo) -> list[Event]:
-    """Of the latest sessions here. A value that they show to be a secret is one in what a person types, too."""
-    latest = readable(repo, agents.near(repo.worktrees)[:_RECENT], [])
-    return [event for session in latest for event in session.events]
+    """Of the running sessions, and the latest here. A secret that they show is one in what is typed, too."""
+    found = {stored.id: stored for stored in (*agents.in_environment(repo.env), *agents.near(repo.worktrees)[:_RECENT])}
+    return [event for session in readable(repo, found.values(), []) for event in session.events]
 
 
 def readable(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:

@@ -91,8 +91,7 @@ def _earlier(repo: Repo, words: str) -> list[str]:
 def _decision(repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]) -> Decision:
     # What a session has seen may be a secret here too, though nothing in these words marks it.
     running = candidates.running(os.environ, [])
-    seen = [event for session in running for event in session.events] or candidates.recent_events(repo)
-    scrub = Gate(seen, settings.load(repo), str(repo.top)).text
+    scrub = Gate(candidates.recent_events(repo), settings.load(repo), str(repo.top)).text
     if because.strip():
         text = f"{text.strip().rstrip('.')}, because {re.sub(r'(?i)^because ', '', because.strip())}"
     for words in (text, *rejected):

@@ -92,7 +92,8 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
         if chosen
         else (old or Checkpoint()) | standing.empty(repo) | {"clone": name}
     )
-    scrub = Gate(chosen.events if chosen else candidates.recent_events(repo), settings.load(repo), str(repo.top)).text
+    seen = [*(chosen.events if chosen else ()), *candidates.recent_events(repo)]
+    scrub = Gate(seen, settings.load(repo), str(repo.top)).text
     remarks: Remarks = new.get("remarks", {})
     new["at"] = format_time(time.time())
     if step is not None:

@@ -25,16 +25,15 @@ class Gate:
         self._places = _places(root, nested, home)
         # Each event that showed new secrets, and how many were known before and after it.
         self._lessons: list[tuple[Event, int, int]] = []
-        known, searched = self._scrubber.known, 0
+        known = self._scrubber.known
         for event in events:
             before = len(known)
             if event.skipped:
-                searched = event.skipped.searched
                 for value, kind in event.skipped.secrets:
                     known.add(Secret(value, kind))
                 for telling in event.skipped.telling:
                     self._learn(telling)
-            elif event.source or event.at >= searched:
+            elif not event.searched:
                 self._learn(event)
                 if len(known) > before:
                     self._lessons.append((event, before, len(known)))

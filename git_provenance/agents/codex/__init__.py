@@ -57,20 +57,22 @@ def read(transcript: Transcript) -> Session:
     session = Session(as_text(meta.get("id")), NAME, as_text(meta.get("cli_version")), as_text(meta.get("cwd")))
     session.parent = "" if _is_subagent(meta) else as_text(meta.get("forked_from_id"))
     session.warnings, session.window = transcript.warnings(), rollout.window
-    session.events = _whole(rollout, _home_of(transcript.path), {transcript.path})
-    session.files = transcript.with_files({})
+    files: dict[str, Path] = {}
+    session.events = _whole(rollout, _home_of(transcript.path), {transcript.path}, files)
+    session.files = transcript.with_files(files)
     return session
 
 
-def _whole(rollout: Rollout, home: Path, seen: set[Path | None]) -> list[Event]:
-    """A rollout's events, with those of its subagents and of the history that it only points at."""
+def _whole(rollout: Rollout, home: Path, seen: set[Path | None], files: dict[str, Path]) -> list[Event]:
+    """A rollout's events, with those of the history that it only points at, and of subagents, whose `files` it adds."""
     from git_provenance.agents.history import interleave
 
     helpers = []
     for thread, spawn in rollout.subagents.items():
         for path in _unread(home, thread, seen)[:1]:
             seen.add(path)
-            events = _whole(rollout.of(Transcript(path), source=thread, subagent=thread), home, seen)
+            files[thread] = path
+            events = _whole(rollout.of(Transcript(path), source=thread, subagent=thread), home, seen, files)
             helpers.append(events)
             if answers := [e.text for e in events if e.kind == "message" and e.subagent == thread]:
                 spawn.output = answers[-1]
@@ -80,7 +82,7 @@ def _whole(rollout: Rollout, home: Path, seen: set[Path | None]) -> list[Event]:
         thread = as_text(rollout.meta.get("forked_from_id") or rollout.meta.get("id"))
         for path in _unread(home, thread, seen)[:1]:
             seen.add(path)
-            inherited = _whole(rollout.of(Transcript(path), source=thread, before=end), home, seen)
+            inherited = _whole(rollout.of(Transcript(path), source=thread, before=end), home, seen, files)
     return inherited + interleave(rollout.events, helpers)
 
 
