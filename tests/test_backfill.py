@@ -48,7 +48,7 @@ def test_sessions_do_not_pile_up_in_memory(shop):
     def peak():
         """In bytes."""
         script = "import tracemalloc as t; from git_provenance.cli import app, backfill; t.start(); "
-        script += "app.main(['backfill', '-n']); print(t.get_traced_memory()[1])"
+        script += "app.run(['backfill', '-n']); print(t.get_traced_memory()[1])"
         *_, summary, size = shop.call(sys.executable, "-c", script).stdout.splitlines()
         assert summary.startswith("Would record 1 of")
         return int(size)
