@@ -1,4 +1,4 @@
-"""`resume` and an agent's stop hook, in a session of 1 MB whose work is not committed yet."""
+"""`resume` and an agent's stop hook, in a session whose work is not committed yet."""
 
 import json
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from functools import partial
 
 from benchmarks.speed.bench import Bench, Cost, Row, Snapshot, against
 from benchmarks.speed.commit import Commit
+from benchmarks.speed.work import MB
 
 
 class Pause:
     """A session that has ended a turn. Its stop hook last ran a turn ago."""
 
-    def __init__(self, bench: Bench) -> None:
-        session = Commit(bench, "continuing", hooks=True)
+    def __init__(self, bench: Bench, size: float) -> None:
+        session = Commit(bench, f"continuing-{size}", hooks=True, size=size * MB)
         self.bench, self.repo, work = bench, session.repo, session.work
         work.end_commit("nothing was committed")
         self.never_stopped = Snapshot(self.repo / ".git/provenance")
@@ -34,12 +35,13 @@ class Pause:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    pause = Pause(bench)
-    trials = {
-        "An agent's stop hook, in a 1 MB session": partial(pause.stop, pause.a_turn_ago),
-        "`resume` after it": partial(pause.resume, pause.stopped),
-        "`resume` from the 1 MB transcript alone, with no stop hook": partial(pause.resume, pause.never_stopped),
-    }
-    floor, *costs = bench.side_by_side(bench.floor, *trials.values())
-    for work, cost in zip(trials, costs, strict=True):
-        yield against(work, cost, floor, 1.5)
+    for size in (0.5, 1):  # the first is about the median of the real sessions
+        pause = Pause(bench, size)
+        trials = {
+            f"An agent's stop hook, in a {size} MB session": partial(pause.stop, pause.a_turn_ago),
+            "`resume` after it": partial(pause.resume, pause.stopped),
+            "`resume` with no stop hook, from two transcripts": partial(pause.resume, pause.never_stopped),
+        }
+        floor, *costs = bench.side_by_side(bench.floor, *trials.values())
+        for work, cost in zip(trials, costs, strict=True):
+            yield against(work, cost, floor, 1.5)

@@ -32,7 +32,7 @@ def take(repo: Repo, base: str | None = None) -> Snapshot:
     ]
     modified = repo.run("diff-files", "-z", "--name-only").split("\0")
     with tempfile.TemporaryDirectory(prefix="git-provenance-") as folder:
-        index = repo.top / repo.run("rev-parse", "--git-path", "index")
+        index = repo.top / (repo.env.get("GIT_INDEX_FILE") or repo.git_dir / "index")
         if index.exists():
             shutil.copy2(index, Path(folder, "index"))
         scratch = replace(repo, env={**repo.env, "GIT_INDEX_FILE": str(Path(folder, "index"))})

@@ -75,7 +75,7 @@ def after_run(timeline: Timeline, ended: float, dirty: Sequence[str]) -> set[str
     """What changed after a session's test run that its transcript may not show, committed or not."""
     repo, suspects, changed = timeline.repo, set(dirty), set[str]()
     later = repo.log(f"-{_COMMITS}", f"--since=@{int(ended)} +0000", "--ignore-missing", "HEAD")
-    notes = Store(repo).read_many([commit.id for commit in later])
+    notes = Store(repo).read_many([commit.id for commit in later]) if later else {}
     for commit in later:
         records = map(known_part, notes[commit.id].records)
         if own := [r.get("verification", {}) for r in records if r.get("session", {}).get("id") == timeline.session.id]:
