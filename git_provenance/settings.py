@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from git_provenance.compiled import constant
 from git_provenance.errors import ProvenanceError
 from git_provenance.gate import QUESTIONS
 from git_provenance.git import Repo
@@ -18,6 +19,9 @@ _LIMIT = 256 * 1024
 CHECK_KINDS = ("test", "lint", "typecheck", "build")
 # What `review` and `audit` can find, most serious first.
 FINDINGS = ("failed", "invalid", "missing", "gate", "stale", "unbacked", "flagged", "unknown", "purged", "untested")
+# Escapes and sets are read past. Before 3.11.5, Python matches such a repeat wrongly.
+_POSSESSIVE_GROUP = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|(\)BLANK(?:[*+?]|\{[\d,]+\})\+)"
+_BLANK = r"(?:\s|#[^\n]*\n)*"
 
 
 class SettingsError(ProvenanceError):
@@ -105,11 +109,22 @@ def _secrets(value: object) -> dict[str, str]:
         if posix := re.search(r"\[:(?:al(?:num|pha)|x?digit|lower|upper|space|blank|word|punct|graph):\]", pattern):
             raise SettingsError(f"`secrets.{name}` has {posix[0]}, which Python's patterns lack; write it as a range")
         value[name] = pattern = pattern.rstrip("\n")  # which `|` and `>` add
-        try:
-            re.compile(pattern)
-        except (re.error, ValueError, RecursionError, OverflowError) as error:
-            raise SettingsError(f"`secrets.{name}` is not a regular expression ({error})") from None
+        secret_pattern(name, pattern)
     return value
+
+
+def secret_pattern(name: object, source: str) -> re.Pattern[str]:
+    key = f"`secrets.{name}`"
+    if not isinstance(name, str) or not re.fullmatch(r"[^\[\]\x00-\x1f\x7f-\x9f]{1,60}", name):
+        raise SettingsError(f"the secret pattern {name!r} needs a name of up to 60 characters, without square brackets")
+    try:
+        pattern = re.compile(source, re.MULTILINE)
+    except (re.error, TypeError, ValueError, RecursionError, OverflowError) as error:
+        raise SettingsError(f"{key} is not a regular expression ({error})") from None
+    possessive = _POSSESSIVE_GROUP.replace("BLANK", _BLANK if pattern.flags & re.VERBOSE else "")
+    if any(constant(possessive, re.ASCII).findall(source)):
+        raise SettingsError(f"{key} repeats a group possessively, which some Pythons get wrong; use `(?>(…)*)`")
+    return pattern
 
 
 def _checks(value: object) -> dict[str, list[str]]:

@@ -38,6 +38,8 @@ def test_the_policy_however_it_was_saved(data):
         (r'secrets: {key: "acme-\d+"}', "only in single quotes"),
         ("secrets: {key: 'acme-[[:digit:]]+'}", "[:digit:]"),
         ("secrets: {key: '(?a)(?u)x'}", "not a regular expression"),
+        ("secrets: {key: 'k(?:ab)*+'}", "repeats a group possessively"),
+        ("secrets: {'[key]': acme}", "without square brackets"),
         ("```yaml\ngate: true\n```", "line 1: a Markdown code fence"),
         ("gate: " + "[" * 100_000, "nested more than 32 levels"),
         ("gate: " + "[" * 32 + "]" * 32, "nested more than 32 levels"),

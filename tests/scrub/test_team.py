@@ -19,7 +19,7 @@ def test_team_patterns():
 
 @pytest.mark.parametrize("pattern", ["(", "a{99999999999}", 7, "(" * 5000])
 def test_a_bad_team_pattern_is_named(pattern):
-    with pytest.raises(ProvenanceError, match="'badge'"):
+    with pytest.raises(ProvenanceError, match="secrets.badge"):
         Scrubber({"badge": pattern})
 
 
@@ -27,7 +27,7 @@ def test_a_bad_team_pattern_is_named(pattern):
     "pattern", ["k(?:ab?c)*+", "(ab)++", "(ab)?+", "(ab){2,}+", r"\\(ab)*+", "(?x)(ab) # why\n *+"]
 )
 def test_a_possessive_repeat_of_a_group_is_refused(pattern):
-    with pytest.raises(ProvenanceError, match="'badge' repeats a group possessively"):
+    with pytest.raises(ProvenanceError, match="badge` repeats a group possessively"):
         Scrubber({"badge": pattern})
 
 
@@ -74,6 +74,6 @@ def test_the_commit_stands_and_nothing_is_stored(hooked, pattern):
     session.add_tax()
     hooked.git("add", "-A")
     done = hooked.call("git", "commit", "-m", "Add tax", env=session.env)
-    assert "the secret pattern 'badge'" in done.stderr
+    assert "badge" in done.stderr and ".provenance.yml" in done.stderr
     assert hooked.git("log", "-1", "--format=%s").strip() == "Add tax"
     assert "a" * 60 not in str(hooked.everything_stored())
