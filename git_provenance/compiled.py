@@ -18,6 +18,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from git_provenance import cachefile
+
+_PYTHON = f"{sys.version} {os.uname()[4]}"
 _FUNCTION = 1  # in a code object's flags
 _MOST = 4000  # entries; those of old releases stay until the file has this many
 
@@ -32,11 +35,8 @@ def constant(pattern: str, flags: int = 0) -> re.Pattern[str]:
 
 def install() -> None:
     """For a process of our own only, since it reaches every library in it."""
-    with suppress(OSError, ValueError, EOFError, TypeError), open(_path(), "rb") as file:
-        check, data = file.read(4), file.read()
-        # Code is run from it, and a damaged pattern could let a secret through.
-        if os.fstat(file.fileno()).st_uid == os.getuid() and check == _checksum(data):
-            _saved.update(marshal.loads(data))
+    with suppress(OSError):
+        _saved.update(cachefile.load(_path(), _PYTHON, private=True) or {})
     compiler = vars(sys.modules.get("re._compiler", re))
     if "_code" in compiler:
         compiler["compile"] = partial(_pattern, compiler["compile"])
@@ -45,13 +45,8 @@ def install() -> None:
 
 def save() -> None:
     if _new:
-        from pathlib import Path
-
-        from git_provenance.store.files import write_whole
-
-        data = marshal.dumps(_saved | _new if len(_saved) < _MOST else _new)
         with suppress(OSError):
-            write_whole(Path(_path()), _checksum(data) + data, mode=0o600)
+            cachefile.save(_path(), _PYTHON, _saved | _new if len(_saved) < _MOST else _new, private=True)
 
 
 def _method(source: str, *namespaces: Any) -> None:
@@ -96,17 +91,5 @@ def _rebuilt(pattern: str | bytes, parts: bytes) -> object:
     return sys.modules["_sre"].compile(pattern, flags, memoryview(code).cast("I").tolist(), groups, numbers, in_order)
 
 
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4)
-
-
-def cache_folder() -> str:
-    folder = os.environ.get("XDG_CACHE_HOME", "")
-    folder = folder if os.path.isabs(folder) else os.path.expanduser("~/.cache")
-    if not os.path.isabs(folder):
-        raise FileNotFoundError(folder)  # there is no home
-    return os.path.join(folder, "git-provenance")
-
-
 def _path() -> str:
-    return os.path.join(cache_folder(), f"compiled-{_checksum(f'{sys.version} {os.uname()[4]}'.encode()).hex()}")
+    return cachefile.in_home(f"compiled-{zlib.crc32(_PYTHON.encode()):08x}")

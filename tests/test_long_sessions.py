@@ -101,7 +101,7 @@ def test_secrets_from_behind_the_bookmark_are_still_removed(shop):
     stored = shop.everything_stored()
     assert "log in with" in stored
     assert not [secret for secret in (plain, escaped, in_helper) if secret in stored]
-    assert "handbook" not in next(bookmarks(shop).iterdir()).read_text()
+    assert b"handbook" not in next(bookmarks(shop).iterdir()).read_bytes()
 
 
 @pytest.mark.parametrize("command", ["decide", "checkpoint", "run"])

@@ -12,13 +12,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_provenance import __version__, settings
+from git_provenance import cachefile, settings
 from git_provenance.agents.base import Part, Stored, Stretch
 from git_provenance.capture import shell_effects, traces
 from git_provenance.git import Repo
 from git_provenance.hashing import sha256
 from git_provenance.session import Event, Session, Skipped
-from git_provenance.store.files import write_whole
 
 if TYPE_CHECKING:
     from git_provenance.capture.change import FileChange
@@ -64,10 +63,9 @@ class Bookmark:
     @classmethod
     def load(cls, repo: Repo, transcript: Path) -> Bookmark | None:
         """None if there is none, or if the files have been changed other than by adding to them."""
-        with suppress(OSError, ValueError, TypeError):
-            check, _, data = _path(repo, transcript).read_bytes().partition(b"\n")
-            if check == _checksum(repo, data):
-                mark = cls(**json.loads(data))
+        with suppress(OSError, TypeError):
+            if saved := cachefile.load(_path(repo, transcript), _key(repo), private=True):
+                mark = cls(**json.loads(saved))
                 mark.pins = [Pin(source, at, lines and Stretch(*lines), role) for source, at, lines, role in mark.pins]
                 mark.secrets = [Place(*place) for place in mark.secrets]
                 if all(seal(transcript.parent / name, size) == old for name, (size, old) in mark.seals.items()):
@@ -75,8 +73,8 @@ class Bookmark:
         return None
 
     def save(self, repo: Repo, transcript: Path) -> None:
-        data = json.dumps(vars(self)).encode()
-        write_whole(_path(repo, transcript), _checksum(repo, data) + b"\n" + data, mode=0o600)
+        saved = json.dumps(vars(self))  # marshal takes no named tuples
+        cachefile.save(_path(repo, transcript), _key(repo), saved, private=True)
 
 
 def read(repo: Repo, stored: Stored) -> Session:
@@ -182,7 +180,6 @@ def _path(repo: Repo, transcript: Path) -> Path:
     return folder(repo) / sha256(json.dumps([str(repo.top), str(transcript)]), 16)
 
 
-def _checksum(repo: Repo, data: bytes) -> bytes:
+def _key(repo: Repo) -> str:
     """Another release, or other patterns in the settings, may find secrets where the last search found none."""
-    policy = json.dumps([__version__, settings.load(repo).secrets]).encode()
-    return sha256(policy + data).encode()
+    return json.dumps([cachefile.RELEASE, settings.load(repo).secrets])

@@ -5,12 +5,11 @@ Every hand-made commit loads this, so it imports only what is built into Python.
 
 from __future__ import annotations
 
-import marshal
 import os
 import sys
 import zlib
 
-from git_provenance import __version__, watch
+from git_provenance import cachefile, watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 Entry = tuple[float, "Edits"]
 
 UNCOMMITTED = 30 * 86400  # how long work may lie about before its commit: as long as agents keep transcripts by default
-_FORM = f"1 {__version__} {sys.hexversion}".encode()
+_FORM = f"1 {cachefile.RELEASE}"
 
 
 class Index:
@@ -30,9 +29,10 @@ class Index:
         self._top = top
         self._entries_file = os.path.join(common_dir, "provenance", "cache", "edited")
         self._listing_file = os.path.join(git_dir, "provenance", "cache", "listing")
-        self.entries: dict[int, Entry] = _load(self._entries_file)  # by a hash of a session's file, id and time
+        # By a hash of a session's file, id and time.
+        self.entries: dict[int, Entry] = cachefile.load(self._entries_file, _FORM) or {}
         self._saved = set(self.entries)
-        self._listing = _load(self._listing_file)
+        self._listing: dict[str, Any] = cachefile.load(self._listing_file, _FORM) or {}
 
     def watching(self) -> watch.Watch:
         return watch.Watch(self._top, self._listing.get("answers", {}))
@@ -53,38 +53,14 @@ class Index:
         """The listing holds only while the variables in `unset` are."""
         entries = {key: self.entries[key] for _, key in sessions if key in self.entries}
         if entries.keys() - self._saved:
-            _save(self._entries_file, entries)
+            cachefile.save(self._entries_file, _FORM, entries)
         listing: dict[str, Any] = {"answers": seen.answers}
         if seen.is_sure and len(entries) == len(sessions):
             variables = seen.variables | dict.fromkeys(unset, watch.UNSET)
             listing |= {"stamps": seen.stamps, "variables": variables, "place": self._place()}
             listing |= {"since": since, "sessions": sessions}
         if listing != self._listing:
-            _save(self._listing_file, listing)
+            cachefile.save(self._listing_file, _FORM, listing)
 
     def _place(self) -> int:
         return zlib.crc32(os.fsencode(f"{self._top} {os.path.expanduser('~')} {sys.prefix}"))
-
-
-def _load(path: str) -> dict[Any, Any]:
-    try:
-        with open(path, "rb") as file:
-            check, data = file.read(4), file.read()
-    except OSError:
-        return {}
-    return marshal.loads(data) if data and check == _check(data) else {}  # marshal trusts what it is given
-
-
-def _save(path: str, value: dict[Any, Any]) -> None:
-    from contextlib import suppress
-    from pathlib import Path
-
-    from git_provenance.store.files import write_whole
-
-    data = marshal.dumps(value)
-    with suppress(OSError):
-        write_whole(Path(path), _check(data) + data)
-
-
-def _check(data: bytes) -> bytes:
-    return zlib.crc32(data, zlib.crc32(_FORM)).to_bytes(4)

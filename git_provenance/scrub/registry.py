@@ -1,28 +1,24 @@
 """The patterns of detect-secrets' detectors: from a copy in the user's cache, or else by a slow import."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from git_provenance.compiled import cache_folder
-from git_provenance.hashing import sha256
-from git_provenance.store.files import write_whole
+from git_provenance import cachefile
 
+_FILE = "detectors"
 Sources = dict[str, list[tuple[str, int]]]  # each plugin's patterns and their flags
 
 
 def load(plugins: Sequence[str]) -> Sources:
     with suppress(OSError):
-        seal, _, data = _path().read_bytes().partition(b"\n")
-        if seal == _seal(plugins, data):
-            return {plugin: list(map(tuple, patterns)) for plugin, patterns in json.loads(data).items()}
+        if saved := cachefile.load(cachefile.in_home(_FILE), _key(plugins), private=True):
+            return dict(saved)
     sources = {plugin: _imported(plugin) for plugin in plugins}
-    data = json.dumps(sources).encode()
     with suppress(OSError):
-        write_whole(_path(), _seal(plugins, data) + b"\n" + data, mode=0o600)
+        cachefile.save(cachefile.in_home(_FILE), _key(plugins), sources, private=True)
     return sources
 
 
@@ -32,13 +28,8 @@ def _imported(plugin: str) -> list[tuple[str, int]]:
     return [(pattern.pattern, pattern.flags) for pattern in detector.denylist]
 
 
-def _path() -> Path:
-    return Path(cache_folder(), "detectors")
-
-
-def _seal(plugins: Sequence[str], data: bytes) -> bytes:
-    """Fits only an undamaged copy of the installed version. A damaged pattern may well compile, and miss."""
-    return sha256(_version() + " ".join(plugins).encode() + data).encode()
+def _key(plugins: Sequence[str]) -> str:
+    return f"{_version()!r} {' '.join(plugins)}"
 
 
 def _version() -> bytes:

@@ -19,7 +19,7 @@ def test_team_patterns():
 
 @pytest.mark.parametrize("pattern", ["(", "a{99999999999}", 7, "(" * 5000])
 def test_a_bad_team_pattern_is_named(pattern):
-    with pytest.raises(ProvenanceError, match="secrets.badge"):
+    with pytest.raises(ProvenanceError, match=r"secrets\.badge"):
         Scrubber({"badge": pattern})
 
 
