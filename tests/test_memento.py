@@ -109,6 +109,8 @@ def test_our_own_record_comes_first(shop):
         ("share-notes upstream", "sync upstream"),
         ("notes-sync --strategy union upstream", "sync upstream"),
         ("notes-carry --onto a --from-range=b..c", "carry --onto a --from-range=b..c"),
+        ("doctor origin --format json", "doctor --format json"),
+        ("doctor --format json", "doctor --format json"),
         ("audit --range=a..b --strict", "audit --strict a..b"),
         ("commit abc --summary-skill default -m x", "commit abc --summarize -m x"),
         ("amend --summary-skill=mine --summary-max-prompt-chars 9", "amend --summarize"),

@@ -24,6 +24,8 @@ def translate(args: list[str]) -> list[str]:
         rest = []
     elif command == "notes-sync":  # records merge by id, so there is no strategy to choose
         rest = _take(rest, "--strategy")[0]
+    elif command == "doctor" and rest and not rest[0].startswith("-"):  # a remote; we check them all
+        rest = rest[1:]
     elif command == "audit":
         rest, ranges = _take(rest, "--range")
         rest += ranges
