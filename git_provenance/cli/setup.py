@@ -73,10 +73,11 @@ def _offer_publishing(repo: Repo, publish: bool | None) -> None:
         if not name or remotes.publishing_to(repo) is not None:
             return
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            click.echo("Records stay local until you publish them. To do so at every `git push`, run init --publish.")
+            click.echo("Records stay local. To publish them at every `git push`, run `git provenance init --publish`.")
             return
         click.echo(remotes.WHAT_LEAVES)
         publish = click.confirm(inert(f"Publish records to {name} at every `git push`?"))
-    repo.run("config", PUBLISH, name if publish else "false")
+    chosen = dict.fromkeys([*(remotes.publishing_to(repo) or []), name])
+    repo.run("config", PUBLISH, " ".join(chosen) if publish else "false")
     by_hand = "Records stay local until `git provenance push` or `sync`."
     click.echo(inert(f"`git push` to {name} now publishes records too." if publish else by_hand))

@@ -91,6 +91,17 @@ def test_records_are_scanned_again_on_the_way_out(team):
     assert "[REDACTED:ticket]" in team.origin.note(ann.head) == ann.note()
 
 
+def test_choosing_to_publish_keeps_the_remotes_already_chosen(shop):
+    for name in ("origin", "backup"):
+        shop.git("remote", "add", name, f"../{name}.git")
+    shop.git("config", "provenance.publish", "backup")
+    for _ in range(2):
+        shop.run("init", "--publish")
+        assert shop.git("config", "provenance.publish") == "backup origin"
+    shop.run("init", "--no-publish")
+    assert shop.git("config", "provenance.publish") == "false"
+
+
 def test_a_plain_push_publishes_only_when_chosen_and_only_if_it_arrives(team):
     ann = team.clone("ann", "init")
     work(ann, "tax")
