@@ -7,6 +7,7 @@ import importlib
 import click
 
 from git_provenance import __version__
+from git_provenance.errors import UsageError
 
 # The commands in the order of the help, each with its module.
 _SECTIONS = {
@@ -38,6 +39,16 @@ class _Commands(click.Group):
         command: click.Command = getattr(importlib.import_module(f"git_provenance.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS:
+            from difflib import get_close_matches
+
+            guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(args[0], _COMMANDS, 1))
+            raise UsageError(f"{args[0]!r} is not a command.{guess} `git provenance -h` lists them.")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
             commands = ((name, self.get_command(ctx, name)) for name in names)
@@ -57,9 +68,12 @@ def provenance() -> None:
 def run(args: list[str]) -> int:
     try:
         status = provenance.main(args, prog_name="git provenance", standalone_mode=False)
-    except click.ClickException as error:
+    except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
+    except click.UsageError as error:  # click would suggest --help, which git can turn into a look-up of the man page
+        command = f"git provenance {args[0]}" if args[0] in _COMMANDS else "git provenance"
+        raise UsageError(f"{error.format_message().rstrip()}\n`{command} -h` shows how to use it.") from None
     except click.Abort:
         raise KeyboardInterrupt from None
     return status if isinstance(status, int) else 0

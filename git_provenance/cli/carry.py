@@ -21,8 +21,8 @@ _RECENT = 50
 
 @click.command(short_help="Give records to the commits of a forge's squash or rebase.")
 @click.argument("revisions", metavar="[RANGE]", required=False)
-@click.option("--onto", metavar="REV", help="The squashed commit.")
-@click.option("--from-range", "sources", metavar="A..B", help="The commits that it was made from.")
+@click.option("--onto", metavar="REV", help="Only this commit, such as a squash.")
+@click.option("--from-range", "sources", metavar="A..B", help="With --onto, the commits that it was made from.")
 def carry(revisions: str | None, onto: str | None, sources: str | None) -> None:
     """Find the records of rewritten commits by trailer, patch id or line hashes, and store them there.
 
@@ -34,13 +34,7 @@ def carry(revisions: str | None, onto: str | None, sources: str | None) -> None:
     if onto and sources:
         found = {(commit := repo.commit(onto)): _from_range(repo, commit, _commits(repo, sources)[::-1])}
     else:
-        commits = (
-            [repo.commit(onto)]
-            if onto
-            else _commits(repo, revisions)
-            if revisions
-            else repo.log(f"-{_RECENT}", repo.commit("HEAD").id)
-        )
+        commits = [repo.commit(onto)] if onto else _commits(repo, revisions)
         notes = reading.read_many(repo, commits, by_content=True)
         found = {commit: [record for record in notes[commit.id].records if "carried" in record] for commit in commits}
     carried = {commit: new for commit, records in found.items() if records and (new := attach(repo, commit, records))}
@@ -55,7 +49,9 @@ def carry(revisions: str | None, onto: str | None, sources: str | None) -> None:
         report.warn(str(error))
 
 
-def _commits(repo: Repo, revisions: str) -> list[Commit]:
+def _commits(repo: Repo, revisions: str | None) -> list[Commit]:
+    if not revisions:
+        return repo.log(f"-{_RECENT}", repo.commit("HEAD").id)
     try:
         return repo.log("--topo-order", "--end-of-options", revisions)
     except GitError:

@@ -33,7 +33,7 @@ def _options(command: Callable[..., int]) -> Callable[..., int]:
     for option in (
         summarize.option,
         click.option(
-            "--describe/--no-describe", default=None, help="Add Task, Alternatives, Evidence and Session lines."
+            "--describe/--no-describe", default=None, help="Put the task, alternatives and evidence in the message too."
         ),
         click.option("--gate", is_flag=True, help="Refuse to commit until the gate's questions are answered."),
         click.option("--session", "names", multiple=True, metavar="SESSION", help="Name a session; may be repeated."),

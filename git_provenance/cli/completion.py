@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from git_provenance.errors import ProvenanceError
+from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.git import Repo
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -34,7 +34,7 @@ def completion(ctx: click.Context, words: bool, typed: tuple[str, ...]) -> int:
         click.echo("".join(f"{start}{word}\n" for word in dict.fromkeys(fitting)), nl=False)
         return 0 if fitting else 1  # the shell then offers files
     if len(typed) != 1 or typed[0] not in _SHELLS:
-        raise click.UsageError(f"name one shell: {', '.join(_SHELLS)}.")
+        raise UsageError(f"name one shell: {', '.join(_SHELLS)}.")
     from git_provenance.committing.install import shipped
 
     click.echo(shipped(f"completion/{typed[0]}"), nl=False)

@@ -32,12 +32,16 @@ def _print_skill(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 @click.command(short_help="Declare a decision for the next commit's record.")
 @click.argument("text", required=False)
-@click.option("--because", metavar="REASON", default="", help="Why.")
+@click.option("--because", metavar="REASON", default="", help="Why it was chosen.")
 @click.option(
     "--rejected", metavar="ALTERNATIVE", multiple=True, help="What was not chosen, and why not; may be repeated."
 )
 @click.option(
-    "--answers", type=click.Choice(list(gate.QUESTIONS)), multiple=True, help="The gate question that TEXT answers."
+    "--answers",
+    type=click.Choice(list(gate.QUESTIONS)),
+    multiple=True,
+    metavar="QUESTION",
+    help=f"The gate's question that TEXT answers: {', '.join(name for name in gate.QUESTIONS if name != 'tests')}.",
 )
 @click.option("--supersedes", metavar="WORDS", help="Some words of the earlier decision that this replaces.")
 @click.option("--clear", is_flag=True, help="Drop the decisions that are pending.")
@@ -47,7 +51,7 @@ def _print_skill(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     is_eager=True,
     expose_value=False,
     callback=_print_skill,
-    help="Print the skill that teaches agents this, and exit.",
+    help="Print a SKILL.md that teaches agents to use this command.",
 )
 def decide(
     text: str | None,

@@ -31,18 +31,16 @@ class _WithPaths(click.Command):
 
 @click.command(cls=_WithPaths, short_help="List and search commits with their goals and test status.")
 @click.argument("revisions", metavar="[RANGE] [-- PATH...]", nargs=-1)
-@click.option("--grep", metavar="REGEX", help="Only commits whose message or record matches, in any case.")
+@click.option("--grep", metavar="REGEX", help="Only commits whose message or record matches, ignoring case.")
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent or model; may be repeated.")
 @click.option(
     "--status",
     "statuses",
     multiple=True,
     type=click.Choice([*STATUSES, "missing"]),
-    help="Only these; may be repeated.",
+    help="Only commits with this test status; may be repeated.",
 )
-@click.option(
-    "-n", "--max-count", "limit", type=click.IntRange(0, 2**31 - 1), metavar="N", help="Stop after N commits."
-)
+@click.option("-n", "--max-count", "limit", type=click.IntRange(0), metavar="N", help="Stop after N commits.")
 @click.option("--stats", is_flag=True, help="Print totals instead: agent share, verified share, tokens.")
 @output.format_option("text", "json")
 def log(
@@ -57,6 +55,7 @@ def log(
 ) -> None:
     """List the commits of RANGE (default: all of HEAD), newest first, with what their records say."""
     repo, wanted = Repo.discover(), history.Filter(_pattern(grep), agents, statuses)
+    limit = limit and min(limit, 2**31 - 1)  # the most that git takes
     files = [name for name in revisions if os.path.lexists(name) and not repo.resolve(name)]
     commits = history.commits(
         repo,

@@ -23,7 +23,10 @@ _WIDEST = 110
 
 
 def format_option(*formats: str) -> Callable[[_Command], _Command]:
-    return click.option("--format", "form", type=click.Choice(formats), default=formats[0], help="How to print it.")
+    choices = f"{', '.join([f'{formats[0]} (the default)', *formats[1:-1]])} or {formats[-1]}."
+    return click.option(
+        "--format", "form", type=click.Choice(formats), default=formats[0], metavar="FORMAT", help=choices
+    )
 
 
 def new_page(repo: Repo) -> Page:

@@ -96,7 +96,7 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
 @click.option("--list", "listing", is_flag=True, help="Number the quotes, and change nothing.")
 @click.option("--drop", "numbers", type=int, multiple=True, metavar="N", help="Drop quote N; may be repeated.")
 def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
-    """Drop quotes from the records of REV, in your editor or by number, and mark the records as edited.
+    """Drop quotes from the records of REV (default HEAD), in your editor or by number, and mark the records as edited.
 
     Nothing can be reworded, and results cannot be changed.
     """
@@ -120,7 +120,7 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
     report.warn(*eraser.warnings)
     click.echo(f"Dropped {count(len(dropped), 'quote')}; the record is marked as edited.")
     if remotes.names(repo):
-        click.echo("A remote that has the quote keeps it in its notes history; `purge --string --remote` clears that.")
+        click.echo("If it was published, `git provenance purge --string --remote NAME` takes it out of the history.")
 
 
 def _records(repo: Repo, commit: Commit) -> list[Record]:

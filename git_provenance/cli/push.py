@@ -37,7 +37,10 @@ def _sharing_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @_sharing_options
 @click.option("--force-with-lease", is_flag=True, help="Passed to `git push`, for the branch only.")
 def push(name: str | None, transcripts: bool | None, yes: bool, force_with_lease: bool) -> None:
-    """Push the current branch to REMOTE and, if that succeeds, do what `sync` does."""
+    """Push the current branch to REMOTE and, if that succeeds, exchange records with it as `sync` does.
+
+    REMOTE defaults to the one that `git push` would use.
+    """
     repo = Repo.discover()
     remote = remotes.named(repo, name)
     if not (branch := remotes.branch(repo)):

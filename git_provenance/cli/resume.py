@@ -30,7 +30,12 @@ _REMARK = 500
 @click.command(short_help="Print a brief from which the next session can go on.")
 @click.argument("session", required=False)
 @click.option(
-    "--budget", type=click.IntRange(50), default=view.BUDGET, show_default=True, help="The most tokens to print."
+    "--budget",
+    type=click.IntRange(50),
+    default=view.BUDGET,
+    show_default=True,
+    metavar="TOKENS",
+    help="The most to print.",
 )
 @click.option("--write", "layout", type=click.Choice(list(LAYOUTS)), help="Write it to files instead.")
 @output.format_option("text", "json")
@@ -70,12 +75,12 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
 @click.option(
     "--assume", "assumptions", metavar="TEXT", multiple=True, help="What was taken on trust; may be repeated."
 )
-@click.option("--share/--no-share", default=None, help="Whether `sync` publishes it.")
+@click.option("--share/--no-share", default=None, help="Whether `push` and `sync` publish it.")
 def checkpoint(session: str | None, step: str | None, share: bool | None, **lists: tuple[str, ...]) -> None:
-    """Save the session's plan, todos, decisions, checks and uncommitted files for `resume`.
+    """Save a session's plan, todos, decisions, checks and the names of its uncommitted files, for `resume`.
 
-    It replaces the session's checkpoint on this branch. An option replaces what was said with it before, and
-    an empty TEXT takes that back.
+    SESSION defaults to the one that runs this, or else the latest. Each has one checkpoint on a branch. An option
+    replaces what was said with it before, and an empty TEXT takes that back.
     """
     from git_provenance.continuity import standing
     from git_provenance.scrub.events import Gate

@@ -27,13 +27,18 @@ _OUTPUT = 200_000
 @click.command(
     short_help="Run a check, and tie its result to the exact tree.", context_settings={"allow_interspersed_args": False}
 )
-@click.option("--kind", type=click.Choice(settings.CHECK_KINDS), help="What it is, if that is not recognised.")
+@click.option(
+    "--kind", type=click.Choice(settings.CHECK_KINDS), help="What kind of check it is, if that is not recognised."
+)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(kind: str | None, command: tuple[str, ...]) -> int:
     """Run COMMAND, passing its output and exit status through, and keep the result as evidence.
 
     It counts for the next commit if that has the content which the command saw. On a clean work tree it is
-    added to the records of HEAD.
+    added to the records of HEAD, which clears a stale status:
+
+    \b
+        git provenance run -- pytest -q
     """
     repo = Repo.discover().with_work_tree()
     policy = settings.load(repo)
@@ -46,11 +51,11 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
     event = Event("command", 0, text=shlex.join(command), output=finished.output.decode(errors="replace"))
     try:
         event = Gate([*candidates.recent_events(repo), event], policy, str(repo.top)).event(event)
-        cwd = os.path.relpath(os.getcwd(), repo.top).removeprefix(".") and os.path.relpath(os.getcwd(), repo.top)
+        folder = os.path.relpath(os.getcwd(), repo.top)
         result = TreeRun(
             event.text,
             kind or "",
-            cwd,
+            "" if folder == "." else folder,
             cut(event.output, _OUTPUT),
             finished.status,
             finished.interrupted,
@@ -69,7 +74,8 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
 def _keep(repo: Repo, policy: settings.Settings, result: TreeRun, *, private: bool) -> None:
     if not (checks := checks_in(result.as_event([]), policy.checks)):
         report.warn(
-            "that is no check that we know, so it was not kept. Say what it is with --kind, or in .provenance.yml."
+            "that command is not a known check, so its result was not kept. "
+            "Add `--kind test` (or lint, typecheck, build), or list it under `checks` in .provenance.yml."
         )
         return
     if private:  # it was handed a secret file, so only the runner's verdict is kept

@@ -14,7 +14,7 @@ from git_provenance.views import listing
 
 @click.command(short_help="List the sessions that have worked in this repository.")
 @click.option(
-    "-n", "--max-count", "limit", type=click.IntRange(1), default=10, show_default=True, help="How many to list."
+    "-n", "--max-count", "limit", type=click.IntRange(1), default=10, metavar="N", help="How many; 10 by default."
 )
 @output.format_option("text", "json")
 def sessions(limit: int, form: str) -> None:
@@ -28,4 +28,7 @@ def sessions(limit: int, form: str) -> None:
     elif found:
         output.print_paged(repo, listing.sessions(found, output.new_page(repo).width))
     else:
-        report.say(f"no session of {' or '.join(agent.NAME for agent in agents.AGENTS)} has worked in this repository.")
+        report.say(
+            "no agent's session has worked in this repository. To use a transcript from elsewhere, name its file: "
+            f"`git provenance commit FILE`.\nLooked for: {', '.join(agent.NAME for agent in agents.AGENTS)}."
+        )

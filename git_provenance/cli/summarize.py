@@ -18,7 +18,7 @@ from git_provenance.store.notes import Store
 if TYPE_CHECKING:
     from git_provenance.summary import Summariser
 
-option = click.option("--summarize", is_flag=True, help="Also ask your model command for the reasons.")
+option = click.option("--summarize", is_flag=True, help="Add reasons from the model in provenance.summarizer.")
 
 
 def configured(repo: Repo) -> Summariser:

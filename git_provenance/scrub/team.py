@@ -21,5 +21,5 @@ class TeamPatterns:
         found = self._matcher.spans(text)
         if found is None:
             slow = self._kinds[self._matcher.current]
-            raise ProvenanceError(f"the secret pattern {slow!r} takes too long to match; fix it in {FILE}")
+            raise ProvenanceError(f"the secret pattern {slow!r} takes too long to match; fix it in {FILE}.")
         return [Finding(start, end, self._kinds[number]) for number, start, end in found]
