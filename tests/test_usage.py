@@ -1,5 +1,7 @@
 """A mistyped command line gets one message, with the way forward."""
 
+import sys
+
 import pytest
 
 
@@ -32,3 +34,7 @@ def test_log_takes_any_count(shop):
 def test_with_no_session_it_says_how_to_name_a_transcript(shop):
     said = shop.run("sessions").stderr
     assert "`git provenance commit FILE`" in said and "Claude Code, Codex" in said
+
+
+def test_the_ci_entry_point_takes_h_too(shop):
+    assert "merge-carry" in shop.call(sys.executable, "-m", "git_provenance.ci", "-h").stdout

@@ -28,7 +28,7 @@ from git_provenance.views.layout import Page
 _BUG = 3
 
 
-@click.command(short_help="Comment on, gate or carry a pull request, in a forge's CI.")
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("mode", type=click.Choice(["comment", "gate", "merge-carry"]))
 @click.option("--strict", type=bool, default=False, metavar="BOOL", help="In gate: fail on warnings too.")
 @click.option("--page", metavar="FILE", default="", help="In comment and gate: also write the HTML review here.")
