@@ -282,6 +282,17 @@ def test_each_stop_adds_the_reasons_of_its_turn_to_those_of_earlier_ones(automat
     assert "rate table" in saved.read_text() and "parcels get split" in saved.read_text()
 
 
+def test_untested_code_is_drift_even_if_its_commit_has_a_decision(shop):
+    session = Claude(shop).add_tax()
+    shop.capture(session.id)
+    session.path.unlink()
+    shop.run("decide", "Charge one fee for all parcels")
+    shop.write("shop/fees.py", "FEE = 5\n")
+    assert shop.capture()["session"] == {"matched_by": "declared"}
+    text = shop.run("resume").stdout
+    assert "Changed since the last test run: shop/fees.py" in text and "one fee for all parcels" in text
+
+
 def test_stopping_completes_the_record(automatic):
     session = Claude(automatic).add_tax()
     session.commit("Add tax")

@@ -301,3 +301,4 @@ def test_a_line_that_cannot_be_read_may_have_been_a_failing_run(shop, lost, stat
     lines[at - 1] = lines[at - 1][:40] + "\n"
     session.path.write_text("".join(lines))
     assert status_of(shop.capture(session.id)) == status
+    assert ("what followed cannot be read" in shop.run("show").stdout) == (status == "unknown")

@@ -69,7 +69,7 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     brief = Brief(sources.branch, who, state.get("session", ""), state.get("at", ""))
     # On the trunk, other sessions' commits are other work, unless this session only went on from them.
     if not sources.is_topic and state.get("goal") and (own := [each for each in recorded if _is_by(each[1], state)]):
-        recorded = own
+        recorded = [each for each in recorded[: recorded.index(own[0])] if "agent" not in each[1]] + own
     _tasks(brief, states, recorded, sources)
     _reasons(brief, pending, states, recorded)
     drift = drifts.since(repo, state)
@@ -102,6 +102,8 @@ def _with_later_records(states: list[Checkpoint], recorded: Sequence[tuple[Commi
     """The latest record speaks for its session if no checkpoint is newer, as in a teammate's clone."""
     if not recorded:
         return states
+    # One that only holds a decision says nothing of tests, so its commit counts as drift.
+    recorded = [each for each in recorded if "agent" in each[1] or "verification" in each[1]] or recorded
     commit, record = max(
         recorded, key=lambda each: (each[0] is recorded[0][0], each[1].get("session", {}).get("ended", ""))
     )

@@ -73,7 +73,7 @@ def _evidence(record: Record) -> Row:
 
 def _check(check: Check) -> Row:
     counts = _fields(check.get("counts", {}), "passed", "failed", "skipped")
-    return _fields(check, "kind", "command", "result", "runs", "failed_runs") | counts
+    return _fields(check, "kind", "command", "result", "runs") | {"failed_runs": check.get("failed_runs", 0)} | counts
 
 
 def _work(record: Record) -> Row:

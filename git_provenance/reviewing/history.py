@@ -53,7 +53,7 @@ def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: i
         return here.log(*most, "--end-of-options", *revisions, "--", *paths)
     except GitError as error:
         why = str(error).partition("fatal: ")[2] or str(error)
-        raise UsageError(f"{why}. Give a range such as main..HEAD, and paths after `--`.") from None
+        raise UsageError(f"{why}. Give a range such as main..HEAD. `log` takes paths after `--`.") from None
 
 
 def walk(repo: Repo, found: Sequence[Commit], wanted: Filter) -> Iterator[Entry]:

@@ -98,7 +98,7 @@ def _layers(page: Page, record: Record, tree: str, share: int) -> int:
     if goal := intent.get("goal"):
         page.row(goal.get("text", ""), label=next(labels), at=wording.reference(goal), limit=most(4))
     elif "agent" in record and "process" in record and "intent" not in record:
-        page.row("not stated in this session", label=next(labels), style="dim")
+        page.row("none recorded", label=next(labels), style="dim")
     for prompt in prompts[: most(_PROMPTS)]:
         text, at = prompt.get("text", ""), wording.reference(prompt)
         page.row(text, label=next(labels), tag="then: ", style="dim", at=at, limit=most(1))

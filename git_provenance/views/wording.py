@@ -76,7 +76,9 @@ def warnings(record: Record, tree: str) -> Iterator[tuple[str, str]]:
     if status == "stale":
         yield from ((f"Stale: {why}", "") for why in list(_why_stale(record)) or ["the tests ran on other code"])
     if status == "unknown":
-        yield "Unknown: tests ran, but their outcome cannot be read", ""
+        all_passed = all(check.get("result") == "passed" for check in checks if check.get("kind") == "test")
+        why = "part of what followed cannot be read" if checks and all_passed else "their outcome cannot be read"
+        yield f"Unknown: tests ran, but {why}", ""
     for claim in verification.get("claims", []):
         if not claim.get("backed") and not _tested_on(record, tree):
             yield f'"{claim.get("text", "")}" has no run behind it', reference(claim)
