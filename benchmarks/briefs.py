@@ -17,7 +17,7 @@ import tempfile
 from pathlib import Path
 
 from git_provenance import agents
-from git_provenance.agents.base import Transcript
+from git_provenance.agents.transcript import Transcript
 
 CUTS = (0.25, 0.5, 0.75)  # of the way from its first edit to its last
 

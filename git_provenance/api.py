@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from git_provenance.agents.base import Agent, Stored, Transcript
+from git_provenance.agents.base import Agent, Stored
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.git import GitError, Repo
 from git_provenance.record import Record

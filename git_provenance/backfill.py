@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from git_provenance.agents.base import Stored
-from git_provenance.capture import candidates, edited, match, shell_effects
+from git_provenance.capture import candidates, edited, loading, match, shell_effects
 from git_provenance.capture import change as changes
 from git_provenance.capture.change import Change
 from git_provenance.capture.index import UNCOMMITTED
@@ -89,7 +89,7 @@ class Backfill:
         return Outcome(commit, [(each.timeline.session.agent, each.timeline.session.id) for each in matches])
 
     def _whole(self, stored: Stored) -> Session | None:
-        return next(candidates.readable(self.repo, [stored], self.capture.warnings, whole=True), None)
+        return next(loading.readable(self.repo, [stored], self.capture.warnings, whole=True), None)
 
 
 def _doubt(change: Change, matches: Sequence[Match], timelines: Sequence[Timeline]) -> str:

@@ -6,8 +6,8 @@ import time
 from dataclasses import replace
 
 from git_provenance import agents, settings
-from git_provenance.capture import candidates
 from git_provenance.capture import change as changes
+from git_provenance.capture import loading
 from git_provenance.captured import Captured
 from git_provenance.git import Commit, Repo
 from git_provenance.pipeline import Capture
@@ -39,7 +39,7 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
     if not old or old.get("purged") or not repo.resolve(waiting.commit):
         waiting.path.unlink(missing_ok=True)
         return
-    session = candidates.read(repo, stored)
+    session = loading.read(repo, stored)
     change = changes.of_commit(repo, repo.commit(waiting.commit))
     if not (matches := capture.named([session], change, after=[r for r in records if r is not old])):
         return
@@ -58,7 +58,7 @@ def _complete(capture: Capture, waiting: Unfinished, stored: agents.Stored) -> N
 
 
 def _begins_before_bookmark(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> bool:
-    skipped = candidates.read(repo, stored).skipped
+    skipped = loading.read(repo, stored).skipped
     ours = (entry.record for entry in Store(repo).journal.of(waiting.commit) if entry.record["id"] == waiting.id)
     return bool(skipped and any(record.get("session", {}).get("first", 0) < skipped.until for record in ours))
 

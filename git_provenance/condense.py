@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from git_provenance import excerpt
-from git_provenance.agents.base import LONG
+from git_provenance.agents.transcript import LONG
 from git_provenance.capture import ranges, slicing
 from git_provenance.capture.change import Change
 from git_provenance.capture.match import Match

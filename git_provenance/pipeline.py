@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from git_provenance import settings
-from git_provenance.capture import candidates, match, snapshot
+from git_provenance.capture import candidates, loading, match, snapshot
 from git_provenance.capture.change import Change
 from git_provenance.capture.match import Match
 from git_provenance.capture.timeline import Mark, Timeline
@@ -34,7 +34,7 @@ class Capture:
 
     def found(self, change: Change, subject: str = "", *, committing: bool = False) -> list[Match]:
         """The sessions that wrote the change or, while `committing`, are making the commit."""
-        running = candidates.running(self.repo.env, self.warnings, self.repo) if committing else []
+        running = loading.running(self.repo, self.warnings) if committing else []
         others = candidates.for_change(self.repo, change, [session.id for session in running], self.warnings)
         return match.by_content(
             change,

@@ -7,8 +7,9 @@ from agents.writers import Aider
 from harness import PASSED, Claude, Codex
 
 from git_provenance import agents, shell
-from git_provenance.agents.base import DEPTH_LIMIT, Transcript
 from git_provenance.agents.codex.script import tool_calls
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import DEPTH_LIMIT
 from git_provenance.errors import ProvenanceError
 from git_provenance.layers.checks import covers, runs_in
 from git_provenance.session import Event, Tokens

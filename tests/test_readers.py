@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from git_provenance import agents
-from git_provenance.agents.base import Transcript
 from git_provenance.agents.codex.script import tool_calls
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import UsageError
 from git_provenance.layers.checks import runs_in
 from git_provenance.session import Todo, Tokens

@@ -18,7 +18,8 @@ from git_provenance.agents import (
     resaved,
     vscode,
 )
-from git_provenance.agents.base import Agent, Format, Stored, Transcript, read_as
+from git_provenance.agents.base import Agent, Format, Stored, read_as
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.hashing import sha256
 from git_provenance.session import Session

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import Literal
 
-from git_provenance.agents.base import Json, arguments_text, as_dict, as_dicts, as_int, as_text, loads
+from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts, as_int, as_text, loads
 from git_provenance.patches import blank_edit, note_replacement, patch_edits
 from git_provenance.session import Event, Outcome, Todo
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from git_provenance.agents.base import Transcript
+from git_provenance.agents.transcript import Transcript
 from git_provenance.session import Event, Kind, Session
 
 _PEOPLE = ("user", "human", "you", "me", "prompt")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from git_provenance.agents.base import as_int
 from git_provenance.agents.calls import Action, events_for
 from git_provenance.agents.health import changed_format
+from git_provenance.agents.values import as_int
 from git_provenance.session import Event, Kind, Tokens
 from git_provenance.text import count
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import islice
 from typing import cast, get_args
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_int, as_list, as_text, loads
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_list, as_text, loads
 from git_provenance.errors import ProvenanceError
 from git_provenance.patches import note_replacement
 from git_provenance.session import Event, Kind, Outcome, Session, Todo, Tokens, parse_time

@@ -11,8 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from git_provenance import watch
-from git_provenance.agents.base import Agent, Stored, Transcript
+from git_provenance.agents.base import Agent, Stored
 from git_provenance.agents.places import files_in
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Event, Session
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from git_provenance.agents.base import TooDeep, Transcript
+from git_provenance.agents.transcript import TooDeep, Transcript
 from git_provenance.errors import ProvenanceError
 
 _SPREAD = r"[\s\ufeff]*(?:\[\s*\{\s*\"|\{[ \t\r]*\n)"  # an array of records, or a record on many lines

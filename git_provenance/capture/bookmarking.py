@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from git_provenance.agents.base import Stretch, Transcript
+from git_provenance.agents.transcript import Stretch, Transcript
 from git_provenance.capture import bookmarks, slicing, traces
 from git_provenance.capture.bookmarks import Bookmark, Pin, Place
 from git_provenance.capture.timeline import Timeline

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_provenance import cachefile, settings
-from git_provenance.agents.base import Part, Stored, Stretch
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Part, Stretch
 from git_provenance.capture import shell_effects, traces
 from git_provenance.git import Repo
 from git_provenance.hashing import sha256

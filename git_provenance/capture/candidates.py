@@ -1,119 +1,27 @@
-"""Finds the sessions worth reading: the one that a user names, or those that may have made a change."""
+"""Finds the sessions that may have made a change, opening as few as it can."""
 
 from __future__ import annotations
 
 import json
-import os
 import posixpath
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from git_provenance import agents, watch
 from git_provenance.agents import places
-from git_provenance.agents.base import LONG, Stored, Transcript
-from git_provenance.capture import edited
+from git_provenance.agents.base import Stored
+from git_provenance.capture import edited, shell_effects
 from git_provenance.capture.change import Change, FileChange
 from git_provenance.capture.index import UNCOMMITTED, Entry, Index
-from git_provenance.errors import ProvenanceError, UsageError
+from git_provenance.capture.loading import readable
 from git_provenance.git import Repo
-from git_provenance.session import Event, Session
+from git_provenance.session import Session
 
-SHORTEST_PREFIX = 6
-_RECENT = 3
+_AT_HAND = 3  # sessions kept in memory, so as not to read them twice
 _ACTIVE = 3600  # a session this fresh may be making the commit without having edited anything
 _SPARE = 4_000_000  # bytes that one commit reads of sessions that cannot matter to it
 _CHUNK = 1024 * 1024
-
-_last_read: dict[Stored, Session] = {}  # a commit often needs it twice: to complete the last record, and for its own
-
-
-class NoSuchSession(UsageError):
-    def __init__(self, message: str, likely: Sequence[Stored], *, share_prefix: bool = True) -> None:
-        super().__init__(message)
-        self.likely, self.share_prefix = likely, share_prefix
-
-
-def is_file(name: str) -> bool:
-    return os.path.exists(name) and not os.path.isdir(name)
-
-
-def read(repo: Repo, stored: Stored) -> Session:
-    """Of a long transcript this may be the end alone; see `Session.skipped`."""
-    if stored not in _last_read:
-        _last_read.clear()
-        if stored.path.suffix == ".jsonl" and os.path.isfile(stored.path) and os.path.getsize(stored.path) > LONG:
-            from git_provenance.capture import bookmarks
-
-            _last_read[stored] = bookmarks.read(repo, stored)
-        else:
-            _last_read[stored] = stored.read()
-    return _last_read[stored]
-
-
-def by_name(repo: Repo, name: str) -> Session:
-    """An id, a unique prefix of one, a transcript's path, or `-` for standard input."""
-    if name == "-":
-        return _with_events(Transcript(data=_standard_input()))
-    if is_file(name):
-        path = Path(name)
-        return _with_events(Transcript(path.absolute()) if path.is_file() else Transcript(data=path.read_bytes()))
-    problems: list[str] = []
-    found = agents.with_prefix(name, problems) if name else []
-    exact = [stored for stored in found if stored.id == name]
-    if exact or (len(found) == 1 and len(name) >= SHORTEST_PREFIX):
-        session = read(repo, (exact or found)[0])
-        return _checked(session, str((exact or found)[0].path))
-    if found and len(name) < SHORTEST_PREFIX:
-        raise NoSuchSession(
-            f"{name!r} is too short: give at least {SHORTEST_PREFIX} characters of a session id.", found
-        )
-    if found:
-        raise NoSuchSession(f"{name!r} is ambiguous: {len(found)} session ids start with it.", found)
-    import difflib
-
-    near = agents.near(repo.worktrees)
-    near.sort(key=lambda stored: difflib.SequenceMatcher(None, name, stored.id[: len(name)]).ratio() < 0.7)
-    message = "\n".join((f"there is no session or transcript file {name!r}.", *problems))
-    raise NoSuchSession(message, near, share_prefix=False)
-
-
-def _standard_input() -> bytes:
-    with open(0, "rb", closefd=False) as stream:
-        return stream.read()
-
-
-def _with_events(transcript: Transcript) -> Session:
-    return _checked(agents.read(transcript), transcript.label)
-
-
-def _checked(session: Session, label: str) -> Session:
-    if not any(event.kind not in ("usage", "context") for event in session.events):
-        message = f"{label} holds no conversation. `git provenance sessions` lists those that do."
-        raise UsageError("\n".join((message, *session.warnings)))
-    return session
-
-
-def running(env: Mapping[str, str], warnings: list[str], repo: Repo | None = None) -> list[Session]:
-    """The sessions whose shells this process runs in. A damaged one does not hide the others."""
-    found = agents.in_environment(env)
-    sessions = list(readable(repo or Repo.discover(env=env), found, warnings)) if found else []
-    warnings += [f"the transcript of {each.id} is empty." for each in sessions if not each.events]
-    return sessions
-
-
-def recent_events(repo: Repo) -> list[Event]:
-    """Of the running sessions, and the latest here. A secret that they show is one in what is typed, too."""
-    found = {stored.id: stored for stored in (*agents.in_environment(repo.env), *agents.near(repo.worktrees)[:_RECENT])}
-    return [event for session in readable(repo, found.values(), []) for event in session.events]
-
-
-def readable(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:
-    for stored in found:
-        try:
-            yield stored.read() if whole else read(repo, stored)
-        except (ProvenanceError, OSError) as error:
-            warnings.append(str(error))
 
 
 def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[str]) -> Iterator[Session]:
@@ -130,7 +38,7 @@ def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[s
             spare -= 0 if needed else _size(stored)
             session = nearby.learn(stored, warnings if needed else [])
             until, edits = nearby.entry(stored) or (0, {})
-            if session and len(at_hand) < _RECENT and (until > change.time or names & edits.keys()):
+            if session and len(at_hand) < _AT_HAND and (until > change.time or names & edits.keys()):
                 at_hand[stored] = session
     if change.tree:  # a preview writes nothing
         nearby.save()
@@ -178,8 +86,6 @@ class _Nearby:
         return self._passing.get(stored.id) or self._index.entries.get(self._keys[stored.id])
 
     def learn(self, stored: Stored, warnings: list[str]) -> Session | None:
-        from git_provenance.capture import shell_effects
-
         at_rest = stored.modified < self._seen.began - _ACTIVE
         if not (session := next(readable(self._repo, [stored], warnings, whole=at_rest), None)):
             return None

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from git_provenance import commit_args, settings
-from git_provenance.agents.base import TooLarge
+from git_provenance.agents.transcript import TooLarge
 from git_provenance.cli import report
 from git_provenance.cli.naming import sessions_named
 from git_provenance.committing.steps import Request

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from git_provenance import gate, settings
-from git_provenance.capture import candidates
+from git_provenance.capture import loading
 from git_provenance.cli import report
 from git_provenance.errors import UsageError
 from git_provenance.git import Repo
@@ -94,8 +94,8 @@ def _earlier(repo: Repo, words: str) -> list[str]:
 
 def _decision(repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]) -> Decision:
     # What a session has seen may be a secret here too, though nothing in these words marks it.
-    running = candidates.running(os.environ, [])
-    scrub = Gate(candidates.recent_events(repo), settings.load(repo), str(repo.top)).text
+    running = loading.running(repo, [])
+    scrub = Gate(loading.recent_events(repo), settings.load(repo), str(repo.top)).text
     if because.strip():
         text = f"{text.strip().rstrip('.')}, because {re.sub(r'(?i)^because ', '', because.strip())}"
     for words in (text, *rejected):

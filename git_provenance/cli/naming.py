@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-from git_provenance.capture import candidates
+from git_provenance.capture import loading
 from git_provenance.errors import UsageError
 from git_provenance.git import Repo
 from git_provenance.session import Session
@@ -17,8 +17,8 @@ def sessions_named(repo: Repo, names: Sequence[str]) -> list[Session]:
     if "-" in names and sys.stdin.isatty():
         raise UsageError("`-` reads a transcript from standard input, but nothing is piped in.")
     try:
-        found = [candidates.by_name(repo, name) for name in dict.fromkeys(names)]
-    except candidates.NoSuchSession as error:
+        found = [loading.by_name(repo, name) for name in dict.fromkeys(names)]
+    except loading.NoSuchSession as error:
         from git_provenance import overview
         from git_provenance.views import listing
 

@@ -10,7 +10,7 @@ from dataclasses import asdict
 import click
 
 from git_provenance import agents, settings
-from git_provenance.capture import candidates
+from git_provenance.capture import loading
 from git_provenance.cli import output, report
 from git_provenance.cli.naming import sessions_named
 from git_provenance.continuity import brief, checkpoints, files, sources
@@ -97,7 +97,7 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
         if chosen
         else (old or Checkpoint()) | standing.empty(repo) | {"clone": name}
     )
-    seen = [*(chosen.events if chosen else ()), *candidates.recent_events(repo)]
+    seen = [*(chosen.events if chosen else ()), *loading.recent_events(repo)]
     scrub = Gate(seen, settings.load(repo), str(repo.top)).text
     remarks: Remarks = new.get("remarks", {})
     new["at"] = format_time(time.time())
@@ -119,7 +119,7 @@ def _chosen(repo: Repo, name: str | None) -> Session | None:
     if name:
         return sessions_named(repo, [name])[0]
     if running := agents.in_environment(os.environ):
-        return candidates.read(repo, running[0])
+        return loading.read(repo, running[0])
     latest = next((each.get("session") for each in sources.gather(repo).states), None)
     try:
         return sessions_named(repo, [latest])[0] if latest else None

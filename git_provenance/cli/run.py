@@ -10,8 +10,8 @@ from dataclasses import replace
 import click
 
 from git_provenance import completion, running, settings
-from git_provenance.capture import candidates, snapshot
 from git_provenance.capture import change as changes
+from git_provenance.capture import loading, snapshot
 from git_provenance.cli import report
 from git_provenance.excerpt import cut
 from git_provenance.git import Repo
@@ -50,7 +50,7 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
         return 127 if isinstance(error, FileNotFoundError) else 126
     event = Event("command", 0, text=shlex.join(command), output=finished.output.decode(errors="replace"))
     try:
-        event = Gate([*candidates.recent_events(repo), event], policy, str(repo.top)).event(event)
+        event = Gate([*loading.recent_events(repo), event], policy, str(repo.top)).event(event)
         folder = os.path.relpath(os.getcwd(), repo.top)
         result = TreeRun(
             event.text,

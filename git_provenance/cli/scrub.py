@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 import click
@@ -29,5 +28,5 @@ def scrub() -> None:
     data = sys.stdin.buffer.read()
     encoding = encoding_of(data)
     text = data.decode(encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
-    clean = Scrubber(policy.secrets, os.path.expanduser("~"), policy.state).scrub(text)
+    clean = Scrubber.of(policy).scrub(text)
     sys.stdout.buffer.write(clean.encode(errors="surrogateescape"))

@@ -56,7 +56,7 @@ def show(rev: str, form: str, full: bool, whole: bool, at: str | None) -> int:
     records = [record for record in note.records if record.get("purged") is not True]
     if any(record.get("cut") is True for record in records):
         report.warn(f"{commit.id[:7]}: its record was too large for a note, so its longest lists are cut short.")
-    _print(_Subject(repo, commit, records, partial(_rows, repo, commit)), form, full, whole, at)
+    _print(_Subject(repo, commit, records, partial(_rows, repo)), form, full, whole, at)
     if not records:
         raise ProvenanceError(_why_none(repo, commit, purged=bool(note.records)))
     return 0
@@ -130,10 +130,10 @@ def _has_news(repo: Repo, commit: Commit) -> bool:
     return any(each.is_behind(found.modified) for each in waiting for found in agents.with_prefix(each.session))
 
 
-def _rows(repo: Repo, commit: Commit, record: Record) -> list[Row] | None:
+def _rows(repo: Repo, record: Record) -> list[Row] | None:
     from git_provenance.store import slices
 
-    return slices.load(repo.state, record) or sharing.shared_rows(repo, commit.id, record)
+    return slices.load(repo.state, record) or sharing.shared_rows(repo, record)
 
 
 def _why_none(repo: Repo, commit: Commit, *, purged: bool) -> str:

@@ -8,8 +8,9 @@ import re
 from pathlib import Path
 
 from git_provenance import agents
-from git_provenance.agents.base import Json, Transcript, as_dict, as_text, loads
-from git_provenance.capture import candidates
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_text, loads
+from git_provenance.capture import loading
 from git_provenance.committing import recovery
 from git_provenance.continuity import checkpoints, sources
 from git_provenance.continuity.agent_dialects import DIALECTS, VARIABLE, Dialect
@@ -87,7 +88,7 @@ def _session(repo: Repo, payload: Json) -> Session | None:
     name = as_text(payload.get("conversation_id") or payload.get("session_id") or payload.get("sessionId"))
     path = Path(as_text(payload.get("transcript_path") or payload.get("transcriptPath")))
     if stored := next((found for found in agents.with_prefix(name) if found.id == name), None) if name else None:
-        return candidates.read(repo, stored)
+        return loading.read(repo, stored)
     return agents.read(Transcript(path)) if path.is_file() and path.stat().st_size else None
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from git_provenance import agents
-from git_provenance.agents.base import as_list
+from git_provenance.agents.values import as_list
 from git_provenance.committing.install import shipped
 from git_provenance.continuity import commented_json, files
 from git_provenance.continuity.agent_dialects import DIALECTS, MARK, Dialect, entry

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from git_provenance import settings
-from git_provenance.capture import candidates
+from git_provenance.capture import loading
 from git_provenance.continuity import drift as drifts
 from git_provenance.continuity import files, pointers
 from git_provenance.continuity.checkpoints import Checkpoint, Pointer
@@ -61,7 +61,7 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     if pending:  # a session may since have shown that a word in them is a secret
         from git_provenance.scrub.events import Gate
 
-        pending = Gate(candidates.recent_events(repo), settings.load(repo), str(repo.top)).strings(pending)
+        pending = Gate(loading.recent_events(repo), settings.load(repo), str(repo.top)).strings(pending)
     if not (states or pending):
         return None
     state = states[0] if states else Checkpoint(head=repo.resolve("HEAD") or "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from git_provenance import agents, reading
-from git_provenance.capture import candidates, reflog
+from git_provenance.capture import loading, reflog
 from git_provenance.continuity import checkpoints
 from git_provenance.continuity.checkpoints import Checkpoint, Remarks
 from git_provenance.errors import ProvenanceError
@@ -91,7 +91,7 @@ def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: 
         if (wanted and stored.id == wanted.id) or (saved and stored.modified < saved):
             continue
         try:
-            session = candidates.read(repo, stored)
+            session = loading.read(repo, stored)
             if saved and not _has_gone_on(session, saved):
                 continue
             standing = standing_of(repo, session)

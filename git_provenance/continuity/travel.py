@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from typing import cast
 
 from git_provenance import settings
@@ -84,7 +83,7 @@ def _ours(repo: Repo, theirs: Files) -> Files:
         if there and there.get("at", "") >= checkpoint.get("at", ""):
             continue
         if checkpoint.get("shared"):  # scanned again on the way out, as records are
-            scrubber = scrubber or Scrubber(settings.load(repo).secrets, os.path.expanduser("~"), repo.state)
+            scrubber = scrubber or Scrubber.of(settings.load(repo))
             files[name] = json.dumps(texts.changed(checkpoint, scrubber.scrub)).encode()
         elif there:
             files[name] = None

@@ -20,9 +20,8 @@ class Gate:
     """Learns the secrets of a whole session first, so that one seen anywhere is removed everywhere."""
 
     def __init__(self, events: Iterable[Event], policy: Settings, root: str = "", nested: Sequence[str] = ()) -> None:
-        home = os.path.expanduser("~")
-        self._scrubber = Scrubber(policy.secrets, home, policy.state)
-        self._places = _places(root, nested, home)
+        self._scrubber = Scrubber.of(policy)
+        self._places = _places(root, nested, os.path.expanduser("~"))
         # Each event that showed new secrets, and how many were known before and after it.
         self._lessons: list[tuple[Event, int, int]] = []
         known = self._scrubber.known

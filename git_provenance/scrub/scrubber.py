@@ -1,5 +1,6 @@
 """Collects what the rules find, and replaces it everywhere."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
@@ -12,6 +13,7 @@ from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.team import TeamPatterns
 from git_provenance.scrub.values import judge
 from git_provenance.scrub.view import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding, View, rx
+from git_provenance.settings import Settings
 
 _Span = tuple[int, int, Secret]
 
@@ -45,6 +47,11 @@ class Scrubber:
         self._replaced: dict[str, str] = {}
         self._last = ("", View(""))
         self._clean: dict[str, tuple[int, str]] = {}  # a text's result, and how many secrets were known for it
+
+    @classmethod
+    def of(cls, policy: Settings) -> "Scrubber":
+        """For this user, under these settings."""
+        return cls(policy.secrets, os.path.expanduser("~"), policy.state)
 
     @property
     def redactions(self) -> dict[str, int]:

@@ -17,7 +17,7 @@ def why_missing(repo: Repo, commit: Commit) -> str:
     return missing.explain(repo, commit)
 
 
-def shared_rows(repo: Repo, commit_id: str, record: Record) -> list[Row] | None:
+def shared_rows(repo: Repo, record: Record) -> list[Row] | None:
     """The record's transcript, if someone has shared it. It goes by the record's id, whichever commit holds it."""
     from git_provenance.sharing import transcripts
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -83,11 +82,11 @@ class Packer:
         return list(set(caught))
 
     @cached_property
-    def _patterns(self) -> dict[str, str]:
-        return settings.load(self._repo).secrets
+    def _policy(self) -> settings.Settings:
+        return settings.load(self._repo)
 
     def _scrubbed(self, document: Any) -> Any:
-        scrubber = Scrubber(self._patterns, os.path.expanduser("~"), self._repo.state)
+        scrubber = Scrubber.of(self._policy)
         for text in texts.every(document):
             scrubber.learn(text)
         return texts.changed(document, scrubber.scrub)

@@ -11,7 +11,7 @@ from agents.writers import Aider, Copilot, Cursor, Gemini, OpenCode, VSCode
 from harness import FAILED, TAX, Claude, Codex, Shop, github_token, random_text
 
 from git_provenance import agents
-from git_provenance.agents.base import Transcript
+from git_provenance.agents.transcript import Transcript
 from git_provenance.layers.checks import runs_in
 
 WRITERS = {

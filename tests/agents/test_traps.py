@@ -12,7 +12,7 @@ from agents.writers import Aider, Copilot, Cursor, Gemini, OpenCode, VSCode
 from harness import FAILED, PASSED, TAX, Claude, Shop
 
 from git_provenance import agents
-from git_provenance.agents.base import Transcript
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import UsageError
 from git_provenance.session import Todo, Tokens, parse_time
 

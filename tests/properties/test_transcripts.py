@@ -17,7 +17,7 @@ from properties.formats import MARKDOWN, READERS, WITHOUT_RESULTS, Chat, leave_r
 from properties.seeded import any_json, examples, joined
 
 from git_provenance import agents
-from git_provenance.agents.base import Transcript
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import ProvenanceError
 from git_provenance.layers.checks import runs_in
 from git_provenance.session import Kind

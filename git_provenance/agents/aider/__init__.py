@@ -8,7 +8,8 @@ from pathlib import Path
 
 from git_provenance import watch
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored, Transcript
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Transcript
 from git_provenance.session import Session
 
 NAME = "Aider"

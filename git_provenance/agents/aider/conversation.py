@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from git_provenance.agents.aider.edits import split_answer
 from git_provenance.agents.aider.runs import Passage, chats_in, local_time, passages, prompt_times
-from git_provenance.agents.base import Transcript
 from git_provenance.agents.calls import finish
 from git_provenance.agents.log import Log
+from git_provenance.agents.transcript import Transcript
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Event, Session, Tokens
 

@@ -15,7 +15,7 @@ from typing import Literal
 
 from git_provenance.agents import places
 from git_provenance.agents.aider import HEADING
-from git_provenance.agents.base import Transcript
+from git_provenance.agents.transcript import Transcript
 from git_provenance.hashing import sha256
 
 Speaker = Literal["start", "user", "aider", "model"]

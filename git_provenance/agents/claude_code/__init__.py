@@ -9,7 +9,9 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored, Transcript, as_dict, as_text
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import as_dict, as_text
 from git_provenance.session import Session
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from git_provenance.agents.base import Json, as_int, as_text
+from git_provenance.agents.values import Json, as_int, as_text
 from git_provenance.session import Event
 
 _PLACE = re.compile(r"^(?:Defined in|Found \d+ definitions:\n) *+(.+?):(\d{1,9}):\d+$", re.M)

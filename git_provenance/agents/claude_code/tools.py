@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.agents.base import Json, arguments_text, as_dict, as_dicts, as_int, as_list, as_text, joined_text
 from git_provenance.agents.claude_code.lsp import note_symbol
+from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts, as_int, as_list, as_text, joined_text
 from git_provenance.patches import note_hunks, note_replacement
 from git_provenance.session import Event, Todo
 

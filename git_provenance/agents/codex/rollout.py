@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_int, as_list, as_text, joined_text
 from git_provenance.agents.codex.tools import Tools
 from git_provenance.agents.history import rewind
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_int, as_list, as_text, joined_text
 from git_provenance.session import Event, Kind, Tokens, parse_time
 
 _INJECTED = re.compile(

@@ -8,7 +8,8 @@ import shlex
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from git_provenance.agents.base import (
+from git_provenance.agents.codex.script import tool_calls
+from git_provenance.agents.values import (
     Json,
     arguments_text,
     as_dict,
@@ -19,7 +20,6 @@ from git_provenance.agents.base import (
     joined_text,
     loads,
 )
-from git_provenance.agents.codex.script import tool_calls
 from git_provenance.patches import blank_edit, lines_of, note_diff, note_replacement, patch_edits
 from git_provenance.session import Event, Kind, Todo
 

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, Stored, Transcript, as_dict, as_text, loads
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_text, loads
 from git_provenance.session import Session
 
 NAME = "Copilot CLI"

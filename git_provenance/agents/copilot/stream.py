@@ -6,10 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_int, as_list, as_text
 from git_provenance.agents.calls import Action, finish
 from git_provenance.agents.history import rewind
 from git_provenance.agents.log import Log, total
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_int, as_list, as_text
 from git_provenance.session import Event, Session, Tokens, parse_time
 
 _EXITED = re.compile(r"<[^<>\n]{0,80}(?:completed|exited) with exit code (-?\d{1,10})>\s*\Z")

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored, Transcript, as_dict
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import as_dict
 from git_provenance.session import Session
 
 NAME = "Cursor"

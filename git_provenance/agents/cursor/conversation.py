@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_text, joined_text
 from git_provenance.agents.calls import Action, finish, todos
 from git_provenance.agents.log import Log
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_dicts, as_text, joined_text
 from git_provenance.session import Event, Session
 
 _TOOLS: dict[str, Action] = {

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_list, as_text
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_dicts, as_list, as_text
 from git_provenance.session import parse_time
 
 

@@ -8,12 +8,13 @@ from itertools import takewhile
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_list, as_text, joined_text
 from git_provenance.agents.gemini import NAME, project_hash, project_root
 from git_provenance.agents.gemini.changes import Message, messages_in
 from git_provenance.agents.gemini.tools import TOOLS, add_call
 from git_provenance.agents.history import interleave, rewind
 from git_provenance.agents.log import Log, total
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_dicts, as_list, as_text, joined_text
 from git_provenance.session import Session, Tokens, parse_time
 
 _WINDOW = 1_048_576

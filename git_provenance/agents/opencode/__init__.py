@@ -7,7 +7,9 @@ from pathlib import Path
 
 from git_provenance import watch
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, Stored, Transcript, as_text
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_text
 from git_provenance.errors import ProvenanceError
 from git_provenance.session import Session
 

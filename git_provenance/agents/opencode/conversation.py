@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_int, as_text
 from git_provenance.agents.calls import Action, finish
 from git_provenance.agents.history import interleave, rewind
 from git_provenance.agents.log import Log, from_milliseconds, total
 from git_provenance.agents.opencode import NAME, is_database
 from git_provenance.agents.opencode.rows import Message, store_at
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_int, as_text
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.session import Kind, Outcome, Session, Tokens
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Json, as_dict, as_text, loads
 from git_provenance.agents.log import from_milliseconds
+from git_provenance.agents.values import Json, as_dict, as_text, loads
 
 if TYPE_CHECKING:
     import sqlite3

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from git_provenance import watch
 from git_provenance.agents import copilot, places
-from git_provenance.agents.base import Stored, Transcript, as_dict, as_text, loads
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import as_dict, as_text, loads
 from git_provenance.session import Session
 
 NAME = "Copilot in VS Code"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_int, as_list
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_int, as_list
 
 _FIRST, _SET, _APPEND, _DELETE = range(4)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from git_provenance.agents.base import Json, Transcript, as_dict, as_dicts, as_int, as_list, as_text, joined_text, loads
 from git_provenance.agents.calls import Action, finish
 from git_provenance.agents.health import changed_format
 from git_provenance.agents.log import Log, from_milliseconds
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_list, as_text, joined_text, loads
 from git_provenance.agents.vscode.changes import document_in
 from git_provenance.patches import lines_of
 from git_provenance.session import Event, Session

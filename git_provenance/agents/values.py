@@ -1,0 +1,68 @@
+"""No transcript format is a stable API, so any value may have any type. These read one as what we expect."""
+
+from __future__ import annotations
+
+import json
+from itertools import chain
+from typing import Any
+
+Json = dict[str, Any]
+DEPTH_LIMIT = 200  # of JSON; Python cannot print or compare what is nested much deeper
+
+
+def loads(source: str) -> Any:
+    try:
+        return parsed(source)
+    except RecursionError:
+        return None
+
+
+def parsed(source: str) -> Any:
+    """None if it is not JSON. Raises RecursionError if it is nested too deeply."""
+    try:
+        value = json.loads(source)
+    except ValueError:
+        return None
+    if len(source) > 2 * DEPTH_LIMIT and source.count("{") + source.count("[") > DEPTH_LIMIT:
+        level, depth = [value], 0
+        while level := [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]:
+            level, depth = [*chain.from_iterable(level)], depth + 1
+        if depth > DEPTH_LIMIT:
+            raise RecursionError
+    return value
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_dict(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_dicts(value: object) -> list[Json]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
+
+
+def as_int(value: object) -> int | None:
+    return value if type(value) is int and abs(value) < 2**53 else None
+
+
+def joined_text(content: object) -> str:
+    """A string, or the text of a list of content blocks."""
+    if isinstance(content, str):
+        return content
+    blocks = (item if isinstance(item, str) else as_text(as_dict(item).get("text")) for item in as_list(content))
+    return "\n".join(filter(None, blocks))
+
+
+def arguments_text(arguments: Json) -> str:
+    """A tool's arguments as `name: value` lines. Unescaped, so that the scrubber sees what a reader would."""
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in arguments.items()
+    )
