@@ -136,6 +136,18 @@ def test_a_run_that_began_behind_the_bookmark_does_not_vouch_for_later_work(shop
     assert as_without_bookmark(session)["verification"]["status"] == "none"
 
 
+def test_a_command_that_never_ran_is_no_reason_to_read_everything(shop):
+    session = Codex(shop)
+    session.prompt("Build it, and clean up if that fails")
+    session.script('await tools.exec_command({cmd: "make"}) || await tools.exec_command({cmd: "make clean"});')
+    session.item("CommandExecution", command=["/bin/bash", "-lc", "make"], exit_code=0)
+    session.script_ends()
+    ramble(session)
+    commit_tax(session)
+    spoil_a_line(session.add_discount())
+    assert "broken JSON" not in shop.run("preview", session.id).stderr
+
+
 def test_a_subagent_from_behind_the_bookmark_is_heard_when_it_works_again(shop):
     session, helper = Codex(shop), Codex(shop, thread_source="subagent")
     session.prompt("Keep a helper at hand for the tests")
@@ -145,6 +157,22 @@ def test_a_subagent_from_behind_the_bookmark_is_heard_when_it_works_again(shop):
     session.add_discount().bash("pytest -q tests/test_discount.py", PASSED)
     helper.bash("pytest -q", FAILED, 1)
     assert as_without_bookmark(session)["verification"]["status"] == "failed"
+
+
+def test_a_secret_in_a_late_answer_to_a_subagent_is_removed(shop):
+    secret = f"tulip{random_text(9).lower()}"
+    session = Claude(shop)
+    helper = Claude(shop, session.id)
+    helper.target = session.path.with_suffix("") / "subagents" / "agent-a1.jsonl"
+    helper.target.parent.mkdir(parents=True)
+    session.prompt("Look at the settings in the background")
+    helper.call("Bash", {"command": "cat .env"})  # and it waits for leave
+    ramble(session)
+    commit_tax(session)
+    helper.result(f"DB_PASSWORD={secret}\n")
+    session.prompt(f"Add a discount, and log in with {secret} to try it")
+    session.write("shop/discount.py", DISCOUNT)
+    assert "log in with [REDACTED" in as_without_bookmark(session)["intent"]["goal"]["text"]
 
 
 def test_old_lines_too_secret_to_hash_keep_their_failing_run(shop):

@@ -66,6 +66,7 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     own = [event for event in events[len(unread) :] if not event.source]
     # A result can still be added to a call, and words that were queued are placed where they were typed.
     mark.searched = min(event.at for event in own if _is_open(event) or event in own[-_MARGIN:])
+    mark.ended = max(mark.ended, *(event.ended or 0 for event in events))
     mark.line, mark.start, mark.time = start.at, lines.between(start.at, start.at).start, start.time or 0
     mark.pins = list(dict.fromkeys(pins))
     mark.save(repo, path)

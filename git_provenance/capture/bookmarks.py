@@ -54,6 +54,7 @@ class Bookmark:
     line: int = 1
     start: int = 0
     time: float = 0
+    ended: float = 0  # the time of the last result that had come
     searched: int = 0  # see Skipped
     pins: list[Pin] = field(default_factory=list)
     secrets: list[Place] = field(default_factory=list)
@@ -142,8 +143,9 @@ def _read_from(mark: Bookmark, stored: Stored) -> Session | None:
     found = {(event.source, event.at) for event in pinned("uncommitted", "secret") if event.outcome != "pending"}
     if any(pin.role in ("uncommitted", "secret") and (pin.source, pin.at) not in found for pin in mark.pins):
         return None
-    if any(event.outcome == "done" for event in pinned("open") if event.kind == "command"):
-        return None  # its result belongs where it began
+    # A result belongs with its call, and may show secrets that the last search could not see.
+    if any(event.outcome != "pending" and (event.ended or 0) > mark.ended for event in before):
+        return None
     folder = stored.path.parent
     try:
         # A reader may know of a subagent only from the line that started it.
