@@ -191,6 +191,18 @@ def test_old_lines_too_secret_to_hash_keep_their_failing_run(shop):
     assert as_without_bookmark(session)["verification"]["status"] == "failed"
 
 
+def test_a_secret_file_that_the_user_printed_behind_the_bookmark_is_still_known(shop):
+    value, session = f"tulip{random_text(9).lower()}", Claude(shop)
+    session.prompt("Look at the settings")
+    session.prompt("<bash-input>cat .env</bash-input>")
+    session.prompt(f"<bash-stdout>GARDEN={value[:6]}\x1b[0m{value[6:]}</bash-stdout>")
+    ramble(session)
+    commit_tax(session)
+    session.prompt(f"Add a discount, and try it with {value}")
+    session.write("shop/discount.py", DISCOUNT)
+    assert "try it with [REDACTED" in json.dumps(as_without_bookmark(session))
+
+
 def test_a_new_pattern_of_the_team_reaches_behind_the_bookmark(shop):
     ramble(session := Claude(shop))
     commit_tax(session)

@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from git_provenance import agents, settings
 from git_provenance.agents.transcript import Stretch, Transcript
 from git_provenance.capture import bookmarks, slicing, traces
 from git_provenance.capture.bookmarks import Bookmark, Pin, Place
 from git_provenance.capture.timeline import Timeline
+from git_provenance.scrub.events import Gate
 from git_provenance.session import Event, Slice
 
 Lessons = Sequence[tuple[Event, Sequence[tuple[str, str]]]]  # events, and the secrets first seen in each
@@ -51,11 +53,13 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     pins += models or [pin for pin in mark.pins if pin.role == "context"]
     if mark.line == 1:
         pins.append(Pin("", 0, lines.between(1, next(e.at for e in events if not e.source) + 1), "context"))
+    hidden: list[str] = []  # among them, those that are not in the file letter for letter
     for event, secrets in lessons:
         places = list(lines.places(event, secrets, session.files.get(event.source)))
         mark.secrets += places
         if len(places) < len(secrets):
             pins.append(lines.pin(event, "secret"))
+            hidden += [value for value, _ in secrets]
 
     for name, joined in traces.of_edits(unread).items():
         mark.traces[name] = "".join(sorted(traces.split(mark.traces.get(name, "")) | traces.split(joined)))
@@ -69,8 +73,17 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     mark.ended = max(mark.ended, *(event.ended or 0 for event in events))
     mark.line, mark.start, mark.time = start.at, lines.between(start.at, start.at).start, start.time or 0
     mark.pins = list(dict.fromkeys(pins))
-    mark.save(repo, path)
+    if not hidden or _still_shows(hidden, mark, timeline):
+        mark.save(repo, path)
     _forget_old(bookmarks.folder(repo))
+
+
+def _still_shows(secrets: Iterable[str], mark: Bookmark, timeline: Timeline) -> bool:
+    """A pinned line may read differently without its neighbours. Reading everything each time beats a leak."""
+    session = timeline.session
+    stored = next((each for each in agents.with_prefix(session.id) if each.path == session.files[""]), None)
+    trial = stored and bookmarks.read_from(mark, stored)
+    return bool(trial and Gate(trial.events, settings.load(timeline.repo)).knows(secrets))
 
 
 class _Lines:
@@ -95,9 +108,12 @@ class _Lines:
             return Pin(event.source, event.at, None, role)
         if event.at not in self._starts:
             return self._pinned["", event.at]._replace(role=role)
-        rest = islice(self._events, bisect_left(self._events, event.at + 1, key=lambda each: each.at), None)
+        here, after = (bisect_left(self._events, at, key=lambda each: each.at) for at in (event.at, event.at + 1))
+        # What a user ran and what it printed are two events, and it takes both to show a secret file.
+        first = self._events[here - 1].at if here and event.kind == "context" else event.at
+        rest = islice(self._events, after, None)
         later = (each.at for each in rest if (each.time or 0) > (event.ended or event.time or 0))
-        return Pin("", event.at, self.between(event.at, next(later, 0)), role)
+        return Pin("", event.at, self.between(first, next(later, 0)), role)
 
     def places(self, event: Event, secrets: Iterable[tuple[str, str]], file: Path | None) -> Iterator[Place]:
         """Of those secrets that are in the file as they are."""

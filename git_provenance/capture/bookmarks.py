@@ -18,6 +18,7 @@ from git_provenance.agents.transcript import Part, Stretch
 from git_provenance.capture import shell_effects, traces
 from git_provenance.git import Repo
 from git_provenance.hashing import sha256
+from git_provenance.scrub import registry
 from git_provenance.session import Event, Session, Skipped
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Bookmark:
 
 def read(repo: Repo, stored: Stored) -> Session:
     mark = Bookmark.load(repo, stored.path)
-    return (mark and _read_from(mark, stored)) or stored.read()
+    return (mark and read_from(mark, stored)) or stored.read()
 
 
 def suffices(timeline: Timeline, skipped: Skipped) -> bool:
@@ -127,7 +128,7 @@ def folder(repo: Repo) -> Path:
     return repo.state / "cache" / "bookmarks"
 
 
-def _read_from(mark: Bookmark, stored: Stored) -> Session | None:
+def read_from(mark: Bookmark, stored: Stored) -> Session | None:
     stretches = _joined([*(pin.stretch for pin in mark.pins if pin.stretch), Stretch(mark.line, mark.start)])
     session = stored.read(part := Part(stretches, mark.time, {pin.source for pin in mark.pins}))
     resumed = resumes_at(session.events, mark.line)
@@ -184,5 +185,5 @@ def _path(repo: Repo, transcript: Path) -> Path:
 
 
 def _key(repo: Repo) -> str:
-    """Another release, or other patterns in the settings, may find secrets where the last search found none."""
-    return json.dumps([cachefile.RELEASE, settings.load(repo).secrets])
+    """Other rules or patterns may find secrets where the last search found none."""
+    return json.dumps([cachefile.RELEASE, registry.version(), settings.load(repo).secrets])

@@ -37,6 +37,9 @@ class Gate:
                 if len(known) > before:
                     self._lessons.append((event, before, len(known)))
 
+    def knows(self, values: Iterable[str]) -> bool:
+        return all(value in self._scrubber.known for value in values)
+
     def lessons(self) -> list[tuple[Event, list[Secret]]]:
         """Where each secret was first seen, apart from those that came with an unread part."""
         known = list(self._scrubber.known)

@@ -29,11 +29,12 @@ def _imported(plugin: str) -> list[tuple[str, int]]:
 
 
 def _key(plugins: Sequence[str]) -> str:
-    return f"{_version()!r} {' '.join(plugins)}"
+    return f"{version()} {' '.join(plugins)}"
 
 
-def _version() -> bytes:
+def version() -> str:
+    """Read from its file, since importing it is the slow part."""
     package = PathFinder.find_spec("detect_secrets")
     if not package or not package.origin:
         raise FileNotFoundError("detect_secrets")
-    return Path(package.origin).with_name("__version__.py").read_bytes()
+    return Path(package.origin).with_name("__version__.py").read_text()

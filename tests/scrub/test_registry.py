@@ -75,7 +75,7 @@ def test_a_damaged_cache_is_ignored_and_replaced(cache, damage):
 
 def test_the_patterns_of_another_version_are_not_used(monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(registry, "_version", lambda: b"VERSION = '0.1'")
+        older.setattr(registry, "version", lambda: "VERSION = '0.1'")
         older.setattr(registry, "_imported", lambda plugin: [])
         registry.load(stock.PLUGINS)
     assert all(registry.load(stock.PLUGINS).values())
