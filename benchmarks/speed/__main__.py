@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import multiprocessing
 import sys
 import tempfile
 from pathlib import Path
@@ -23,10 +24,19 @@ def main() -> None:
     print("| Work | Measured | Result | Target | Met |\n|---|---|---|---|---|", flush=True)
     for name in options.modules or MODULES:
         print(f"{name}…", file=sys.stderr)
-        module = importlib.import_module(f"benchmarks.speed.{name}")
-        with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-            for row in module.measure(Bench(Path(folder).resolve(), options.rounds, gitvow)):
-                print(row, flush=True)
+        # A child's peak memory counts its parent's, so no benchmark may leave this process large for the next.
+        process = multiprocessing.get_context("fork").Process(target=_run, args=(name, options.rounds, gitvow))
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"the benchmark {name} failed")
+
+
+def _run(name: str, rounds: int, gitvow: Path | None) -> None:
+    module = importlib.import_module(f"benchmarks.speed.{name}")
+    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+        for row in module.measure(Bench(Path(folder).resolve(), rounds, gitvow)):
+            print(row, flush=True)
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ MESSAGE = "Cache the limits"
 
 
 class Clone:
-    def __init__(self, bench: Bench, size: int) -> None:
-        self.bench, self.repo, self._made = bench, past.build(bench, f"records-{size}", size), 0
+    def __init__(self, bench: Bench, name: str, size: int) -> None:
+        self.bench, self.repo, self._made = bench, past.build(bench, name, size), 0
         self.completing = Cost()
 
     def ours(self, *args: str, status: int = 0) -> Callable[[], Cost]:
@@ -75,10 +75,9 @@ class Clone:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    few = Clone(bench, FEW)
-    yield from _reading(bench, few)
-    yield from _searching(bench, Clone(bench, SOME))
-    yield from _growing(bench, few, Clone(bench, MANY))
+    yield from _reading(bench, Clone(bench, "reading", FEW))
+    yield from _searching(bench, Clone(bench, "searching", SOME))
+    yield from _growing(bench, Clone(bench, "few", FEW), Clone(bench, "many", MANY))
 
 
 def _reading(bench: Bench, clone: Clone) -> Iterator[Row]:
