@@ -34,7 +34,7 @@ class Clone:
 
     def agent_commits(self, *, finishing: bool = True) -> Cost:
         self._made += 1
-        work = Work(self.bench.home, self.repo, seed=self._made, files=3)
+        work = Work(self.bench.home, self.repo, seed=f"{self.repo.name} {self._made}", files=3)
         work.work(MB / 4)
         work.begin_commit(MESSAGE)
         self.git("add", "-A")
