@@ -25,7 +25,7 @@ def load(path: str | os.PathLike[str], key: str, *, private: bool = False) -> An
     A `private` one decides what is run or scrubbed, so it must be this user's own.
     """
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:  # a buffer would mean one more copy of a large one
             check, data = file.read(4), file.read()
             if private and os.fstat(file.fileno()).st_uid != os.getuid():
                 return None

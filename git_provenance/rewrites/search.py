@@ -19,7 +19,7 @@ def notes_with(repo: Repo, ids: Iterable[str]) -> list[str]:
     from git_provenance.store.index import Index
 
     index = Index(repo)
-    return list(dict.fromkeys(index.current(sorted(index.with_ids(ids)))))
+    return list(dict.fromkeys(index.current(sorted(index.versions(index.with_ids(ids)).values()))))
 
 
 def versions(repo: Repo, commits: Sequence[str]) -> list[tuple[Record, str]]:
@@ -65,10 +65,10 @@ def _similar(repo: Repo, commit: Commit, patch_id: str, paths: list[str]) -> Ite
     if not (exact or near):
         return
     is_ancestor = ancestry.known(repo, commit.id, _DEPTH_PER_NOTE * len(index))
-    found = [each for each in exact.keys() | near.keys() if not is_ancestor(each[0])]
-    related = _related(repo, commit, {name for name, _ in found})
-    ranked = sorted((v for v in found if v[0] not in related), key=lambda v: (v not in exact, -near[v], v))
-    names = list(dict.fromkeys(islice(index.current(ranked), _CANDIDATES)))
+    found = index.versions(exact.keys() | near.keys(), unless=is_ancestor)
+    related = _related(repo, commit, {name for name, _ in found.values()})
+    ranked = sorted((n not in exact, -near[n], version) for n, version in found.items() if version[0] not in related)
+    names = list(dict.fromkeys(islice(index.current([version for *_, version in ranked]), _CANDIDATES)))
     for record, source in versions(repo, names) if names else ():
         if "lines" in known_part(record):
             yield record, source

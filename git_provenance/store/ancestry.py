@@ -13,28 +13,24 @@ _FILE = "ancestry-1"  # the history of one recent commit
 _UNSAVED = 200
 
 
-def known(repo: Repo, commit: str, depth: int) -> Callable[[str], bool]:
-    """A test that only `commit` and its ancestors pass. Those more than `depth` commits back may fail it."""
+def known(repo: Repo, commit: str, depth: int) -> Callable[[bytes], bool]:
+    """A test of binary ids that only `commit` and its ancestors pass. Those over `depth` commits back may fail it."""
     grafts = _grafts(repo)
     anchor, grafted, numbers = cached.load(repo.state, _FILE) or ("", None, b"")
     sides = repo.ask("rev-list", "--left-right", f"{anchor}...{commit}", "--") if grafted == grafts else None
     if sides is None:
         numbers, sides = b"", repo.run("rev-list", "--left-right", f"--max-count={depth}", commit, "--")
     saved: Sequence[int] = memoryview(numbers).cast("Q")
-    lost, gained = ({_number(line[1:]) for line in sides.split() if line[0] == side} for side in "<>")
+    lost, gained = ({int(line[1:17], 16) for line in sides.split() if line[0] == side} for side in "<>")
     if len(gained) > _UNSAVED:
         history = array("Q", sorted(set(saved) - lost | gained))
         cached.save(repo.state, _FILE, (commit, grafts, history.tobytes()))
 
-    def is_ancestor(name: str) -> bool:
-        at = bisect_left(saved, number := _number(name))
+    def is_ancestor(name: bytes) -> bool:
+        at = bisect_left(saved, number := int.from_bytes(name[:8]))
         return number in gained or (at < len(saved) and saved[at] == number and number not in lost)
 
     return is_ancestor
-
-
-def _number(commit: str) -> int:
-    return int(commit[:16], 16)
 
 
 def _grafts(repo: Repo) -> list[bytes]:

@@ -6,7 +6,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from zlib import crc32
 
@@ -41,16 +41,26 @@ class Index:
     def __len__(self) -> int:
         return len(self._versions) // (self._width or 1)
 
-    def with_ids(self, ids: Iterable[str]) -> Counter[Version]:
+    def with_ids(self, ids: Iterable[str]) -> Counter[int]:
         """Of records or patches."""
         return self.with_files(name[:16] for name in ids)
 
-    def with_files(self, paths: Iterable[str]) -> Counter[Version]:
-        """Each with how many of them it has."""
-        found: Counter[Version] = Counter()
+    def with_files(self, paths: Iterable[str]) -> Counter[int]:
+        """Numbers for `versions`, each with how many of the paths it has."""
+        found: Counter[int] = Counter()
         for start in {crc32(encode(path)) << 32 for path in paths}:
             spans = (k[bisect_left(k, start) : bisect_left(k, start + 2**32)] for k in (self._saved, self._added))
-            found.update({self._version(key - start) for span in spans for key in span})
+            found.update({key - start for span in spans for key in span})
+        return found
+
+    def versions(self, numbers: Iterable[int], unless: Callable[[bytes], bool] | None = None) -> dict[int, Version]:
+        """`unless` is given bytes that begin with a commit's id. There may be thousands, too many to spell out."""
+        packed, width = self._versions, self._width
+        found = {}
+        for number in numbers:
+            row = packed[number * width : (number + 1) * width]
+            if not (unless and unless(row)):
+                found[number] = row.hex()[:-_BLOB], row.hex()[-_BLOB:]
         return found
 
     def current(self, versions: Sequence[Version]) -> Iterator[str]:
@@ -59,10 +69,6 @@ class Index:
             batch = versions[start : start + _BATCH]
             now = tree.blob_ids(self._repo, self._tips.values(), [commit for commit, _ in batch])
             yield from (commit for commit, blob in batch if any(each.startswith(blob) for each in now[commit]))
-
-    def _version(self, number: int) -> Version:
-        both = self._versions[number * self._width : (number + 1) * self._width].hex()
-        return both[:-_BLOB], both[-_BLOB:]
 
     def _unread(self, covered: dict[str, str]) -> dict[str, set[str]]:
         """By blob, the commits whose note it has become since the tips in `covered`, which are moved on."""

@@ -166,7 +166,7 @@ def test_a_damaged_cache_is_harmless(team, ann, damage):
         cache(ann).write_text("")
     assert found(ann, "Goal 8[.]") == ["Step 8"]
     assert search.notes_with(repo, [f"{9:016x}"]) == [team.steps[9]]
-    assert ancestry.known(repo, ann.head, SIZE)(team.steps[9])
+    assert ancestry.known(repo, ann.head, SIZE)(bytes.fromhex(team.steps[9]))
     assert ann.run("purge", team.steps[7]).stderr == ""
 
 
@@ -201,7 +201,8 @@ def test_ancestry_holds_on_another_branch_and_after_a_graft(team, ann):
     side = ann.git("commit-tree", "-p", steps[100], "-m", "Side", "HEAD^{tree}")
 
     def ancestors(commit):
-        return [*filter(ancestry.known(repo, commit, 1000), [*steps, side])]
+        is_ancestor = ancestry.known(repo, commit, 1000)
+        return [name for name in (*steps, side) if is_ancestor(bytes.fromhex(name))]
 
     assert ancestors(steps[-1]) == steps and (cache(ann) / "ancestry-1").exists()
     assert ancestors(side) == [*steps[:101], side]
