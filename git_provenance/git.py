@@ -13,6 +13,7 @@ from pathlib import Path
 from git_provenance.errors import ProvenanceError, UsageError
 from git_provenance.objects import Object, Objects
 
+LOG = ("log", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", "--format=%H%n%T%n%P%n%at%n%ct%n%B")
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _COMMIT_LIMIT = 1024 * 1024
 _PLAIN_COMMIT = re.compile(
@@ -175,10 +176,7 @@ class Repo:
         return Commit(name, plain[1], tuple(plain[2].split()[1::2]), float(plain[3]), float(plain[4]), plain[5])
 
     def log(self, *args: str) -> list[Commit]:
-        plain = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z")
-        out = self.run("log", *plain, "--format=%H%n%T%n%P%n%at%n%ct%n%B", *args, *(() if "--" in args else ("--",)))
-        rows = (entry.split("\n", 5) for entry in out.split("\0") if entry)
-        return [Commit(r[0], r[1], tuple(r[2].split()), float(r[3] or 0), float(r[4] or 0), r[5]) for r in rows]
+        return parse_log(self.run(*LOG, *args, *(() if "--" in args else ("--",))))
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
@@ -195,6 +193,12 @@ class Repo:
         """The blobs that exist among `names` (such as `REV:path`). One over `limit` bytes is None."""
         found = ((name, self.lookup(name, limit)) for name in dict.fromkeys(names))
         return {name: each.data for name, each in found if each and each.kind == "blob"}
+
+
+def parse_log(printed: str) -> list[Commit]:
+    """What `LOG` prints."""
+    rows = (entry.split("\n", 5) for entry in printed.split("\0") if entry)
+    return [Commit(r[0], r[1], tuple(r[2].split()), float(r[3] or 0), float(r[4] or 0), r[5]) for r in rows]
 
 
 def decode(data: bytes) -> str:

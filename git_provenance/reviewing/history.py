@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 
 from git_provenance import memento
 from git_provenance.errors import UsageError
 from git_provenance.git import Commit, GitError, Repo, encode
-from git_provenance.reviewing import entries, needles
+from git_provenance.reviewing import entries, feed, needles
 from git_provenance.reviewing.cache import NoteCache, words_in
 from git_provenance.reviewing.entries import Entry
 from git_provenance.reviewing.words import words
@@ -43,28 +44,31 @@ class Filter:
         return [(label, text) for label, text in said if self.pattern and self.pattern.search(text)]
 
 
-def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: int | None) -> list[Commit]:
-    """Newest first. Paths are as the user typed them, so git runs where the user is."""
+def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: int | None) -> Iterator[Commit]:
+    """Newest first; a bad range is refused at once. Paths are as the user typed them, so git runs where the user is."""
     if not revisions:
         repo.commit("HEAD")
     most = [] if limit is None else [f"--max-count={limit}"]
-    here = replace(repo, top=Path.cwd(), env={**repo.env, "GIT_FLUSH": "0"})  # or git writes each commit by itself
+    found = feed.commits(replace(repo, top=Path.cwd()), *most, "--end-of-options", *revisions, "--", *paths)
     try:
-        return here.log(*most, "--end-of-options", *revisions, "--", *paths)
+        return chain(list(islice(found, 1)), found)
     except GitError as error:
         why = str(error).partition("fatal: ")[2] or str(error)
         raise UsageError(f"{why}. Give a range such as main..HEAD. `log` takes paths after `--`.") from None
 
 
-def walk(repo: Repo, found: Sequence[Commit], wanted: Filter) -> Iterator[Entry]:
-    if len(found) < _WORTH_A_CACHE:
-        for batch in _batches(found):
+def walk(repo: Repo, found: Iterable[Commit], wanted: Filter) -> Iterator[Entry]:
+    rest = iter(found)
+    first = list(islice(rest, _WORTH_A_CACHE))
+    batches = _batches(chain(first, rest))
+    if len(first) < _WORTH_A_CACHE:
+        for batch in batches:
             yield from filter(wanted.keeps, entries.read(repo, batch))
         return
     cache = NoteCache(repo)
     sieve = _Sieve(repo, cache, wanted.pattern) if wanted.pattern else None
     try:
-        for batch in _batches(found):
+        for batch in batches:
             cache.fill(commit.id for commit in batch)
             if left := sieve.sift(batch) if sieve else batch:
                 stored = cache.read_many([commit.id for commit in left])
@@ -73,11 +77,11 @@ def walk(repo: Repo, found: Sequence[Commit], wanted: Filter) -> Iterator[Entry]
         cache.save()
 
 
-def _batches(found: Sequence[Commit]) -> Iterator[Sequence[Commit]]:
-    start, size = 0, _FIRST_BATCH
-    while start < len(found):
-        yield found[start : start + size]
-        start, size = start + size, min(4 * size, _LARGEST_BATCH)
+def _batches(found: Iterator[Commit]) -> Iterator[list[Commit]]:
+    size = _FIRST_BATCH
+    while batch := list(islice(found, size)):
+        yield batch
+        size = min(4 * size, _LARGEST_BATCH)
 
 
 class _Sieve:
