@@ -112,8 +112,7 @@ class _Sieve:
         if not (row := self._cache.rows.get(commit.id)):
             return []
         absent = [name for name in _NAMED.findall(commit.message) if name not in row[0]]
-        found = self._index.versions(self._index.with_ids(absent)) if absent else {}
-        return [name for name, _ in found.values()]
+        return [name for name, _ in self._index.holding(absent)] if absent else []
 
     @cached_property
     def _index(self) -> Index:

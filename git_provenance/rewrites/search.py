@@ -19,7 +19,7 @@ def notes_with(repo: Repo, ids: Iterable[str]) -> list[str]:
     from git_provenance.store.index import Index
 
     index = Index(repo)
-    return list(dict.fromkeys(index.current(sorted(index.versions(index.with_ids(ids)).values()))))
+    return list(dict.fromkeys(index.current(sorted(index.holding(ids)))))
 
 
 def versions(repo: Repo, commits: Sequence[str]) -> list[tuple[Record, str]]:

@@ -41,6 +41,9 @@ class Index:
     def __len__(self) -> int:
         return len(self._versions) // (self._width or 1)
 
+    def holding(self, ids: Iterable[str]) -> list[Version]:
+        return list(self.versions(self.with_ids(ids)).values())
+
     def with_ids(self, ids: Iterable[str]) -> Counter[int]:
         """Of records or patches."""
         return self.with_files(name[:16] for name in ids)
@@ -60,7 +63,8 @@ class Index:
         for number in numbers:
             row = packed[number * width : (number + 1) * width]
             if not (unless and unless(row)):
-                found[number] = row.hex()[:-_BLOB], row.hex()[-_BLOB:]
+                both = row.hex()
+                found[number] = both[:-_BLOB], both[-_BLOB:]
         return found
 
     def current(self, versions: Sequence[Version]) -> Iterator[str]:
