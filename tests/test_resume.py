@@ -70,6 +70,20 @@ def test_nothing_and_finished_work_are_brief(shop):
     assert shop.run("resume").stdout == "Nothing to hand over on branch other-work.\n"
 
 
+@pytest.mark.parametrize("went_on", [False, True])
+def test_a_session_is_on_a_new_branch_only_if_it_went_on_after_the_switch(shop, went_on):
+    session = Claude(shop).add_tax()
+    shop.capture(session.id)
+    time.sleep(1.02 - time.time() % 1)  # all that follows is in one second, which the reflog cannot divide
+    session.say("The tax is committed.")
+    time.sleep(0.05)  # files' times are coarse
+    shop.git("switch", "-qc", "other-work")
+    if went_on:
+        session.prompt("Add a percentage discount for returning customers")
+
+    assert (session.id in shop.run("resume").stdout) == went_on
+
+
 def test_a_teammate_gets_a_brief_from_the_records_alone(shop):
     shop.git("switch", "-qc", "checkout")
     session = half_done(shop)

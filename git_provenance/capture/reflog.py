@@ -43,6 +43,14 @@ def _read(repo: Repo, worktree: str) -> list[Move]:
     return found
 
 
+def last_checkout(repo: Repo) -> float:
+    """When HEAD came to this branch, or 0 if it has always been here."""
+    second = next((move.time for move in moves(repo) if move.action == "checkout"), 0)
+    # A checkout writes the HEAD file just after the reflog, so its time tells when in that second. A reftable does not.
+    written = (repo.git_dir / "HEAD").stat().st_mtime
+    return written if second < written < second + 2 else second
+
+
 def heads_at(history: list[Move], when: float) -> set[str]:
     """Where HEAD may have been: a move within the same second may have come before or after."""
     earlier = [move for move in history if move.time <= when]

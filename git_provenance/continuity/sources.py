@@ -84,7 +84,7 @@ def _commits(repo: Repo, branch: str) -> tuple[list[Commit], bool]:
 def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: Session | None) -> list[Standing]:
     """The sessions on this branch that have gone on since their checkpoint, or never made one."""
     recorded = {record.get("session", {}).get("id") for _, records in found.commits for record in records}
-    arrived = next((move.time for move in reflog.moves(repo) if move.action == "checkout"), 0)
+    arrived = reflog.last_checkout(repo)
     standings = [standing_of(repo, wanted)] if wanted else []
     for stored in agents.near([str(repo.top)], time.time() - _DAYS * 86400)[:_TRANSCRIPTS]:
         saved = parse_time(states.get(stored.id, {}).get("at"))
