@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,7 @@ class Watched(Shop):
 
 
 def watched(shop):
+    time.sleep(0.05)  # a transcript that has only just changed is not trusted to the cache
     shop.run("init")
     return Watched(shop.path).watch()
 
