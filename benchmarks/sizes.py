@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.store import slices
 from git_provenance.store.notes import Store
 

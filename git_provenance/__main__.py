@@ -17,7 +17,7 @@ def main() -> None:
 
         if handover.ask():
             _leave(0)
-    from git_provenance import compiled
+    from git_provenance.core import compiled
 
     compiled.install()
     if sys.argv[1:2] == ["hook"]:

@@ -11,11 +11,11 @@ from typing import Any
 
 from git_provenance.agents.base import Agent, Stored
 from git_provenance.agents.transcript import Transcript
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.git import GitError, Repo
-from git_provenance.record import Record
-from git_provenance.reviewing import entries, history
-from git_provenance.session import Event, Session, Todo, Tokens
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.record import Record
+from git_provenance.core.session import Event, Session, Todo, Tokens
+from git_provenance.git.repository import GitError, Repo
+from git_provenance.queries import entries, history
 
 __all__ = [
     "Agent",

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from harness import CART, DISCOUNT, TAX, Claude, Codex, Shop
 
-from git_provenance.capture import edited, traces
-from git_provenance.session import Event
+from git_provenance.core.session import Event
+from git_provenance.matching import edit_search, line_hashes
 
 HOURS = 3600
 
@@ -39,7 +39,7 @@ class Watched(Shop):
         self.git("add", name)
         self.git("commit", "-qm", "By hand")
         self.imported = set(re.findall(r"\| +([\w.]+)$", self.logged(), re.M))
-        return "git_provenance.pipeline" not in self.imported
+        return "git_provenance.recording.pipeline" not in self.imported
 
     def authors(self):
         return [record["session"].get("id") for record in self.records()]
@@ -255,7 +255,7 @@ def test_no_trace_depends_on_what_may_be_a_password():
             Event("edit", 1, path="app.py", added=lines),
             Event("edit", 2, path=".env", added=[f"A = {password}"]),
         ]
-        return traces.of_edits(events), edited.of_events(events, 0)
+        return line_hashes.of_edits(events), edit_search.of_events(events, 0)
 
     assert of("hunter" + "2") == of("tiger" + "7")
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 from harness import CART, FAILED, PASSED, TAX, Claude, github_token
 
+from git_provenance.core.session import Event, Slice
 from git_provenance.layers.verification import verification
-from git_provenance.session import Event, Slice
 
 
 def judged(*happenings):

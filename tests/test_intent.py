@@ -2,9 +2,9 @@
 
 import pytest
 
+from git_provenance.core.session import Event, Slice
 from git_provenance.layers.intent import GOAL_LENGTH, intent
 from git_provenance.layers.prompts import gist, is_trivial
-from git_provenance.session import Event, Slice
 
 TASK = "Add a delivery fee for orders under thirty euros"
 DIFF = frozenset({"delivery_fee", "order_total", "threshold"})

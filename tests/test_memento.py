@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import Claude, github_token, random_text
 
-from git_provenance.cli.aliases import translate
+from git_provenance.cli.memento_aliases import translate
 
 GOAL = "Add gift wrapping to the checkout page for two euros"
 REASON = "I'll store the wrapping on the order instead of on each item, because one order ships as one parcel."

@@ -7,9 +7,9 @@ import yaml
 from harness import FAILED, Claude
 from sharing.team import Team
 
-from git_provenance.git import Repo
-from git_provenance.record import merge
-from git_provenance.store import cutting, note
+from git_provenance.core.record import merge
+from git_provenance.git.repository import Repo
+from git_provenance.store import note_size, note_text
 from git_provenance.store.notes import Store
 
 FAILING = {"status": "failed", "checks": [{"kind": "test", "command": "pytest " + "a" * 2000, "result": "failed"}]}
@@ -24,7 +24,9 @@ def put(shop, text):
 
 
 def nearly_full(start=100):
-    return note.render(note.Note([{"provenance": 1, "id": f"{start + n:016x}", "revision": 1} for n in range(600)]))
+    return note_text.render(
+        note_text.Note([{"provenance": 1, "id": f"{start + n:016x}", "revision": 1} for n in range(600)])
+    )
 
 
 def test_a_commit_whose_record_is_too_large_succeeds_and_is_marked(tmp_path):
@@ -33,8 +35,8 @@ def test_a_commit_whose_record_is_too_large_succeeds_and_is_marked(tmp_path):
     session = Claude(ann).add_tax()
     session.bash("pytest -q", FAILED, 1)
     large = ann.capture(session.id) | {"revision": 2, "open": [{"text": "x"}]}
-    large["open"][0]["text"] *= note.LIMIT - len(note.render(note.Note([large]))) - 20
-    put(ann, note.render(note.Note([large])))
+    large["open"][0]["text"] *= note_text.LIMIT - len(note_text.render(note_text.Note([large]))) - 20
+    put(ann, note_text.render(note_text.Note([large])))
     ann.run("amend", "-qm", "Reworded")  # the record now says where it came from, and no longer fits
     ann.run("push", "--yes")
     bob.git("pull", "-q")
@@ -50,24 +52,24 @@ def test_files_go_first_and_results_never():
     files = {f"file_{n}": [{"lines": "1", "at": 1, "hash": "f" * 16}] for n in range(30_000)}
     reasons = [{"text": f"Reason {n}"} for n in range(200)]
     whole = record(lines={"added": 30_000, "files": files}, reasoning=reasons, cleaned=["0" * 8], later=[1] * 2000)
-    [cut] = note.parse(cutting.rendered(note.Note([whole])).decode()).records
+    [cut] = note_text.parse(note_size.rendered(note_text.Note([whole])).decode()).records
     assert cut == whole | {"cut": True, "lines": {"added": 30_000, "files": dict([*files.items()][:1000])}}
 
     wordy = whole | {"reasoning": [{"text": "word " * 2**20}]}
-    [cut] = note.parse(cutting.rendered(note.Note([wordy])).decode()).records
+    [cut] = note_text.parse(note_size.rendered(note_text.Note([wordy])).decode()).records
     assert cut["verification"] == FAILING and cut["reasoning"][0]["text"].endswith("…")
 
 
 def test_a_cut_copy_of_a_pass_never_wins_over_a_later_failure():
-    passed = record(verification={"status": "passed"}, open=[{"text": "x" * note.LIMIT}])
-    [cut] = note.parse(cutting.rendered(note.Note([passed])).decode()).records
+    passed = record(verification={"status": "passed"}, open=[{"text": "x" * note_text.LIMIT}])
+    [cut] = note_text.parse(note_size.rendered(note_text.Note([passed])).decode()).records
     assert all(merge([cut, later]) == [later] for later in (record(revision=2, x=n) for n in range(50)))
 
 
 def test_a_record_that_no_cut_can_fit_waits_and_hides_nothing(shop):
     put(shop, nearly_full())
     store = Store(Repo.discover(shop.path))
-    store.write(shop.head, [record(later="x" * note.LIMIT)])
+    store.write(shop.head, [record(later="x" * note_text.LIMIT)])
     assert shop.note() == nearly_full().strip()
     assert len(store.journal.waiting()) == 1 and len(shop.records()) == 601
 
@@ -83,7 +85,7 @@ def test_two_notes_that_do_not_fit_together_stay_readable(tmp_path):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("---\nprovenance: 1\nx: " + "x" * note.LIMIT, "larger than 4 MB"),
+        ("---\nprovenance: 1\nx: " + "x" * note_text.LIMIT, "larger than 4 MB"),
         ("---\nx: " + "[" * 1_000_000, "too intricate"),
         ("---\n{}\n" * 3000, "too intricate"),
         ("---\nx: " + "[" * 100, "nested more than 32"),

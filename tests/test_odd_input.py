@@ -6,13 +6,14 @@ import pytest
 from agents.writers import Aider
 from harness import PASSED, Claude, Codex
 
-from git_provenance import agents, shell
+from git_provenance import agents
 from git_provenance.agents.codex.script import tool_calls
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import DEPTH_LIMIT
-from git_provenance.errors import ProvenanceError
+from git_provenance.core import shell_lines
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Event, Tokens
 from git_provenance.layers.checks import covers, runs_in
-from git_provenance.session import Event, Tokens
 
 HEADER = {"provenance_transcript": 1}
 
@@ -90,7 +91,7 @@ def test_no_count_of_tokens_is_negative(shop):
 
 
 def test_a_line_that_keeps_changing_directory():
-    steps = shell.steps("cd shop;" * 5000)
+    steps = shell_lines.steps("cd shop;" * 5000)
     assert max(len(step.cwd) for step in steps) < 1100 and steps[-1].cwd.startswith("$PWD/")
 
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from git_provenance import agents
 from git_provenance.agents.codex.script import tool_calls
 from git_provenance.agents.transcript import Transcript
-from git_provenance.errors import UsageError
+from git_provenance.core.errors import UsageError
+from git_provenance.core.session import Todo, Tokens
 from git_provenance.layers.checks import runs_in
-from git_provenance.session import Todo, Tokens
 
 
 def read(session):

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
+from git_provenance.core.session import Event, Slice
 from git_provenance.layers.intent import intent
 from git_provenance.layers.prose import sentences
 from git_provenance.layers.reasoning import ITEMS, reasoning
-from git_provenance.session import Event, Slice
 
 WHY = "I'll store the fee in cents instead of euros, because floats drift when an order is summed."
 CODE = ["def delivery_fee(order):", "    return FEE_CENTS if order.total < THRESHOLD else 0"]

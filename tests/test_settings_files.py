@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from git_provenance import plain_yaml, settings
-from git_provenance.continuity.commented_json import without_comments
+from git_provenance.core import plain_yaml, settings
+from git_provenance.setup.commented_json import without_comments
 
 POLICY = "layers: [intent]\nsecrets:\n  key: 'clé-\\d+'\n"
 

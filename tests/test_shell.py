@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_provenance.shell import steps
+from git_provenance.core.shell_lines import steps
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_the_result_is_the_same_whatever_state_the_cache_is_in(shop, cache, stat
 def test_every_kept_pattern_is_what_python_would_compile(shop, cache):
     shop.capture(Claude(shop).add_tax().id)
     check = (
-        "import re; from git_provenance import compiled; anew = re._compiler.compile; compiled.install()\n"
+        "import re; from git_provenance.core import compiled; anew = re._compiler.compile; compiled.install()\n"
         "keys = [key for key in compiled._saved if isinstance(key, tuple)]\n"
         "print(len(keys), all(re.compile(*key) == anew(*key) for key in keys))"
     )

@@ -17,10 +17,11 @@ from harness import Claude, Shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_provenance.git import Repo
-from git_provenance.record import merge
-from git_provenance.store import backends, note
-from git_provenance.store.notes import REF, Store
+from git_provenance.core.record import merge
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.repository import Repo
+from git_provenance.store import note_text, notes_writers
+from git_provenance.store.notes import Store
 
 # Writes one record per commit named on the command line, and reports each one that it has been told is stored.
 WRITER = """
@@ -83,23 +84,27 @@ def test_the_main_job_in_each_kind_of_repository(any_kind):
     Claude(any_kind).add_tax().commit("Add tax")
     shown = any_kind.record()  # first, because `show` completes the record
     assert yaml.safe_load(any_kind.note()) == shown
-    assert any_kind.git("ls-tree", "-r", "--name-only", REF) == f"{any_kind.head[:2]}/{any_kind.head[2:]}"
+    assert any_kind.git("ls-tree", "-r", "--name-only", RECORDS_REF) == f"{any_kind.head[:2]}/{any_kind.head[2:]}"
     any_kind.git("fsck", "--strict")
 
 
 def test_pygit2_writes_where_it_can(store):
-    assert isinstance(backends.choose(store.repo), backends.Pygit2Backend)
+    assert isinstance(notes_writers.choose(store.repo), notes_writers.Pygit2Backend)
 
 
-@pytest.mark.parametrize("kind", [backends.choose, backends.GitBackend])
+@pytest.mark.parametrize("kind", [notes_writers.choose, notes_writers.GitBackend])
 def test_a_swap_never_overwrites_another_writer(shop, store, kind):
     backend, (new, old) = kind(store.repo), history(shop, 2)
-    assert [backend.swap(REF, None, old), backend.swap(REF, None, new), backend.swap(REF, new, new)] == [
+    assert [
+        backend.swap(RECORDS_REF, None, old),
+        backend.swap(RECORDS_REF, None, new),
+        backend.swap(RECORDS_REF, new, new),
+    ] == [
         True,
         False,
         False,
     ]
-    assert backend.swap(REF, old, new)
+    assert backend.swap(RECORDS_REF, old, new)
 
 
 def test_sixteen_writers_at_once_lose_nothing(any_kind):
@@ -190,7 +195,7 @@ def test_an_unwritable_store_is_made_up_for_from_the_transcript(shop):
 
 
 def test_someone_else_s_lock_is_reported_and_the_record_waits(shop):
-    lock = shop.write(f".git/{REF}.lock", "")
+    lock = shop.write(f".git/{RECORDS_REF}.lock", "")
     session = Claude(shop).add_tax()
     shop.git("add", "-A")
 
@@ -202,7 +207,7 @@ def test_someone_else_s_lock_is_reported_and_the_record_waits(shop):
 
 
 def test_the_lock_of_a_writer_that_died_is_cleared(shop, store):
-    for name, text in {"provenance/writer": "busy", f"{REF}.lock": ""}.items():
+    for name, text in {"provenance/writer": "busy", f"{RECORDS_REF}.lock": ""}.items():
         os.utime(shop.write(f".git/{name}", text), (time.time() - 60,) * 2)
     store.write(shop.head, [record()])
     assert ids_in_ref(shop) == ["a" * 16]
@@ -213,7 +218,7 @@ def test_records_dropped_from_the_ref_come_back(shop, store):
     store.write(first, [record("a")])
     before = store.tip()
     store.write(second, [record("b")])
-    shop.git("update-ref", REF, before)  # what `git notes add` does when it loses a race
+    shop.git("update-ref", RECORDS_REF, before)  # what `git notes add` does when it loses a race
 
     assert store.read(second).records == [record("b")]
     store.write(third, [record("c")])
@@ -227,7 +232,7 @@ def test_what_we_cannot_read_is_reported_and_kept(shop, store):
 
     store.write(shop.head, [record("a")])
 
-    assert shop.git("ls-tree", "-r", "--name-only", REF) == f"{shop.head[:2]}/{shop.head[2:]}"
+    assert shop.git("ls-tree", "-r", "--name-only", RECORDS_REF) == f"{shop.head[:2]}/{shop.head[2:]}"
     assert all(part in shop.note() + "\n" for part in ("A person's remark", newer, bomb))
     assert shop.records() == [record("a"), record("b", future={"x": 1})]
     assert "upgrade git-provenance" in shop.run("show").stderr
@@ -252,8 +257,8 @@ AWKWARD = st.text() | st.lists(
 @settings(max_examples=200, deadline=None, derandomize=True)
 def test_any_text_survives_a_note_and_git_s_clean_up(texts):
     records = [record("a", open=[{"text": text} for text in texts]), record("b", skills=texts)]
-    lines = (line.rstrip(" \t") for line in note.render(note.Note(records)).split("\n"))
-    assert note.parse("\n".join(line for line in lines if line and line[0] != "#")) == note.Note(records)
+    lines = (line.rstrip(" \t") for line in note_text.render(note_text.Note(records)).split("\n"))
+    assert note_text.parse("\n".join(line for line in lines if line and line[0] != "#")) == note_text.Note(records)
 
 
 def test_a_note_of_format_1_opens_whole(shop):

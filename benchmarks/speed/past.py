@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.work import library
-from git_provenance import plain_yaml
-from git_provenance.record import canonical
+from git_provenance.core import plain_yaml
+from git_provenance.core.record import canonical
 
 NOTES = "refs/notes/provenance"
 POPULAR = "app/settings.py"  # every tenth commit changes it

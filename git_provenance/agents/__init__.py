@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from git_provenance import watch
 from git_provenance.agents import (
     aider,
     claude_code,
@@ -20,9 +19,10 @@ from git_provenance.agents import (
 )
 from git_provenance.agents.base import Agent, Format, Stored, read_as
 from git_provenance.agents.transcript import Transcript
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.hashing import sha256
-from git_provenance.session import Session
+from git_provenance.core import listing_watch
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.hashing import sha256
+from git_provenance.core.session import Session
 
 __all__ = ["AGENTS", "Stored", "in_environment", "near", "read", "session_variables", "with_prefix"]
 
@@ -102,7 +102,7 @@ def _from_each(
         try:
             yield from find(agent)
         except Exception as error:  # whatever is wrong with one agent's store, the others' sessions still count
-            watch.doubt()
+            listing_watch.doubt()
             if warnings is not None:
                 unforeseen = f"cannot list the sessions of {agent.NAME} ({type(error).__name__})."
                 warnings.append(str(error) if isinstance(error, ProvenanceError) else unforeseen)

@@ -9,8 +9,8 @@ from typing import Protocol
 
 from git_provenance.agents import health
 from git_provenance.agents.transcript import Part, Transcript
-from git_provenance.errors import ProvenanceError
-from git_provenance.session import Session
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Session
 
 
 class Format(Protocol):

@@ -7,8 +7,8 @@ import re
 from typing import Literal
 
 from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts, as_int, as_text, loads
-from git_provenance.patches import blank_edit, note_replacement, patch_edits
-from git_provenance.session import Event, Outcome, Todo
+from git_provenance.core.edit_lines import blank_edit, note_replacement, patch_edits
+from git_provenance.core.session import Event, Outcome, Todo
 
 Action = Literal["shell", "read", "write", "replace", "delete", "patch", "todos", "subagent", "skill", "plan"]
 

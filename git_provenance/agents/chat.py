@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from git_provenance.agents.transcript import Transcript
-from git_provenance.session import Event, Kind, Session
+from git_provenance.core.session import Event, Kind, Session
 
 _PEOPLE = ("user", "human", "you", "me", "prompt")
 _MODELS = ("assistant", "ai", "agent", "model", "response")

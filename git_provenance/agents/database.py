@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
 
 _PATIENCE = 0.5  # seconds to wait for a lock; a commit is waiting for us
 

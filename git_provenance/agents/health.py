@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from git_provenance.session import Session
-from git_provenance.text import count
+from git_provenance.core.session import Session
+from git_provenance.core.text import count
 
 _RECORDS = 10  # an agent writes a few before anyone has said anything
 _PER_EVENT = 30  # and more around each prompt, even one that is never answered

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterable
 
-from git_provenance.session import Event
+from git_provenance.core.session import Event
 
 _TALK = ("prompt", "message", "thinking", "plan")
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from git_provenance.agents.calls import Action, events_for
 from git_provenance.agents.health import changed_format
 from git_provenance.agents.values import as_int
-from git_provenance.session import Event, Kind, Tokens
-from git_provenance.text import count
+from git_provenance.core.session import Event, Kind, Tokens
+from git_provenance.core.text import count
 
 
 class Log:

@@ -7,9 +7,9 @@ from typing import cast, get_args
 
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_list, as_text, loads
-from git_provenance.errors import ProvenanceError
-from git_provenance.patches import note_replacement
-from git_provenance.session import Event, Kind, Outcome, Session, Todo, Tokens, parse_time
+from git_provenance.core.edit_lines import note_replacement
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Event, Kind, Outcome, Session, Todo, Tokens, parse_time
 
 VERSION = 1
 _MARK = "provenance_transcript"

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import cast
 
-from git_provenance import watch
 from git_provenance.agents.base import Agent
+from git_provenance.core import listing_watch
 
 
 def agent_in(module: str) -> Agent:
@@ -22,19 +22,19 @@ def agent_in(module: str) -> Agent:
 
 
 def folder(variable: str, default: str) -> Path:
-    return Path(watch.variable(variable) or os.path.expanduser(default))
+    return Path(listing_watch.variable(variable) or os.path.expanduser(default))
 
 
 def files_in(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
     try:
-        if not watch.status_of(folder):
+        if not listing_watch.status_of(folder):
             return []
         with os.scandir(folder) as entries:
             return list(entries)
     except NotADirectoryError:
         return []
     except OSError:
-        watch.doubt()
+        listing_watch.doubt()
         return []
 
 
@@ -58,13 +58,13 @@ def here_and_above() -> list[Path]:
 
 def saved(path: str | os.PathLike[str]) -> float | None:
     """When a file was last written. None if it is missing, empty, or no regular file."""
-    status = watch.status_of(path)
+    status = listing_watch.status_of(path)
     return status.st_mtime if status and stat.S_ISREG(status.st_mode) and status.st_size else None
 
 
 def start_of(path: Path, size: int = -1) -> str:
     """A file's text up to `size` bytes, or nothing: another project's damaged file is no reason to stop looking."""
-    watch.status_of(path)
+    listing_watch.status_of(path)
     try:
         with path.open("rb") as stream:
             return stream.read(size).decode("utf-8-sig", errors="replace")

@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from git_provenance import watch
 from git_provenance.agents.base import Agent, Stored
 from git_provenance.agents.places import files_in
 from git_provenance.agents.transcript import Transcript
-from git_provenance.errors import ProvenanceError
-from git_provenance.session import Event, Session
+from git_provenance.core import listing_watch
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Event, Session
 
 GROUP = "git_provenance.agents"
 _METHODS = ("recognises", "read", "current_id", "with_prefix", "near")
@@ -71,10 +71,10 @@ def installed(warnings: list[str] | None) -> list[Plugin]:
     """One that cannot be loaded is left out, and named in `warnings`."""
     plugins, problems = _load()
     if plugins or problems:
-        watch.doubt()  # we cannot see where a plugin looks
-    watch.variable("PYTHONPATH")
+        listing_watch.doubt()  # we cannot see where a plugin looks
+    listing_watch.variable("PYTHONPATH")
     for place in _import_path():
-        watch.status_of(place)
+        listing_watch.status_of(place)
     if warnings is not None:
         warnings += problems
     return plugins

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 from git_provenance.agents.transcript import TooDeep, Transcript
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
 
 _SPREAD = r"[\s\ufeff]*(?:\[\s*\{\s*\"|\{[ \t\r]*\n)"  # an array of records, or a record on many lines
 _BETWEEN = r"[\s\ufeff,\[\]]*"

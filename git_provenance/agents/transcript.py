@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, Any, AnyStr, NamedTuple
 
 from git_provenance.agents.values import DEPTH_LIMIT, Json, as_dicts, loads, parsed
-from git_provenance.errors import ProvenanceError
-from git_provenance.text import count, encoding_of
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.text import count, encoding_of
 
 LINE_LIMIT, SIZE_LIMIT = 64 * 2**20, 2**30
 LONG = 3_000_000  # bytes; a shorter transcript is always read whole

@@ -7,7 +7,7 @@ import importlib
 import click
 
 from git_provenance import __version__
-from git_provenance.errors import UsageError
+from git_provenance.core.errors import UsageError
 
 # The commands in the order of the help, each with its module.
 _SECTIONS = {
@@ -24,7 +24,7 @@ _SECTIONS = {
     "Hand over": {"checkpoint": "resume", "resume": "resume"},
     "Share": {"push": "push", "sync": "push", "carry": "carry", "audit": "audit"},
     "Keep private": {"edit": "purge", "purge": "purge", "scrub": "scrub"},
-    "Set up": {"init": "setup", "uninstall": "setup", "doctor": "doctor", "completion": "completion"},
+    "Set up": {"init": "setup", "uninstall": "setup", "doctor": "doctor", "completion": "shell_completion"},
 }
 _COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 

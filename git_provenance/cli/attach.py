@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import click
 
-from git_provenance.capture import change as changes
 from git_provenance.cli import report, summarize
-from git_provenance.cli.naming import sessions_named
-from git_provenance.errors import ProvenanceError
-from git_provenance.git import Repo
-from git_provenance.pipeline import Capture
-from git_provenance.record import same_content
-from git_provenance.store.keeping import keep
+from git_provenance.cli.session_argument import sessions_named
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.record import same_content
+from git_provenance.git import changes
+from git_provenance.git.repository import Repo
+from git_provenance.recording.pipeline import Recorder
 from git_provenance.store.notes import Store, Waiting
+from git_provenance.store.unfinished import save_records
 
 
 @click.command(short_help="Record a session on a commit that already exists.")
@@ -24,7 +24,7 @@ def attach(session: str, rev: str, **options: bool) -> None:
 
     The commit is not rewritten, so it gets no trailers. Attaching again brings the record up to date.
     """
-    capture = Capture(repo := Repo.discover())
+    capture = Recorder(repo := Repo.discover())
     commit = repo.commit(rev)
     existing = Store(repo).read(commit.id).records
     summariser = summarize.configured(repo) if options["summarize"] else None
@@ -42,7 +42,7 @@ def attach(session: str, rev: str, **options: bool) -> None:
     if old and same_content(old, record):
         captured.record = old
     try:
-        keep(repo, commit.id, [captured]).flush()
+        save_records(repo, commit.id, [captured]).flush()
     except Waiting as error:
         report.warn(str(error))
     report.recorded([record])

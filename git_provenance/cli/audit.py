@@ -6,7 +6,7 @@ import click
 
 from git_provenance.cli import output
 from git_provenance.cli.review import read_digest
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.views import review as view
 
 

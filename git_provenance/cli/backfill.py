@@ -10,14 +10,14 @@ from typing import TypeVar
 import click
 
 from git_provenance import agents
-from git_provenance.backfill import Backfill, Outcome
-from git_provenance.capture.index import UNCOMMITTED
 from git_provenance.cli import output, report
-from git_provenance.git import Repo
-from git_provenance.pipeline import Capture
-from git_provenance.reviewing import history
+from git_provenance.core.limits import UNCOMMITTED_WORK_SECONDS
+from git_provenance.core.text import count, inert, one_line, shorten
+from git_provenance.git.repository import Repo
+from git_provenance.queries import history
+from git_provenance.recording.backfill import Backfill, Outcome
+from git_provenance.recording.pipeline import Recorder
 from git_provenance.store.notes import Store, Waiting
-from git_provenance.text import count, inert, one_line, shorten
 
 _Item = TypeVar("_Item")
 
@@ -33,12 +33,12 @@ def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str) 
     No commit is rewritten. It is safe to repeat and to interrupt.
     """
     gc.set_threshold(2000)  # `__main__` set it for short runs, and here garbage would keep transcripts in memory
-    capture = Capture(repo := Repo.discover())
+    capture = Recorder(repo := Repo.discover())
     commits, store = [*history.commits(repo, revisions, [], None)][::-1], Store(repo)
     notes = store.read_many([commit.id for commit in commits])
     filling = Backfill(capture)
     if bare := [min(commit.authored, commit.committed) for commit in commits if not notes[commit.id].records]:
-        found = agents.near(repo.worktrees, min(bare) - UNCOMMITTED, capture.warnings)
+        found = agents.near(repo.worktrees, min(bare) - UNCOMMITTED_WORK_SECONDS, capture.warnings)
         filling.read(_with_progress(found, "Reading sessions"))
     try:
         counted = _with_progress(commits, "Matching commits")

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import click
 
-from git_provenance import reading
-from git_provenance.capture import change as changes
 from git_provenance.cli import report
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.git import Commit, GitError, Repo
-from git_provenance.record import Record
-from git_provenance.rewrites import search
-from git_provenance.rewrites.carrying import Carrier
-from git_provenance.rewrites.rebasing import attach
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.record import Record
+from git_provenance.core.text import count
+from git_provenance.git import changes
+from git_provenance.git.repository import Commit, GitError, Repo
+from git_provenance.recording import lookup
+from git_provenance.recording.rewrites import source_search
+from git_provenance.recording.rewrites.after_rebase import attach
+from git_provenance.recording.rewrites.carrier import Carrier
 from git_provenance.store.notes import Store, Waiting
-from git_provenance.text import count
 
 _RECENT = 50
 
@@ -35,7 +35,7 @@ def carry(revisions: str | None, onto: str | None, sources: str | None) -> None:
         found = {(commit := repo.commit(onto)): _from_range(repo, commit, _commits(repo, sources)[::-1])}
     else:
         commits = [repo.commit(onto)] if onto else _commits(repo, revisions)
-        notes = reading.read_many(repo, commits, by_content=True)
+        notes = lookup.read_many(repo, commits, by_content=True)
         found = {commit: [record for record in notes[commit.id].records if "carried" in record] for commit in commits}
     carried = {commit: new for commit, records in found.items() if records and (new := attach(repo, commit, records))}
     for commit, records in carried.items():
@@ -61,7 +61,7 @@ def _commits(repo: Repo, revisions: str | None) -> list[Commit]:
 def _from_range(repo: Repo, onto: Commit, sources: list[Commit]) -> list[Record]:
     sources = [commit for commit in sources if commit.id != onto.id]
     carrier = Carrier(repo, changes.of_commit(repo, onto))
-    fits = [carrier.fit(*each) for each in search.versions(repo, [commit.id for commit in sources])]
+    fits = [carrier.fit(*each) for each in source_search.versions(repo, [commit.id for commit in sources])]
     if fits and not any(fit.same or fit.share > 0 or (fit.overlaps and not fit.record.get("lines")) for fit in fits):
         raise ProvenanceError(f"{onto.id[:7]} holds none of the work of those commits, so nothing was carried.")
     return carrier.carry(list({fit.record["id"]: fit for fit in fits}.values()), "squash", sources)

@@ -14,13 +14,13 @@ from pathlib import Path
 
 import click
 
-from git_provenance.ci import forges
-from git_provenance.ci.api import Refused
-from git_provenance.ci.scratch import HEAD, Scratch
 from git_provenance.cli import report
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.reviewing import span
-from git_provenance.reviewing.digest import Digest
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.integrations.forges import pull_requests
+from git_provenance.integrations.forges.rest_client import Refused
+from git_provenance.integrations.forges.scratch_repository import HEAD, Scratch
+from git_provenance.queries.review import commit_range
+from git_provenance.queries.review.digest import Digest
 from git_provenance.views import comment
 from git_provenance.views import review as view
 from git_provenance.views.layout import Page
@@ -34,7 +34,7 @@ _BUG = 3
 @click.option("--page", metavar="FILE", default="", help="In comment and gate: also write the HTML review here.")
 def ci(mode: str, strict: bool, page: str) -> int:
     """Act on the pull request of this GitHub Actions or GitLab CI job. The token is $PROVENANCE_TOKEN."""
-    forge = forges.detect(os.environ)
+    forge = pull_requests.detect(os.environ)
     if mode == "merge-carry" and not (forge.request and forge.request.landed):
         report.say("no pull request was merged, so there is nothing to carry")
         return 0
@@ -79,7 +79,7 @@ def _log_is_only_text() -> Iterator[None]:
 def _digest(scratch: Scratch, head: str, *, strict: bool) -> Digest:
     if not scratch.repo.resolve(head):
         raise ProvenanceError(f"{head[:7]} is no longer in the pull request; the job of the latest push decides.")
-    commits = span.between(scratch.repo, scratch.base, head)
+    commits = commit_range.between(scratch.repo, scratch.base, head)
     digest = Digest.of(
         scratch.repo, replace(commits, name=f"{scratch.request.branch}..{commits.head[:7]}"), strict=strict
     )
@@ -92,7 +92,7 @@ def _publish(scratch: Scratch, digest: Digest, page: str) -> None:
         with open(summary, "a", encoding="utf-8") as file:
             file.write(comment.review(digest))
     if page:
-        from git_provenance.reviewing import walkthrough
+        from git_provenance.queries.review import walkthrough
         from git_provenance.views import html
 
         Path(page).unlink(missing_ok=True)  # in a checkout, the pull request could have put a link there
@@ -105,7 +105,7 @@ def _gate(digest: Digest) -> int:
     return 0 if digest.ok else 1
 
 
-def _comment(forge: forges.Forge, scratch: Scratch, digest: Digest) -> int:
+def _comment(forge: pull_requests.Forge, scratch: Scratch, digest: Digest) -> int:
     try:
         report.say(
             forge.comment(comment.review(digest), create=bool(digest.findings or digest.totals.recorded_commits))

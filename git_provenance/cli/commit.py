@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from git_provenance import commit_args
-from git_provenance.cli import committing, summarize
+from git_provenance.cli import commit_runner, summarize
+from git_provenance.git import commit_args
 
 
 class _PassThrough(click.Command):
@@ -51,7 +51,7 @@ def commit(ctx: click.Context, /, **options: Any) -> int:
     SESSION is an id, a unique prefix of six or more characters, a transcript's path, or - for standard
     input. Left out, sessions are found by what they wrote. The exit status is git's.
     """
-    return committing.run("commit", ctx.args, committing.Options(**options))
+    return commit_runner.run("commit", ctx.args, commit_runner.Options(**options))
 
 
 @click.command(cls=_PassThrough, short_help="Amend the last commit, keeping its records.")
@@ -59,4 +59,4 @@ def commit(ctx: click.Context, /, **options: Any) -> int:
 @click.pass_context
 def amend(ctx: click.Context, /, **options: Any) -> int:
     """As `commit`, with --amend. The commit keeps its records; SESSION's is added or brought up to date."""
-    return committing.run("amend", ctx.args, committing.Options(**options))
+    return commit_runner.run("amend", ctx.args, commit_runner.Options(**options))

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import click
 
-from git_provenance import gate, settings
-from git_provenance.capture import loading
 from git_provenance.cli import report
-from git_provenance.errors import UsageError
-from git_provenance.git import Repo
-from git_provenance.scrub.events import Gate
+from git_provenance.core.errors import UsageError
+from git_provenance.core.evidence_gate import QUESTIONS
+from git_provenance.core.text import count, one_line
+from git_provenance.git import settings_file
+from git_provenance.git.repository import Repo
+from git_provenance.matching import session_loader
+from git_provenance.scrub.session_scrubber import SessionScrubber
 from git_provenance.store import declared
 from git_provenance.store.declared import Decision
-from git_provenance.text import count, one_line
 
 _LONGEST = 1000
 _AGENT_MARKS = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_MANAGED_BY_NPM", "CODEX_SANDBOX")
@@ -24,9 +25,9 @@ _AGENT_MARKS = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_MANAGED_BY_N
 
 def _print_skill(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from git_provenance.committing.install import shipped
+        from git_provenance.core.shipped_files import read_shipped
 
-        click.echo(shipped("skill/SKILL.md"), nl=False)
+        click.echo(read_shipped("skill/SKILL.md"), nl=False)
         ctx.exit()
 
 
@@ -38,10 +39,10 @@ def _print_skill(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 )
 @click.option(
     "--answers",
-    type=click.Choice(list(gate.QUESTIONS)),
+    type=click.Choice(list(QUESTIONS)),
     multiple=True,
     metavar="QUESTION",
-    help=f"The gate's question that TEXT answers: {', '.join(name for name in gate.QUESTIONS if name != 'tests')}.",
+    help=f"The gate's question that TEXT answers: {', '.join(name for name in QUESTIONS if name != 'tests')}.",
 )
 @click.option("--supersedes", metavar="WORDS", help="Some words of the earlier decision that this replaces.")
 @click.option("--clear", is_flag=True, help="Drop the decisions that are pending.")
@@ -83,7 +84,7 @@ def decide(
 
 def _earlier(repo: Repo, words: str) -> list[str]:
     """The reasons that have these words, with what was rejected in favour of them."""
-    from git_provenance.continuity import brief, sources
+    from git_provenance.handoff import brief, sources
 
     facts = brief.assemble(repo, sources.gather(repo))
     reasons = [each.reason for each in (*facts.decisions, *facts.constraints)] if facts else []
@@ -94,8 +95,8 @@ def _earlier(repo: Repo, words: str) -> list[str]:
 
 def _decision(repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]) -> Decision:
     # What a session has seen may be a secret here too, though nothing in these words marks it.
-    running = loading.running(repo, [])
-    scrub = Gate(loading.recent_events(repo), settings.load(repo), str(repo.top)).text
+    running = session_loader.running(repo, [])
+    scrub = SessionScrubber(session_loader.recent_events(repo), settings_file.load_settings(repo), str(repo.top)).text
     if because.strip():
         text = f"{text.strip().rstrip('.')}, because {re.sub(r'(?i)^because ', '', because.strip())}"
     for words in (text, *rejected):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from git_provenance.cli import output
-from git_provenance.git import Repo
-from git_provenance.text import one_line
+from git_provenance.core.text import one_line
+from git_provenance.git.repository import Repo
 
 
 @click.command(short_help="Check the set-up, and say how to fix what is wrong.")
@@ -14,7 +14,7 @@ from git_provenance.text import one_line
 @output.format_option("text", "json")
 def doctor(fix: bool, form: str) -> int:
     """Check hooks, agents, refs, the journal, locks, refspecs and trailers. Exits 1 if a problem remains."""
-    from git_provenance.doctor import examine
+    from git_provenance.setup.doctor import examine
 
     results = examine(Repo.discover(), fix=fix)
     healthy = all(finding.status != "problem" for _, finding in results)

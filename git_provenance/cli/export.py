@@ -9,10 +9,10 @@ import sys
 import click
 
 from git_provenance.cli import output, report
-from git_provenance.exporting import agent_trace, repository, rows
-from git_provenance.git import Repo
-from git_provenance.reviewing import history
-from git_provenance.text import well_formed
+from git_provenance.core.text import well_formed
+from git_provenance.git.repository import Repo
+from git_provenance.queries import history
+from git_provenance.queries.export import agent_trace, repository_name, rows
 
 # JSON leaves these raw, but a terminal acts on them, and some loaders end a line at them.
 _ACTIVE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -25,7 +25,7 @@ _ACTIVE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 def export(revisions: tuple[str, ...], name: str | None, form: str) -> None:
     """Print one line of JSON for each record of each commit in RANGE (default: all of HEAD), newest first."""
     repo, printed = Repo.discover(), False
-    name, convert = name or repository.name(repo), rows.rows if form == "jsonl" else agent_trace.traces
+    name, convert = name or repository_name.name(repo), rows.rows if form == "jsonl" else agent_trace.traces
     for entry in history.walk(repo, history.commits(repo, revisions, [], None), history.Filter()):
         problems = [*entry.problems[:3], *(f"record {each} is not in this clone" for each in entry.absent[:3])]
         report.warn(*(f"{entry.commit.id[:7]}: {problem}." for problem in problems))

@@ -7,10 +7,11 @@ import sys
 from contextlib import suppress
 
 from git_provenance.cli import report
-from git_provenance.committing import drafts, handover, hook
-from git_provenance.git import Repo, decode
-from git_provenance.pipeline import Capture
-from git_provenance.store import standby
+from git_provenance.committing import handover
+from git_provenance.git.repository import Repo, decode
+from git_provenance.integrations.git_hooks import commit_hooks
+from git_provenance.recording.pipeline import Recorder
+from git_provenance.store import drafts, standby
 from git_provenance.store.notes import Waiting
 
 
@@ -33,7 +34,7 @@ def _reporting(name: str, args: list[str]) -> Repo | None:
     """Runs a hook, and says what went wrong."""
     capture = None
     try:
-        capture = Capture(Repo.discover())
+        capture = Recorder(Repo.discover())
         _run(capture, name, args)
     except KeyboardInterrupt:
         return None
@@ -45,28 +46,28 @@ def _reporting(name: str, args: list[str]) -> Repo | None:
     return capture.repo if capture else None
 
 
-def _run(capture: Capture, name: str, args: list[str]) -> None:
-    if name in hook.HOOKS:
-        hook.run(capture, name, args)
+def _run(capture: Recorder, name: str, args: list[str]) -> None:
+    if name in commit_hooks.HOOKS:
+        commit_hooks.run(capture, name, args)
     elif name == "agent":
-        from git_provenance.continuity import agent_hook
+        from git_provenance.integrations.agent_hooks import events
 
-        sys.stdout.write(agent_hook.run(capture, decode(sys.stdin.buffer.read())))
+        sys.stdout.write(events.run(capture, decode(sys.stdin.buffer.read())))
     elif name == "post-rewrite":
-        from git_provenance.committing.recovery import catch_up
-        from git_provenance.rewrites.rebasing import after_rebase
+        from git_provenance.recording.finishing import catch_up
+        from git_provenance.recording.rewrites.after_rebase import after_rebase
 
         catch_up(capture, None)  # a record is completed before it is copied
         after_rebase(capture.repo, decode(sys.stdin.buffer.read()))
     else:
-        from git_provenance.sharing import hook as sharing
+        from git_provenance.integrations.git_hooks import pre_push
 
-        for message in sharing.run(capture.repo, name, args, decode(sys.stdin.buffer.read())):
+        for message in pre_push.run(capture.repo, name, args, decode(sys.stdin.buffer.read())):
             report.say(message)
 
 
 def _way_forward(name: str) -> str:
-    if name in hook.HOOKS:
+    if name in commit_hooks.HOOKS:
         return "No record was stored; `git provenance attach SESSION` adds it later."
     again = {"post-rewrite": "carry", "agent": "checkpoint"}.get(name, "sync")
     return f"`git provenance {again}` tries again."

@@ -11,11 +11,11 @@ from itertools import islice
 import click
 
 from git_provenance.cli import output, report
-from git_provenance.errors import UsageError
-from git_provenance.git import Repo
-from git_provenance.record import STATUSES
-from git_provenance.reviewing import entries, history
-from git_provenance.reviewing.entries import Entry
+from git_provenance.core.errors import UsageError
+from git_provenance.core.record import STATUSES
+from git_provenance.git.repository import Repo
+from git_provenance.queries import entries, history
+from git_provenance.queries.entries import Entry
 from git_provenance.views import review as view
 
 
@@ -65,7 +65,7 @@ def log(
     )
     found = _reported(islice(history.walk(repo, commits, wanted), limit))
     if form == "json":
-        from git_provenance.reviewing.digest import entry_as_json
+        from git_provenance.queries.review.digest import entry_as_json
 
         document = {"stats": vars(entries.totals(found))} if stats else {"commits": [*map(entry_as_json, found)]}
         output.print_json(document)

@@ -6,8 +6,8 @@ import io
 import os
 import sys
 
-from git_provenance.cli import aliases, report
-from git_provenance.errors import ProvenanceError
+from git_provenance.cli import memento_aliases, report
+from git_provenance.core.errors import ProvenanceError
 
 _BUG, _INTERRUPTED, _PIPE_CLOSED = 3, 130, 141
 
@@ -17,7 +17,7 @@ def main(args: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        status = _run(aliases.translate(args))
+        status = _run(memento_aliases.translate(args))
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -35,9 +35,9 @@ def main(args: list[str]) -> int:
 def _run(args: list[str]) -> int:
     may_be_ours = any(arg == "-h" or (arg.startswith("--") and arg != "--") for arg in args)
     if args[:1] in (["commit"], ["amend"]) and not may_be_ours:  # so there is nothing for click to parse
-        from git_provenance.cli import committing
+        from git_provenance.cli import commit_runner
 
-        return committing.run(args[0], args[1:], committing.Options())
+        return commit_runner.run(args[0], args[1:], commit_runner.Options())
     from git_provenance.cli import app
 
     return app.run(args)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import click
 
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.views.layout import Page
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

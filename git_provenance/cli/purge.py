@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 import click
 
 from git_provenance.cli import report
-from git_provenance.committing.message import ids_in
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.git import Commit, Repo
-from git_provenance.record import Record
-from git_provenance.sharing import remotes
-from git_provenance.store.files import write_whole
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.files import write_whole
+from git_provenance.core.record import Record
+from git_provenance.core.text import count, decode_file, inert, one_line
+from git_provenance.git import remotes
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.trailers import record_ids_in
 from git_provenance.store.notes import Store
-from git_provenance.text import count, decode_file, inert, one_line
 
 if TYPE_CHECKING:
-    from git_provenance.sharing.purging import Quoted
+    from git_provenance.sharing.purge import Quoted
 
 _OUT_OF_REACH = """\
 If this was a secret, rotate it now. A purge cannot reach:
@@ -41,9 +41,9 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
 
     It cannot be undone. Neither a teammate's sync nor a later commit brings it back.
     """
-    from git_provenance.continuity import files, travel
-    from git_provenance.sharing import leftovers, purging
-    from git_provenance.sharing.erasing import Eraser
+    from git_provenance.handoff import handoff_files
+    from git_provenance.sharing import leftovers, purge, shared_checkpoints
+    from git_provenance.sharing.eraser import Eraser
     from git_provenance.sharing.exchange import Exchange
 
     if (rev is not None) + (session is not None) + string != 1:
@@ -56,30 +56,30 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
     text, what = "", "that string"
     if rev is not None:
         commit = repo.commit(rev)
-        ids = [record["id"] for record in _records(repo, commit)] or ids_in(commit.message)
+        ids = [record["id"] for record in _records(repo, commit)] or record_ids_in(commit.message)
         if not ids:
             raise ProvenanceError(f"{commit.id[:7]} has no record to purge.")
         what = f"{count(len(ids), 'record')} of {commit.id[:7]}"
     elif session is not None:
-        session = purging.session_named(repo, session)
+        session = purge.session_named(repo, session)
         what = f"session {one_line(session)}"
     elif sys.stdin.isatty():
-        text = purging.checked_string(click.prompt("String to purge", hide_input=True, err=True))
+        text = purge.checked_string(click.prompt("String to purge", hide_input=True, err=True))
     else:
-        text = purging.checked_string(decode_file(sys.stdin.buffer.read()))
+        text = purge.checked_string(decode_file(sys.stdin.buffer.read()))
     where = f"here and on {remote.label}" if remote else "here"
     if not yes and sys.stdin.isatty() and not click.confirm(inert(f"Purge {what} {where}, for good?")):
         raise ProvenanceError("nothing was purged.")
 
-    changed = purging.purge(eraser := Eraser(repo), ids, session or "", text)
-    travel.forget(repo)
+    changed = purge.purge(eraser := Eraser(repo), ids, session or "", text)
+    shared_checkpoints.forget(repo)
     report.warn(*eraser.warnings)
     report.warn(*(f"the note of {commit[:7]} is too large to look into." for commit in sorted(eraser.refused)))
     click.echo(f"Purged {what} here; {count(len(changed), 'record')} changed.")
     try:
         if remote:
             (exchange := Exchange(repo, remote)).purge()
-            travel.publish(repo, remote, offer=False)
+            shared_checkpoints.publish(repo, remote, offer=False)
             report.warn(*exchange.warnings)
             click.echo(inert(f"Purged it from the notes of {remote.label} and their history."))
         elif remotes.names(repo):
@@ -87,7 +87,7 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
     finally:
         leftovers.drop_objects(repo)
         click.echo(_OUT_OF_REACH)
-        if handed_off := files.written(repo):
+        if handed_off := handoff_files.written(repo):
             report.warn(f"it may still be in {', '.join(handed_off)}. Delete our block there, or write it again.")
 
 
@@ -100,12 +100,12 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
 
     Nothing can be reworded, and results cannot be changed.
     """
-    from git_provenance.sharing import purging
-    from git_provenance.sharing.erasing import Eraser
+    from git_provenance.sharing import purge
+    from git_provenance.sharing.eraser import Eraser
 
     repo = Repo.discover()
     commit = repo.commit(rev)
-    if not (quotes := purging.quotes(_records(repo, commit))):
+    if not (quotes := purge.quotes(_records(repo, commit))):
         raise ProvenanceError(f"{commit.id[:7]} has no record with a quote to drop.")
     lines = {one_line(f"{n} {each.label}: {each.text}"): each for n, each in enumerate(quotes, 1)}
     if listing:
@@ -116,7 +116,7 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
     if not (dropped := {quotes[number - 1] for number in numbers} or _deleted_in_editor(repo, lines)):
         click.echo("Nothing was dropped.")
         return
-    purging.drop(eraser := Eraser(repo), dropped)
+    purge.drop(eraser := Eraser(repo), dropped)
     report.warn(*eraser.warnings)
     click.echo(f"Dropped {count(len(dropped), 'quote')}; the record is marked as edited.")
     if remotes.names(repo):
@@ -124,9 +124,9 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
 
 
 def _records(repo: Repo, commit: Commit) -> list[Record]:
-    from git_provenance import reading
+    from git_provenance.recording import lookup
 
-    return Store(repo).read(commit.id).records or reading.read_many(repo, [commit])[commit.id].records
+    return Store(repo).read(commit.id).records or lookup.read_many(repo, [commit])[commit.id].records
 
 
 def _deleted_in_editor(repo: Repo, lines: dict[str, Quoted]) -> set[Quoted]:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from git_provenance.cli import report
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.git import Repo
-from git_provenance.record import known_part
-from git_provenance.sharing import remotes
-from git_provenance.sharing.remotes import Remote
-from git_provenance.text import count, inert, one_line, shorten
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.record import known_part
+from git_provenance.core.text import count, inert, one_line, shorten
+from git_provenance.git import remotes
+from git_provenance.git.remotes import Remote
+from git_provenance.git.repository import Repo
 
 if TYPE_CHECKING:
     from git_provenance.sharing.outgoing import Parcel
@@ -69,9 +69,9 @@ def sync(name: str | None, transcripts: bool | None, yes: bool, dry_run: bool, f
 def _sync(
     repo: Repo, remote: Remote, transcripts: bool | None, *, yes: bool, dry_run: bool = False, fetch_only: bool = False
 ) -> None:
-    from git_provenance.committing.recovery import catch_up
-    from git_provenance.continuity import travel
-    from git_provenance.pipeline import Capture
+    from git_provenance.recording.finishing import catch_up
+    from git_provenance.recording.pipeline import Recorder
+    from git_provenance.sharing import shared_checkpoints
     from git_provenance.sharing.exchange import Exchange
 
     settled, declined = remotes.published_mark(repo, remote).exists(), False
@@ -84,11 +84,11 @@ def _sync(
         declined = not settled
         return settled
 
-    catch_up(capture := Capture(repo), None)
+    catch_up(capture := Recorder(repo), None)
     wanted = repo.enabled(remotes.TRANSCRIPTS) if transcripts is None else transcripts
     exchange = Exchange(repo, remote, wanted, approve=approve)
     try:
-        tip = travel.receive(repo, remote)  # first, as it may tell of a purge
+        tip = shared_checkpoints.receive(repo, remote)  # first, as it may tell of a purge
         exchange.receive() if fetch_only else exchange.sync()
     finally:
         report.warn(*capture.warnings, *exchange.warnings)
@@ -98,7 +98,9 @@ def _sync(
     click.echo(inert(f"{remote.label}: received {count(exchange.received, 'record')}{published}."))
     if sent.held_back:
         click.echo(f"The records of {count(sent.held_back, 'commit')} that it does not have stay local.")
-    if not (fetch_only or dry_run or declined) and (shared := travel.publish(repo, remote, offer=True, received=tip)):
+    if not (fetch_only or dry_run or declined) and (
+        shared := shared_checkpoints.publish(repo, remote, offer=True, received=tip)
+    ):
         click.echo(f"Shared {count(shared, 'checkpoint')}.")
 
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from git_provenance import __version__
-from git_provenance.errors import ProvenanceError
-from git_provenance.record import Record, known_part, worst_status
-from git_provenance.text import inert, one_line
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.record import Record, known_part, worst_status
+from git_provenance.core.text import inert, one_line
 
 _WAYS_FORWARD: dict[int | None, str] = {
     errno.EROFS: "Nothing can be saved there, as in an agent's sandbox: run this outside it, or let it write there.",

@@ -9,20 +9,21 @@ from dataclasses import asdict
 
 import click
 
-from git_provenance import agents, settings
-from git_provenance.capture import loading
+from git_provenance import agents
 from git_provenance.cli import output, report
-from git_provenance.cli.naming import sessions_named
-from git_provenance.continuity import brief, checkpoints, files, sources
-from git_provenance.continuity.brief import Brief
-from git_provenance.continuity.checkpoints import Checkpoint, Remarks
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.git import Repo
-from git_provenance.record import without_empty
-from git_provenance.session import Session, format_time
-from git_provenance.text import decode_file, one_line, shorten
+from git_provenance.cli.session_argument import sessions_named
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.record import without_empty
+from git_provenance.core.session import Session, format_time
+from git_provenance.core.text import decode_file, one_line, shorten
+from git_provenance.git import settings_file
+from git_provenance.git.repository import Repo
+from git_provenance.handoff import brief, checkpoints, handoff_files, sources
+from git_provenance.handoff.brief import Brief
+from git_provenance.handoff.checkpoints import Checkpoint, Remarks
+from git_provenance.matching import session_loader
 from git_provenance.views import brief as view
-from git_provenance.views.handoff import LAYOUTS
+from git_provenance.views.handoff_layouts import LAYOUTS
 
 _REMARK = 500
 
@@ -61,7 +62,7 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
         click.echo(one_line(f"Nothing to hand over on branch {found.branch}."))
     elif layout:
         for name, content in LAYOUTS[layout](facts, _session_folder(repo, facts)).items():
-            files.write_block(repo, name, content)
+            handoff_files.write_block(repo, name, content)
             report.say(f"wrote {name}")
     else:
         click.echo(view.as_text(facts, budget), nl=False)
@@ -82,8 +83,8 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
     SESSION defaults to the one that runs this, or else the latest. Each has one checkpoint on a branch. An option
     replaces what was said with it before, and an empty TEXT takes that back.
     """
-    from git_provenance.continuity import standing
-    from git_provenance.scrub.events import Gate
+    from git_provenance.handoff import session_state
+    from git_provenance.scrub.session_scrubber import SessionScrubber
 
     repo = Repo.discover().with_work_tree()
     chosen = _chosen(repo, session)
@@ -93,12 +94,12 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
     if not (chosen or old or step or any(lists.values())):
         raise UsageError("no session has worked here. Name one, or say what is next with --next.")
     new = (
-        sources.refreshed(standing.Standing(repo, chosen), old)
+        sources.refreshed(session_state.SessionState(repo, chosen), old)
         if chosen
-        else (old or Checkpoint()) | standing.empty(repo) | {"clone": name}
+        else (old or Checkpoint()) | session_state.empty(repo) | {"clone": name}
     )
-    seen = [*(chosen.events if chosen else ()), *loading.recent_events(repo)]
-    scrub = Gate(seen, settings.load(repo), str(repo.top)).text
+    seen = [*(chosen.events if chosen else ()), *session_loader.recent_events(repo)]
+    scrub = SessionScrubber(seen, settings_file.load_settings(repo), str(repo.top)).text
     remarks: Remarks = new.get("remarks", {})
     new["at"] = format_time(time.time())
     if step is not None:
@@ -119,7 +120,7 @@ def _chosen(repo: Repo, name: str | None) -> Session | None:
     if name:
         return sessions_named(repo, [name])[0]
     if running := agents.in_environment(os.environ):
-        return loading.read(repo, running[0])
+        return session_loader.read(repo, running[0])
     latest = next((each.get("session") for each in sources.gather(repo).states), None)
     try:
         return sessions_named(repo, [latest])[0] if latest else None

@@ -7,10 +7,10 @@ import sys
 import click
 
 from git_provenance.cli import output, report
-from git_provenance.errors import UsageError
-from git_provenance.git import Repo
-from git_provenance.reviewing import span
-from git_provenance.reviewing.digest import Digest, entry_as_json
+from git_provenance.core.errors import UsageError
+from git_provenance.git.repository import Repo
+from git_provenance.queries.review import commit_range
+from git_provenance.queries.review.digest import Digest, entry_as_json
 from git_provenance.views import comment
 from git_provenance.views import review as view
 
@@ -30,7 +30,7 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
     if form == "json":
         output.print_json(digest.as_json() | {"commits": [*map(entry_as_json, digest.entries)]})
     elif form == "html":
-        from git_provenance.reviewing import walkthrough
+        from git_provenance.queries.review import walkthrough
         from git_provenance.views import html
 
         sys.stdout.buffer.write(html.review(digest, walkthrough.of(repo, digest, quoting=transcript)).encode())
@@ -42,7 +42,7 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
 
 
 def read_digest(repo: Repo, revisions: str | None, *, strict: bool = False) -> Digest:
-    digest = Digest.of(repo, span.resolve(repo, revisions), strict=strict)
+    digest = Digest.of(repo, commit_range.resolve(repo, revisions), strict=strict)
     report.warn(*digest.policy.warnings)
     if not digest.entries:
         report.warn(f"{digest.span.name} has no commits. Name a range to see others, such as HEAD~3..HEAD.")

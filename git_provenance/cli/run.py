@@ -9,15 +9,16 @@ from dataclasses import replace
 
 import click
 
-from git_provenance import completion, running, settings
-from git_provenance.capture import change as changes
-from git_provenance.capture import loading, snapshot
 from git_provenance.cli import report
-from git_provenance.excerpt import cut
-from git_provenance.git import Repo
+from git_provenance.core import child_process, settings
+from git_provenance.core.session import Event
+from git_provenance.git import changes, settings_file, snapshot
+from git_provenance.git.repository import Repo
 from git_provenance.layers.runs import checks_in
-from git_provenance.scrub.events import Gate
-from git_provenance.session import Event
+from git_provenance.matching import session_loader, tree_runs
+from git_provenance.recording import later_evidence
+from git_provenance.recording.slice_rows import cut
+from git_provenance.scrub.session_scrubber import SessionScrubber
 from git_provenance.store import declared
 from git_provenance.store.declared import TreeRun
 
@@ -41,16 +42,16 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
         git provenance run -- pytest -q
     """
     repo = Repo.discover().with_work_tree()
-    policy = settings.load(repo)
+    policy = settings_file.load_settings(repo)
     seen, started = snapshot.take(repo), time.time()
     try:
-        finished = running.run(command)
+        finished = child_process.run(command)
     except OSError as error:
         report.say(f"cannot run {command[0]}: {error.strerror}.")
         return 127 if isinstance(error, FileNotFoundError) else 126
     event = Event("command", 0, text=shlex.join(command), output=finished.output.decode(errors="replace"))
     try:
-        event = Gate([*loading.recent_events(repo), event], policy, str(repo.top)).event(event)
+        event = SessionScrubber([*session_loader.recent_events(repo), event], policy, str(repo.top)).event(event)
         folder = os.path.relpath(os.getcwd(), repo.top)
         result = TreeRun(
             event.text,
@@ -82,6 +83,10 @@ def _keep(repo: Repo, policy: settings.Settings, result: TreeRun, *, private: bo
         result = replace(result, output="\n".join(check.evidence for check in checks))
     declared.add(repo, result)
     head, where = repo.head(), "the next commit"
-    if head and (head_runs := snapshot.runs_for(repo, changes.of_commit(repo, head), [result])) and not head_runs[0][1]:
-        where = head.id[:7] if completion.add_run(repo, head, result) else f"{head.id[:7]}, which has no record"
+    if (
+        head
+        and (head_runs := tree_runs.runs_for(repo, changes.of_commit(repo, head), [result]))
+        and not head_runs[0][1]
+    ):
+        where = head.id[:7] if later_evidence.add_run(repo, head, result) else f"{head.id[:7]}, which has no record"
     report.say(f"{', '.join(f'{check.kind} {check.result}' for check in checks)}; noted for {where}")

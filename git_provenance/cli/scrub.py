@@ -6,12 +6,13 @@ import sys
 
 import click
 
-from git_provenance import settings
 from git_provenance.cli import report
-from git_provenance.errors import UsageError
-from git_provenance.git import Repo
+from git_provenance.core import settings
+from git_provenance.core.errors import UsageError
+from git_provenance.core.text import encoding_of
+from git_provenance.git import settings_file
+from git_provenance.git.repository import Repo
 from git_provenance.scrub import Scrubber
-from git_provenance.text import encoding_of
 
 
 @click.command(short_help="Copy standard input to standard output, without secrets.")
@@ -21,7 +22,7 @@ def scrub() -> None:
     Inside a repository, the patterns in its .provenance.yml apply too. UTF-16 comes out as UTF-8.
     """
     try:
-        policy = settings.load(Repo.discover())
+        policy = settings_file.load_settings(Repo.discover())
     except UsageError:  # no repository
         policy = settings.Settings()
     report.warn(*policy.warnings)

@@ -6,10 +6,11 @@ from dataclasses import asdict
 
 import click
 
-from git_provenance import agents, overview
+from git_provenance import agents
 from git_provenance.cli import output, report
-from git_provenance.git import Repo
-from git_provenance.views import listing
+from git_provenance.git.repository import Repo
+from git_provenance.queries import session_list
+from git_provenance.views import session_table
 
 
 @click.command(short_help="List the sessions that have worked in this repository.")
@@ -21,12 +22,12 @@ def sessions(limit: int, form: str) -> None:
     """List this repository's sessions, newest first, with how many uncommitted lines each one wrote."""
     repo = Repo.discover()
     unreadable: list[str] = []
-    found = overview.describe(repo, agents.near(repo.worktrees, warnings=unreadable), limit)
+    found = session_list.describe(repo, agents.near(repo.worktrees, warnings=unreadable), limit)
     report.warn(*unreadable)
     if form == "json":
         output.print_json({"sessions": [asdict(each) for each in found]})
     elif found:
-        output.print_paged(repo, listing.sessions(found, output.new_page(repo).width))
+        output.print_paged(repo, session_table.sessions(found, output.new_page(repo).width))
     else:
         report.say(
             "no agent's session has worked in this repository. To use a transcript from elsewhere, name its file: "

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from git_provenance.committing import install
-from git_provenance.continuity import agent_setup
-from git_provenance.continuity.agent_dialects import DIALECTS
-from git_provenance.git import Repo
-from git_provenance.sharing import remotes
-from git_provenance.sharing.remotes import PUBLISH
-from git_provenance.text import inert
+from git_provenance.core.text import inert
+from git_provenance.git import remotes
+from git_provenance.git.remotes import PUBLISH
+from git_provenance.git.repository import Repo
+from git_provenance.setup import agent_settings, git_hooks
+from git_provenance.setup.agent_dialects import DIALECTS
 
 
 @click.command(short_help="Install hooks, so that a plain `git commit` gets its record.")
@@ -35,16 +34,16 @@ def init(publish: bool | None, agents: Sequence[str], agents_md: bool) -> None:
     repo = Repo.discover()
     if publish:
         remotes.named(repo, None)  # fail before anything is changed
-    _say(install.install(repo))
+    _say(git_hooks.install(repo))
     for remote in remotes.lacking_refspec(repo):
         remotes.start_fetching(repo, remote)
         click.echo(inert(f"`git fetch {remote.label}` now brings its records too."))
     for agent in dict.fromkeys(agents):
-        _say(agent_setup.install(repo, agent))
+        _say(agent_settings.install(repo, agent))
     if agents_md:
-        _say(agent_setup.add_routine(repo))
+        _say(agent_settings.add_routine(repo))
     if not (agents or agents_md):
-        _say(agent_setup.survey(repo))
+        _say(agent_settings.survey(repo))
     _offer_publishing(repo, publish)
     click.echo("Commits that an agent wrote now get a record; read it with `git provenance show`.")
 
@@ -56,10 +55,10 @@ def uninstall() -> None:
     The hooks that were there are put back. The records stay.
     """
     repo = Repo.discover()
-    _say(install.uninstall(repo))
+    _say(git_hooks.uninstall(repo))
     for name in remotes.names(repo):
         remotes.stop_fetching(repo, name)
-    _say(agent_setup.uninstall(repo))
+    _say(agent_settings.uninstall(repo))
 
 
 def _say(lines: Iterable[str]) -> None:

@@ -11,20 +11,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from git_provenance import reading, sharing
 from git_provenance.cli import output, report
-from git_provenance.committing.message import ids_in
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.git import Commit, Repo
-from git_provenance.record import Record, known_part
-from git_provenance.store.files import json_files
-from git_provenance.store.note import Note
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.files import json_files
+from git_provenance.core.record import Record, known_part
+from git_provenance.core.wording import Title
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.trailers import record_ids_in
+from git_provenance.queries import missing_records
+from git_provenance.recording import lookup
+from git_provenance.store import shared_slices
+from git_provenance.store.note_text import Note
 from git_provenance.store.notes import Store
 from git_provenance.views import terminal
-from git_provenance.views.wording import Title
 
 if TYPE_CHECKING:
-    from git_provenance.captured import Row
+    from git_provenance.core.captured import Row
 
 _FORMATS = ("text", "json", "markdown", "yaml")
 _process = click.option(
@@ -71,11 +73,11 @@ def show(rev: str, form: str, full: bool, whole: bool, at: str | None) -> int:
 @_at
 def preview(session: str | None, names: tuple[str, ...], form: str, full: bool, whole: bool, at: str | None) -> int:
     """Show the records for what is staged or, if nothing is, for all uncommitted work. Stores nothing."""
-    from git_provenance.capture import change as changes
-    from git_provenance.cli.naming import sessions_named
-    from git_provenance.pipeline import Capture
+    from git_provenance.cli.session_argument import sessions_named
+    from git_provenance.git import changes
+    from git_provenance.recording.pipeline import Recorder
 
-    capture = Capture(repo := Repo.discover().with_work_tree())
+    capture = Recorder(repo := Repo.discover().with_work_tree())
     sessions = sessions_named(repo, [*([session] if session else []), *names])
     change = changes.uncommitted(repo)
     matches = capture.named(sessions, change) if sessions else capture.found(change, committing=True)
@@ -101,22 +103,22 @@ def _read(repo: Repo, commit: Commit) -> Note:
     store = Store(repo)
     stored = store.read(commit.id)
     held = [*stored.records]
-    lacking = set(ids_in(commit.message)) - {record["id"] for record in held}
+    lacking = set(record_ids_in(commit.message)) - {record["id"] for record in held}
     note = None
     if not (_has_news(repo, commit) or (lacking and json_files(repo.state / "drafts"))):
-        note = reading.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
+        note = lookup.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
         if lacking <= {record["id"] for record in note.records}:
             return note
     with nullcontext() if note else store.standing_by():  # there is a record to write
-        from git_provenance.committing import recovery
-        from git_provenance.pipeline import Capture
+        from git_provenance.recording import finishing
+        from git_provenance.recording.pipeline import Recorder
 
-        recovery.catch_up(capture := Capture(repo), commit)
+        finishing.catch_up(capture := Recorder(repo), commit)
     report.warn(*capture.warnings)
     stored = store.read(commit.id)
     if note and stored.records == held:
         return note
-    return reading.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
+    return lookup.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
 
 
 def _has_news(repo: Repo, commit: Commit) -> bool:
@@ -124,24 +126,24 @@ def _has_news(repo: Repo, commit: Commit) -> bool:
     if not json_files(repo.state / "unfinished", commit.id):
         return False
     from git_provenance import agents
-    from git_provenance.store.keeping import unfinished
+    from git_provenance.store.unfinished import list_unfinished
 
-    waiting = unfinished(repo, commit.id)
+    waiting = list_unfinished(repo, commit.id)
     return any(each.is_behind(found.modified) for each in waiting for found in agents.with_prefix(each.session))
 
 
 def _rows(repo: Repo, record: Record) -> list[Row] | None:
     from git_provenance.store import slices
 
-    return slices.load(repo.state, record) or sharing.shared_rows(repo, record)
+    return slices.load(repo.state, record) or shared_slices.load(repo, record)
 
 
 def _why_none(repo: Repo, commit: Commit, *, purged: bool) -> str:
     short = commit.id[:7]
     if purged:
         return f"the record of {short} was purged."
-    if ids_in(commit.message):
-        return sharing.why_missing(repo, commit)
+    if record_ids_in(commit.message):
+        return missing_records.explain(repo, commit)
     return f"{short} has no record. `git provenance backfill` or `attach SESSION {short}` adds one."
 
 
@@ -153,7 +155,7 @@ def _print(subject: _Subject, form: str, full: bool, whole: bool, at: str | None
     elif form == "json":
         output.print_json({"commit": commit and commit.id, "records": records})
     elif form == "yaml":
-        from git_provenance import plain_yaml
+        from git_provenance.core import plain_yaml
 
         sys.stdout.buffer.write("".join(map(plain_yaml.dump, records)).encode())
     elif records and form == "markdown":
@@ -188,7 +190,7 @@ def _print_slices(subject: _Subject, form: str, focus: tuple[str, int] | None) -
     if form == "json":
         output.print_json(document)
     elif form == "yaml":
-        from git_provenance import plain_yaml
+        from git_provenance.core import plain_yaml
 
         sys.stdout.buffer.write(plain_yaml.dump(document).encode())
     elif form == "markdown":

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from git_provenance import origins
 from git_provenance.cli import output
-from git_provenance.errors import ProvenanceError
-from git_provenance.git import Repo
-from git_provenance.origins import Line, Origin
-from git_provenance.views import origins as view
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.git.repository import Repo
+from git_provenance.queries import line_origins
+from git_provenance.queries.line_origins import Line, Origin
+from git_provenance.views import why as view
 
 
 @click.command(short_help="Show why a line, or a file, is the way it is.")
@@ -26,9 +26,9 @@ def why(place: str, form: str) -> None:
     """
     repo = Repo.discover()
     numbered = None if os.path.lexists(place) else re.fullmatch(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", place)
-    path = origins.repository_path(repo, numbered[1] if numbered else place)
-    line = origins.blame(repo, path, int(numbered[2]))[0] if numbered else None
-    found = [*filter(None, [origins.of_line(repo, line)])] if line else origins.of_file(repo, path)
+    path = line_origins.repository_path(repo, numbered[1] if numbered else place)
+    line = line_origins.blame(repo, path, int(numbered[2]))[0] if numbered else None
+    found = [*filter(None, [line_origins.of_line(repo, line)])] if line else line_origins.of_file(repo, path)
     if form == "json":
         output.print_json({"file": path, "line": line and _line(line), "origins": [*map(_origin, found)]})
     elif found:
@@ -48,8 +48,8 @@ def why(place: str, form: str) -> None:
 def blame(file: str, form: str) -> None:
     """Print FILE with each line's commit and agent. A line that no record claims is left unmarked."""
     repo = Repo.discover()
-    path = origins.repository_path(repo, file)
-    lines = origins.blame(repo, path)
+    path = line_origins.repository_path(repo, file)
+    lines = line_origins.blame(repo, path)
     if form == "json":
         output.print_json({"file": path, "lines": [*map(_line, lines)]})
     else:

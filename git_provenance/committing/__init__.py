@@ -1,1 +1,1 @@
-"""What happens around `git commit`: trailers, drafts, hooks and their installation."""
+"""Our part in `git commit`: the trailers, the wrapper, and the quick test for a hand-made commit."""

@@ -5,50 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from git_provenance.record import Record, known_part
+from git_provenance.git.trailers import ID_LINE
 
 _OURS = ("Agent: ", "Session-Duration: ", "Files-Read: ", "Files-Written: ", "Provenance-Id: ")
-_ID = r"(?m)^Provenance-Id: ([0-9a-f]{16})\s*$"
 _TRAILER = r"[A-Za-z0-9-]+[ \t]*:(?!//)|\(cherry picked from commit "
 _SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
 _SPACE = " \t\r"  # to git, a no-break space or a form feed is text
 _DESCRIPTION = ("Task: ", "Alternatives: ", "Evidence: ", "Session: ")
 _AUTO_COMMENT = "#;@!$%^&|:"
-
-
-def ids_in(message: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(_ID, message))) if "Provenance-Id: " in message else []
-
-
-def trailers(records: Sequence[Record], unknown: Sequence[str] = (), agents: Sequence[str] = ()) -> list[str]:
-    """Names and numbers only: a message cannot be purged, so it never holds transcript text.
-
-    `unknown` are the ids of records that have not been fetched. They stay, with the message's Agent lines.
-    """
-    known = [known_part(record) for record in records]
-    models: dict[str, dict[str, None]] = {}
-    for agent in (record["agent"] for record in known if "agent" in record):
-        models.setdefault(_name(agent.get("name", "")), {}).update(
-            dict.fromkeys(map(_name, agent.get("models", [])[:1]))
-        )
-    lines = [f"Agent: {name} ({', '.join(used)})" if used else f"Agent: {name}" for name, used in models.items()]
-    lines = list(dict.fromkeys([*(agents if unknown else ()), *lines]))
-    if work := [record["process"] for record in known if "process" in record]:
-        lines += [
-            f"Session-Duration: {duration(sum(each.get('duration_s', 0) for each in work))}",
-            f"Files-Read: {len({path for each in work for path in each.get('files_read', [])})}",
-            f"Files-Written: {len({path for each in work for path in each.get('files_written', [])})}",
-        ]
-    return lines + [f"Provenance-Id: {name}" for name in (*unknown, *(record["id"] for record in known))]
-
-
-def duration(seconds: int) -> str:
-    hours, minutes = divmod(max(1, round(seconds / 60)) if seconds > 0 else 0, 60)
-    return f"{hours}h{minutes:02}m" if hours else f"{minutes}m"
-
-
-def _name(text: str) -> str:
-    return " ".join(re.sub(r"[^\w .:/+\[\]-]", " ", text).split())[:60] or "unknown"
 
 
 class Message:
@@ -134,7 +98,7 @@ def _without_ours(lines: list[str]) -> list[str]:
         if line.startswith(_OURS):
             run.append(line)
             continue
-        ids = sum(bool(re.match(_ID, each)) for each in run)
+        ids = sum(bool(re.match(ID_LINE, each)) for each in run)
         agents = [each for each in run if each.startswith("Agent: ")]
         kept += [*(agents[:-ids] if ids else run), line]
         run = []

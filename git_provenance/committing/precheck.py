@@ -9,10 +9,10 @@ from __future__ import annotations
 import os
 import time
 
-from git_provenance.capture import edited, index
-from git_provenance.committing.invocation import ancestors
+from git_provenance.core.limits import MOVES_SINCE_RESET, UNCOMMITTED_WORK_SECONDS
+from git_provenance.git.calling_git import ancestors
+from git_provenance.matching import edit_search, session_index
 
-SINCE_RESET = 5  # a reset commit may come back in several parts
 _DAY = 86400
 _UNUSUAL = ("GIT_COMMITTER_DATE", "GIT_COMMON_DIR", "GIT_WORK_TREE")
 _UNDER_WAY = {"MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
@@ -40,7 +40,7 @@ def _nothing_to_do(message_file: str, source: str = "") -> bool:
         return False
     if _waiting(f"{state}/drafts") or _waiting(f"{git_dir}/provenance/decisions") or not _is_new_commit():
         return False
-    sessions = index.Index(os.getcwd(), git_dir, common_dir).listed(now - index.UNCOMMITTED)
+    sessions = session_index.Index(os.getcwd(), git_dir, common_dir).listed(now - UNCOMMITTED_WORK_SECONDS)
     if sessions is None or any(now < until for _, (until, _) in sessions):
         return False
     for looked in map(os.path.getmtime, _waiting(f"{state}/unfinished")):  # see completion.py
@@ -53,7 +53,7 @@ def _nothing_to_do(message_file: str, source: str = "") -> bool:
     files, blobs = _staged()
     if _run_may_count(_waiting(f"{git_dir}/provenance/runs"), blobs):
         return False
-    return next(edited.Search([edits for _, (_, edits) in sessions], files, "HEAD", _git).likely(), None) is None
+    return next(edit_search.Search([edits for _, (_, edits) in sessions], files, "HEAD", _git).likely(), None) is None
 
 
 def _is_new_commit() -> bool:
@@ -65,7 +65,7 @@ def _is_new_commit() -> bool:
 def _has_history_to_settle(state: str) -> bool:
     """Commits that a reset undid may come back, and the last commit may name a record that was never stored."""
     form = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", "--format=%H %gs%n%B")
-    listed = _git("log", "--walk-reflogs", f"-{SINCE_RESET + 1}", *form, "HEAD", "--").decode(errors="replace")
+    listed = _git("log", "--walk-reflogs", f"-{MOVES_SINCE_RESET + 1}", *form, "HEAD", "--").decode(errors="replace")
     moves = [entry.split(" ", 1) for entry in listed.split("\0") if entry]
     for number, (commit, text) in enumerate(moves[:-1]):
         if text.startswith("reset") and commit != moves[number + 1][0]:  # `git stash` resets to where it is
@@ -80,7 +80,7 @@ def _has_history_to_settle(state: str) -> bool:
     return not all(any(f"/{head}.{name}." in path for path in stored) for name in named)
 
 
-def _staged() -> tuple[list[edited.File], dict[str, str]]:
+def _staged() -> tuple[list[edit_search.File], dict[str, str]]:
     """The change, and the blob that it gives each file."""
     listing, _, patch = _git(*_DIFF, *_MARKS, "HEAD", "--").decode(errors="surrogateescape").partition("\0\0")
     fields, sections = iter(filter(None, listing.split("\0"))), iter(f"\n{patch}".split("\ndiff --git ")[1:])
@@ -90,7 +90,7 @@ def _staged() -> tuple[list[edited.File], dict[str, str]]:
         paths = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
         lines = next(sections).split("\n")
         added, removed = ([line[1:] for line in lines if line.startswith(mark)] for mark in "><")
-        files.append(edited.File(paths, before if old_mode[:3] == ":10" else "", added, removed, status == "D"))
+        files.append(edit_search.File(paths, before if old_mode[:3] == ":10" else "", added, removed, status == "D"))
         if status != "D":
             blobs[paths[-1]] = blob
     if next(sections, None) is not None:  # a file that becomes a link has two

@@ -18,9 +18,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from git_provenance.errors import ProvenanceError
-from git_provenance.git import Repo, encode
-from git_provenance.running import child_takes_signals, interruptible
+from git_provenance.core.child_process import child_takes_signals, interruptible
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.git.repository import Repo, encode
 
 HOOKS = ("prepare-commit-msg", "commit-msg", "post-commit")
 _ANSWERS, _CALLS = 8, 9  # the highest descriptors that every sh can name

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from git_provenance.capture import change as changes
-from git_provenance.committing import recovery, relay, steps
-from git_provenance.committing.drafts import Draft
-from git_provenance.git import Commit, Repo
-from git_provenance.pipeline import Capture
+from git_provenance.committing import commit_steps, relay
+from git_provenance.git import changes
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.recording import finishing
+from git_provenance.recording.pipeline import Recorder
+from git_provenance.store.drafts import Draft
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Outcome:
 
 
 class Wrapper:
-    def __init__(self, repo: Repo, request: steps.Request, warn: Callable[[str], None]) -> None:
+    def __init__(self, repo: Repo, request: commit_steps.Request, warn: Callable[[str], None]) -> None:
         self._repo, self._request, self._warn = repo, request, warn
         self._draft: Draft | None = None
         self._outcome = Outcome()
@@ -45,45 +46,45 @@ class Wrapper:
         self._guarded(lambda capture: self._step(capture, call), repo)
         return not (self._request.gate and self._outcome.failure and self._outcome.commit is None)
 
-    def _step(self, capture: Capture, call: relay.HookCall) -> None:
+    def _step(self, capture: Recorder, call: relay.HookCall) -> None:
         path = capture.repo.top / Path(call.message_file)
         if call.name == "prepare-commit-msg":
-            self._draft = steps.prepare_message(capture, self._request, path, call.source)
+            self._draft = commit_steps.prepare_message(capture, self._request, path, call.source)
         elif call.name == "commit-msg" and self._draft:
-            steps.finish_message(self._draft, path)
+            commit_steps.finish_message(self._draft, path)
         elif call.name == "post-commit" and (head := capture.repo.head()):
             self._outcome.commit = head
             if self._draft:
                 self._settle(capture.repo, self._draft, head)
 
-    def _after_git_stopped(self, capture: Capture) -> None:
+    def _after_git_stopped(self, capture: Recorder) -> None:
         """A signal or a full disk can stop git between making the commit and telling its hook."""
         repo, draft = capture.repo, self._draft
         assert draft is not None
         if not 0 < self._outcome.status < 128 and (head := repo.head()):
             fresh = draft.fits(head) and head.id != draft.amends
-            if made := head if fresh else recovery.commit_of(repo, draft):
+            if made := head if fresh else finishing.commit_of(repo, draft):
                 self._outcome.failure = None
                 self._settle(repo, draft, made)
                 return
         draft.discard(repo)
 
-    def _store(self, capture: Capture, made: Commit, amended: Commit | None) -> None:
+    def _store(self, capture: Recorder, made: Commit, amended: Commit | None) -> None:
         self._outcome.commit = made
         draft = Draft(made.tree, list(made.parents), "")
         change = changes.of_tree(capture.repo, made.tree, made.parents, made.committed)
-        steps.fill(draft, capture, self._request, change, amended, made.message)
+        commit_steps.fill(draft, capture, self._request, change, amended, made.message)
         if draft.records:
             self._settle(capture.repo, draft, made)
 
     def _settle(self, repo: Repo, draft: Draft, head: Commit) -> None:
         # Another commit may have landed on top already.
-        made = head if draft.fits(head) else recovery.commit_of(repo, draft) or head
+        made = head if draft.fits(head) else finishing.commit_of(repo, draft) or head
         self._outcome.commit, self._outcome.draft = made, draft
-        recovery.settle(repo, draft, made)
+        finishing.settle(repo, draft, made)
 
-    def _guarded(self, step: Callable[[Capture], None], repo: Repo) -> None:
-        capture = Capture(repo)
+    def _guarded(self, step: Callable[[Recorder], None], repo: Repo) -> None:
+        capture = Recorder(repo)
         try:
             step(capture)
         except Exception as error:  # never break a commit: this is reported once git has finished

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from git_provenance.compiled import constant
+from git_provenance.core.compiled import constant
 
 _WORD_START = r"\b(?![ .,])"  # a word's end is a boundary too, and trying every phrase there takes a third of the time
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from git_provenance.core.record import Intent, quote
+from git_provenance.core.session import Event, Slice
 from git_provenance.layers.cues import CONSTRAINT
 from git_provenance.layers.prompts import HEAD, PLAN, gist, is_question, is_reply, is_trivial, stands_alone
 from git_provenance.layers.prose import content_words
-from git_provenance.record import Intent, quote
-from git_provenance.session import Event, Slice
 
 GOAL_LENGTH = 480
 _PROMPT_LENGTH, _PROMPTS = 200, 6

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from git_provenance.core.record import Process, Quote, Subagent, Symbol, cite, quote
+from git_provenance.core.session import SHELL, Event, Slice, is_inside
+from git_provenance.core.text import shorten
 from git_provenance.layers.prose import blocks
-from git_provenance.record import Process, Quote, Subagent, Symbol, cite, quote
-from git_provenance.session import SHELL, Event, Slice, is_inside
-from git_provenance.text import shorten
 
 _IDLE = 300  # a longer gap, with no tool running, is a person being away
 _FILES, _ITEMS = 1000, 10

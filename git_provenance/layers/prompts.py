@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from git_provenance.core.text import shorten
 from git_provenance.layers import languages
 from git_provenance.layers.cues import opening, wording
 from git_provenance.layers.prose import blocks, content_words, sentences
-from git_provenance.text import shorten
 
 PLAN = re.compile(r"\s*+(?:please )?implement (?:the following|this) plan:?\s*+(?=\S)", re.I)
 HEAD = 2000  # a prompt is judged by this many characters

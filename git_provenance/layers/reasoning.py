@@ -8,6 +8,9 @@ from functools import cached_property
 from itertools import combinations
 from typing import cast
 
+from git_provenance.core.record import Reason, cite
+from git_provenance.core.session import Event, Slice
+from git_provenance.core.text import shorten
 from git_provenance.layers.cues import DIAGNOSIS, ROUTINE
 from git_provenance.layers.intent import GOAL_LENGTH, goal_of
 from git_provenance.layers.judging import judge, judge_user
@@ -17,9 +20,6 @@ from git_provenance.layers.prompts import PLAN, gist, is_trivial, spoken
 from git_provenance.layers.prose import Block, blocks, content_words
 from git_provenance.layers.standing import overtaken, standing
 from git_provenance.layers.topic import Topic
-from git_provenance.record import Reason, cite
-from git_provenance.session import Event, Slice
-from git_provenance.text import shorten
 
 ITEMS = 10
 _BUDGET = 1800  # characters, for all the reasons

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from git_provenance.core.record import Review, cite
+from git_provenance.core.session import Event
+from git_provenance.core.text import shorten
 from git_provenance.layers.cues import wording
 from git_provenance.layers.prose import blocks
-from git_provenance.record import Review, cite
-from git_provenance.session import Event
-from git_provenance.text import shorten
 
 _REVIEWS = 8
 _REVIEWER = re.compile(r"review|audit|critic|critique|\bvet\b", re.I)

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from git_provenance.commit_args import git_call
+from git_provenance.core.session import Event, Slice, is_inside
+from git_provenance.core.shell_lines import steps
+from git_provenance.git.commit_args import git_call
 from git_provenance.layers.checks import Run, covers, runs_in
-from git_provenance.session import Event, Slice, is_inside
-from git_provenance.shell import steps
 
 Custom = Mapping[str, Sequence[str]]
 _MOVE_THE_TREE = ("checkout", "switch", "pull", "merge", "rebase", "reset", "cherry-pick", "revert", "stash", "am")

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from git_provenance.record import Verification
-from git_provenance.session import SHELL, Event, Slice, is_inside
+from git_provenance.core.record import Verification
+from git_provenance.core.session import SHELL, Event, Slice, is_inside
 
 if TYPE_CHECKING:
     from git_provenance.layers.runs import Ran

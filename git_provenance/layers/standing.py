@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from git_provenance.core.session import Event, Slice
 from git_provenance.layers.cues import wording
-from git_provenance.session import Event, Slice
 
 _WEIGHT = {"prompt": 0.3, "plan": 0.3, "message": 0.0, "thinking": -1.4}  # thinking wanders, and takes things back
 _REAL_SHARE = 0.2  # fewer of the commit's lines than this come from an earlier turn by chance

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+from git_provenance.core.record import Check, Flag, Verification, cite
+from git_provenance.core.session import Event, Slice
+from git_provenance.core.text import shorten
 from git_provenance.layers import staleness
 from git_provenance.layers.checks import covers, runs_in
 from git_provenance.layers.claims import claims
 from git_provenance.layers.reviews import reviews
 from git_provenance.layers.runs import Custom, History, Ran, checks_in, history, unresolved
-from git_provenance.record import Check, Flag, Verification, cite
-from git_provenance.session import Event, Slice
-from git_provenance.text import shorten
 
 _CHECKS = 12
 

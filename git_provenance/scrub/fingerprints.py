@@ -7,12 +7,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.files import write_whole
+from git_provenance.core.text import PURGED_MARKER
 from git_provenance.scrub.known import FRAGMENT, SHORTEST, spellings
 from git_provenance.scrub.values import is_random
 from git_provenance.scrub.view import MASK, rx
-from git_provenance.store.files import write_whole
-from git_provenance.store.texts import BLANK
 
 KIND = "purged"
 # Hashing at every position would be slow. The key sorts characters into two classes, and the classes of a
@@ -46,11 +46,11 @@ class Fingerprints:
     def replace(self, text: str) -> str:
         if not self._sets:
             return text
-        masked = rx(r"\[REDACTED:purged\]").sub(MASK * len(BLANK), text)
+        masked = rx(r"\[REDACTED:purged\]").sub(MASK * len(PURGED_MARKER), text)
         pieces, done = [], 0
         for start, end in sorted(self.find(masked)):
             if start >= done:
-                pieces += [text[done:start], BLANK]
+                pieces += [text[done:start], PURGED_MARKER]
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 

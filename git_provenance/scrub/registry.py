@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from git_provenance import cachefile
+from git_provenance.core import cache_files
 
 _FILE = "detectors"
 Sources = dict[str, list[tuple[str, int]]]  # each plugin's patterns and their flags
@@ -14,11 +14,11 @@ Sources = dict[str, list[tuple[str, int]]]  # each plugin's patterns and their f
 
 def load(plugins: Sequence[str]) -> Sources:
     with suppress(OSError):
-        if saved := cachefile.load(cachefile.in_home(_FILE), _key(plugins), private=True):
+        if saved := cache_files.load(cache_files.in_home(_FILE), _key(plugins), private=True):
             return dict(saved)
     sources = {plugin: _imported(plugin) for plugin in plugins}
     with suppress(OSError):
-        cachefile.save(cachefile.in_home(_FILE), _key(plugins), sources, private=True)
+        cache_files.save(cache_files.in_home(_FILE), _key(plugins), sources, private=True)
     return sources
 
 

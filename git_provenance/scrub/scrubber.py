@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 from pathlib import Path
 
+from git_provenance.core.settings import Settings
 from git_provenance.scrub import assignments, contexts, files, fingerprints, keys, nearby, prose, stock, tables, tokens
 from git_provenance.scrub.known import SHORTEST, Known, Secret
 from git_provenance.scrub.personal import Homes, find_emails
@@ -13,7 +14,6 @@ from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.team import TeamPatterns
 from git_provenance.scrub.values import judge
 from git_provenance.scrub.view import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding, View, rx
-from git_provenance.settings import Settings
 
 _Span = tuple[int, int, Secret]
 

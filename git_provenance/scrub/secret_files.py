@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from git_provenance.core.shell_lines import steps
+from git_provenance.core.text import ANSI
 from git_provenance.scrub import is_secret_file
 from git_provenance.scrub.view import rx
-from git_provenance.shell import steps
-from git_provenance.text import ANSI
 
 WITHHELD = "[REDACTED:secret file]"
 _PRINTERS = {"cat", "bat", "head", "tail", "nl", "less", "more", "sort", "cd"}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from git_provenance.compiled import constant
+from git_provenance.core.compiled import constant
 from git_provenance.scrub import registry
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import has_random_part, is_stand_in

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.settings import FILE, secret_pattern
 from git_provenance.scrub.view import Finding
-from git_provenance.settings import FILE, secret_pattern
 
 
 class TeamPatterns:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from git_provenance.compiled import constant
+from git_provenance.core.compiled import constant
 
 # Stands for each character of a marker of ours, whose words would otherwise look like context.
 MASK = "\ufdd0"

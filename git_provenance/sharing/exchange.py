@@ -7,16 +7,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from git_provenance.git import Repo
-from git_provenance.sharing import incoming, remotes, signing, transcripts, transport
-from git_provenance.sharing.erasing import Eraser, forget_reflogs
+from git_provenance.core.files import write_whole
+from git_provenance.core.text import count
+from git_provenance.git import notes_refs, remotes
+from git_provenance.git.remotes import Remote
+from git_provenance.git.repository import Repo
+from git_provenance.sharing import incoming, signed_commits, transport
+from git_provenance.sharing.eraser import Eraser, forget_reflogs
 from git_provenance.sharing.incoming import Theirs
 from git_provenance.sharing.outgoing import Packer, Parcel
-from git_provenance.sharing.remotes import Remote
 from git_provenance.sharing.transport import RemoteError, Seen
-from git_provenance.store import backends, tree
-from git_provenance.store.files import write_whole
-from git_provenance.text import count
+from git_provenance.store import notes_writers
 
 _ATTEMPTS = 12
 
@@ -59,7 +60,10 @@ class Exchange:
             except RemoteError:
                 now = transport.advertised(self.repo, target)
                 # The ref may only have been locked by a push that has yet to land; a second time it is a refusal.
-                unexplained += (now.get(tree.REF), now.get(transcripts.REF)) == (seen.notes, seen.transcripts)
+                unexplained += (now.get(notes_refs.RECORDS_REF), now.get(notes_refs.SLICES_REF)) == (
+                    seen.notes,
+                    seen.transcripts,
+                )
                 if unexplained > 1 or attempt == _ATTEMPTS:
                     raise
                 time.sleep(random.uniform(0.05, 0.15 * attempt))
@@ -70,14 +74,17 @@ class Exchange:
         parcel = Packer(eraser, seen, theirs).pack(new=not purging, with_transcripts=self.with_transcripts)
         self.warnings += parcel.warnings
         self.sent.held_back = parcel.held_back
-        wanted = {tree.REF: (seen.notes, parcel.notes), transcripts.REF: (seen.transcripts, parcel.transcripts)}
+        wanted = {
+            notes_refs.RECORDS_REF: (seen.notes, parcel.notes),
+            notes_refs.SLICES_REF: (seen.transcripts, parcel.transcripts),
+        }
         wanted = {ref: (old, files) for ref, (old, files) in wanted.items() if files or (purging and old)}
         if not wanted or not self.approve(parcel):
             return
-        backend, updates = backends.choose(repo), {}
+        backend, updates = notes_writers.choose(repo), {}
         for ref, (old, files) in wanted.items():  # the remote's tip is the only parent, so our history stays here
-            new = backends.tree_with(repo, backend, old, files)
-            updates[ref] = signing.commit(repo, new, None if purging else old, may_prompt=self.may_prompt)
+            new = notes_writers.tree_with(repo, backend, old, files)
+            updates[ref] = signed_commits.commit(repo, new, None if purging else old, may_prompt=self.may_prompt)
         transport.push(repo, target, updates, {ref: old for ref, (old, _) in wanted.items() if old and purging})
         self.sent = parcel
         if purging:

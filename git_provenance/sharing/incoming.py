@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from git_provenance.git import Repo
-from git_provenance.record import Record, merge
+from git_provenance.core import text
+from git_provenance.core.record import Record, merge
+from git_provenance.git.repository import Repo
 from git_provenance.scrub.fingerprints import Fingerprints
 from git_provenance.scrub.known import LONGEST, SHORTEST
-from git_provenance.sharing.erasing import Eraser
-from git_provenance.store import note, purged, removals, texts, tree
-from git_provenance.store.note import Note
+from git_provenance.sharing.eraser import Eraser
+from git_provenance.store import free_text, note_text, notes_tree, purged_sessions, removals
+from git_provenance.store.note_text import Note
 from git_provenance.store.removals import Removal
 
 
@@ -19,20 +20,22 @@ from git_provenance.store.removals import Removal
 class Theirs:
     """A remote's notes commit, parsed only where it differs from ours."""
 
-    listed: tree.Listing
+    listed: notes_tree.Listing
     removed: dict[str, Removal]
     notes: dict[str, Note] = field(default_factory=dict)
 
     @classmethod
     def read(cls, repo: Repo, tip: str | None) -> Theirs:
-        listed = tree.listing(repo, tip)
+        listed = notes_tree.listing(repo, tip)
         named = {path.removeprefix(f"{removals.FOLDER}/"): blob for path, blob in listed.files.items()}
-        named = {name: blob for name, blob in named.items() if note.ID.fullmatch(name)}
-        decoded = {blob: Removal.decode(data) for blob, data in tree.contents(repo, named.values(), removals.LIMIT)}
+        named = {name: blob for name, blob in named.items() if note_text.ID.fullmatch(name)}
+        decoded = {
+            blob: Removal.decode(data) for blob, data in notes_tree.contents(repo, named.values(), removals.LIMIT)
+        }
         return cls(listed, {name: removal for name, blob in named.items() if (removal := decoded.get(blob))})
 
     def load(self, repo: Repo, commits: Iterable[str]) -> None:
-        self.notes |= tree.notes_of(repo, self.listed, set(commits) - self.notes.keys())
+        self.notes |= notes_tree.notes_of(repo, self.listed, set(commits) - self.notes.keys())
 
     @property
     def records(self) -> list[Record]:
@@ -43,19 +46,19 @@ def absorb(eraser: Eraser, theirs: Theirs) -> tuple[int, set[str]]:
     """Returns how many records are new or changed here, and the ids of those that brought something purged."""
     repo, store = eraser.repo, eraser.store
     store.flush()
-    ours = tree.listing(repo, store.tip())
+    ours = notes_tree.listing(repo, store.tip())
     theirs.load(repo, (c for c in theirs.listed.notes if theirs.listed.blobs_of(c) != ours.blobs_of(c)))
     changed = _follow_removals(eraser, theirs)
     received = 0
 
-    def changes(tip: str | None) -> tree.Files:
+    def changes(tip: str | None) -> notes_tree.Files:
         nonlocal received
-        listed, received = tree.listing(repo, tip), 0
-        files: tree.Files = {}
-        for commit, old in tree.notes_of(repo, listed, theirs.notes).items():
+        listed, received = notes_tree.listing(repo, tip), 0
+        files: notes_tree.Files = {}
+        for commit, old in notes_tree.notes_of(repo, listed, theirs.notes).items():
             merged = merge(map(eraser.ledger.apply, [*old.records, *theirs.notes[commit].records]))
             if merged != old.records and not old.refused:
-                files |= (written := tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ())))
+                files |= (written := notes_tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ())))
                 received += sum(record not in old.records for record in merged) if written else 0
         return files
 
@@ -79,7 +82,9 @@ def _follow_removals(eraser: Eraser, theirs: Theirs) -> int:
     everywhere = _learn_strings(eraser, theirs, {name for name, removal in news.items() if removal.kept})
     for record_id, removal in news.items():
         ledger.add(record_id, removal)
-        everywhere |= bool(removal.session) and purged.add(eraser.repo.state, removal.session, purged.WHOLE)
+        everywhere |= bool(removal.session) and purged_sessions.add(
+            eraser.repo.state, removal.session, purged_sessions.WHOLE
+        )
     return len(eraser.sweep(None if everywhere else news))
 
 
@@ -91,9 +96,9 @@ def _learn_strings(eraser: Eraser, theirs: Theirs, ids: set[str]) -> bool:
     repo, learnt = eraser.repo, False
     if not ids:
         return False
-    listed = tree.listing(repo, eraser.store.tip())
-    held = {commit for commits in tree.holding(repo, [listed], ids).values() for commit in commits}
-    ours = [record for each in tree.notes_of(repo, listed, held).values() for record in each.records]
+    listed = notes_tree.listing(repo, eraser.store.tip())
+    held = {commit for commits in notes_tree.holding(repo, [listed], ids).values() for commit in commits}
+    ours = [record for each in notes_tree.notes_of(repo, listed, held).values() for record in each.records]
     ours += [entry.record for entry in eraser.store.journal.everything()]
     for clean in (record for record in theirs.records if record["id"] in ids):
         kept = frozenset.intersection(*theirs.removed[clean["id"]].kept.values())
@@ -101,7 +106,7 @@ def _learn_strings(eraser: Eraser, theirs: Theirs, ids: set[str]) -> bool:
             (place, text)
             for record in ours
             if record["id"] == clean["id"]
-            for place, text in texts.placed(record)
+            for place, text in free_text.placed(record)
             if removals.text_hash(text) not in kept
         }
         learnt |= learn(eraser.prints, clean, gone)
@@ -111,8 +116,8 @@ def _learn_strings(eraser: Eraser, theirs: Theirs, ids: set[str]) -> bool:
 def learn(prints: Fingerprints, clean: object, gone: set[tuple[str, str]]) -> bool:
     """Fingerprint what the texts in `gone`, each with its place, have where `clean` has blanks."""
     learnt = False
-    for place, template in (pair for pair in texts.placed(clean) if texts.BLANK in pair[1]):
-        fits = {found for where, text in gone if where == place and (found := tuple(texts.gaps(template, text)))}
+    for place, template in (pair for pair in free_text.placed(clean) if text.PURGED_MARKER in pair[1]):
+        fits = {found for where, text in gone if where == place and (found := tuple(free_text.gaps(template, text)))}
         for value in fits.pop() if len(fits) == 1 else ():
             if SHORTEST <= len(value) <= LONGEST and "[REDACTED" not in value:
                 learnt |= prints.add(value)

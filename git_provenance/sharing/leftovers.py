@@ -12,12 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from git_provenance.git import Repo
-from git_provenance.record import Record
+from git_provenance.core.files import write_whole
+from git_provenance.core.record import Record
+from git_provenance.git.repository import Repo
 from git_provenance.scrub.fingerprints import Fingerprints
-from git_provenance.store import cached, purged, texts
-from git_provenance.store.files import write_whole
-from git_provenance.store.note import is_record
+from git_provenance.store import cached, free_text, purged_sessions
+from git_provenance.store.note_text import is_record
 from git_provenance.store.removals import Ledger
 
 _NOT_LEFTOVERS = ("cache", "journal", "fingerprints", "removed", "purged")
@@ -72,7 +72,7 @@ def _clean_slice(path: Path, prints: Fingerprints) -> None:
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile):  # of no use, and it may hold the string
         path.unlink()
         return
-    if (cleaned := texts.changed(rows, prints.replace)) != rows:
+    if (cleaned := free_text.changed(rows, prints.replace)) != rows:
         lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in cleaned)
         write_whole(path, gzip.compress(lines.encode(), 6, mtime=0))
 
@@ -84,19 +84,21 @@ def _clean_json(repo: Repo, path: Path, prints: Fingerprints, clean_record: Call
         path.unlink()
         return
     cleaned = saved
-    if path.parent.name == "decisions" and purged.WHOLE in purged.spans(repo.state, saved.get("session", "")):
+    if path.parent.name == "decisions" and purged_sessions.WHOLE in purged_sessions.spans(
+        repo.state, saved.get("session", "")
+    ):
         path.unlink()
         return
     if path.parent.name == "drafts":
         cleaned = saved | {"captured": [_in_draft(repo, each, clean_record) for each in saved.get("captured", [])]}
-    if (cleaned := texts.changed(cleaned, prints.replace)) != saved:
+    if (cleaned := free_text.changed(cleaned, prints.replace)) != saved:
         write_whole(path, json.dumps(cleaned).encode(), durable=True)
 
 
 def _in_draft(repo: Repo, captured: dict[str, Any], clean_record: Callable[[Record], Record]) -> dict[str, Any]:
     if not is_record(record := captured.get("record")):
         return captured
-    if purged.WHOLE in purged.spans(repo.state, record.get("session", {}).get("id", "")):
+    if purged_sessions.WHOLE in purged_sessions.spans(repo.state, record.get("session", {}).get("id", "")):
         record = record | {"purged": True}
     if (record := clean_record(record)).get("purged"):
         record = {key: record[key] for key in ("provenance", "id", "revision", "purged")}

@@ -7,21 +7,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from git_provenance import settings
-from git_provenance.record import Record, merge
+from git_provenance.core import settings
+from git_provenance.core.record import Record, merge
+from git_provenance.git import settings_file
 from git_provenance.scrub import Scrubber
-from git_provenance.sharing import transcripts, transport
-from git_provenance.sharing.erasing import Eraser
+from git_provenance.sharing import transport
+from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.incoming import Theirs
 from git_provenance.sharing.transport import Seen
-from git_provenance.store import removals, slices, texts, tree
+from git_provenance.store import free_text, notes_tree, removals, shared_slices, slices
 from git_provenance.store.removals import Removal
 
 
 @dataclass
 class Parcel:
-    notes: tree.Files = field(default_factory=dict)
-    transcripts: tree.Files = field(default_factory=dict)
+    notes: notes_tree.Files = field(default_factory=dict)
+    transcripts: notes_tree.Files = field(default_factory=dict)
     records: list[tuple[str, Record]] = field(default_factory=list)  # new or changed there, with their commits
     held_back: int = 0  # noted commits that the remote does not have
     warnings: list[str] = field(default_factory=list)
@@ -51,16 +52,16 @@ class Packer:
     def _offered(self, *, new: bool) -> dict[str, list[Record]]:
         """Our records that the remote may have, on each commit where its note is not the same as ours."""
         repo, theirs = self._repo, self._theirs
-        ours = tree.listing(repo, self._eraser.store.tip())
+        ours = notes_tree.listing(repo, self._eraser.store.tip())
         differing = {c for c in (*ours.notes, *theirs.listed.notes) if ours.blobs_of(c) != theirs.listed.blobs_of(c)}
         public = transport.reachable(repo, self._seen, differing) if new else set()
         commits = {commit for commit in differing if commit in public or commit in theirs.listed.notes}
         self._parcel.held_back = len(differing - commits)
         theirs.load(repo, commits)
-        notes = tree.notes_of(repo, ours, commits)
+        notes = notes_tree.notes_of(repo, ours, commits)
         # A purge that only a plain fetch has told us of, from another remote, holds a record back too.
         ids = {record["id"] for note in notes.values() for record in note.records}
-        elsewhere = removals.published(repo, tree.tips(repo).values(), ids)
+        elsewhere = removals.published(repo, notes_tree.tips(repo).values(), ids)
         offered = {}
         for commit, note in notes.items():
             there = {record["id"] for record in theirs.notes[commit].records}
@@ -83,13 +84,13 @@ class Packer:
 
     @cached_property
     def _policy(self) -> settings.Settings:
-        return settings.load(self._repo)
+        return settings_file.load_settings(self._repo)
 
     def _scrubbed(self, document: Any) -> Any:
         scrubber = Scrubber.of(self._policy)
-        for text in texts.every(document):
+        for text in free_text.every(document):
             scrubber.learn(text)
-        return texts.changed(document, scrubber.scrub)
+        return free_text.changed(document, scrubber.scrub)
 
     def _pack_notes(self, offered: Mapping[str, list[Record]]) -> None:
         parcel, theirs = self._parcel, self._theirs
@@ -99,10 +100,10 @@ class Packer:
                 continue
             clean, paths = self._eraser.clean_note(old), theirs.listed.notes.get(commit, ())
             if (new := replace(clean, records=merge([*clean.records, *ours]))) != old:
-                if not (written := tree.placing(commit, new, paths)):
+                if not (written := notes_tree.placing(commit, new, paths)):
                     parcel.warnings.append(f"{commit[:7]} on the remote: its note is full, so your records stay local.")
                     new = clean
-                    written = tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
+                    written = notes_tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
                 parcel.notes |= written
                 parcel.records += [(commit, record) for record in new.records if record not in old.records]
             for record in new.records:
@@ -120,12 +121,12 @@ class Packer:
             self._tell_of(record_id)
 
     def _pack_transcripts(self) -> None:
-        repo, there = self._repo, tree.listing(self._repo, self._seen.transcripts).files
+        repo, there = self._repo, notes_tree.listing(self._repo, self._seen.transcripts).files
         sent = {(commit, record["id"]) for commit, record in self._parcel.records}
         waiting = [
             entry.commit
             for entry in self._eraser.store.journal.everything()
-            if transcripts.path_of(entry.record) not in there
+            if shared_slices.path_of(entry.record) not in there
             and (entry.commit in self._theirs.listed.notes or (entry.commit, entry.record["id"]) in sent)
         ]
         for note in self._eraser.store.read_many(sorted(transport.reachable(repo, self._seen, waiting))).values():
@@ -133,10 +134,10 @@ class Packer:
                 whole = not (record.get("purged") or record.get("edited") or self._eraser.ledger.get(record["id"]))
                 if (
                     whole
-                    and (path := transcripts.path_of(record)) not in there
+                    and (path := shared_slices.path_of(record)) not in there
                     and (rows := slices.load(repo.state, record))
                 ):
-                    if len(data := transcripts.encode(self._scrubbed(rows))) <= transcripts.LIMIT:
+                    if len(data := shared_slices.encode(self._scrubbed(rows))) <= shared_slices.LIMIT:
                         self._parcel.transcripts[path] = data
                     else:
                         self._parcel.warnings.append(f"the transcript of record {record['id']} is too large to share.")
@@ -144,13 +145,13 @@ class Packer:
 
 def withdrawn(eraser: Eraser, tip: str | None, *, search: bool) -> dict[str, str]:
     """The shared transcripts that must go, with their records' ids. With `search`, look in them for purged strings."""
-    files = tree.listing(eraser.repo, tip).files
-    ids = {path: record_id for path in files if (record_id := transcripts.id_of(path))}
+    files = notes_tree.listing(eraser.repo, tip).files
+    ids = {path: record_id for path in files if (record_id := shared_slices.id_of(path))}
     if search and eraser.prints:
         leaking = {
             blob
-            for blob, data in tree.contents(eraser.repo, (files[path] for path in ids), transcripts.LIMIT)
-            if any(eraser.prints.replace(text) != text for text in texts.every(transcripts.decode(data or b"")))
+            for blob, data in notes_tree.contents(eraser.repo, (files[path] for path in ids), shared_slices.LIMIT)
+            if any(eraser.prints.replace(text) != text for text in free_text.every(shared_slices.decode(data or b"")))
         }
         for path in (path for path in ids if files[path] in leaking):
             eraser.ledger.add(ids[path], Removal())  # an entry of any kind stops its author sending it again

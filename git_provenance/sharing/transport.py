@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from git_provenance.errors import ProvenanceError
-from git_provenance.git import Repo, decode, encode
-from git_provenance.sharing import transcripts
-from git_provenance.sharing.remotes import Remote, without_credentials
-from git_provenance.store import tree
-from git_provenance.store.files import write_whole
-from git_provenance.text import shorten
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.files import write_whole
+from git_provenance.core.text import shorten
+from git_provenance.git import notes_refs
+from git_provenance.git.remotes import Remote, without_credentials
+from git_provenance.git.repository import Repo, decode, encode
+from git_provenance.store import notes_tree
 
-_REFS = (tree.REF, transcripts.REF)
+_REFS = (notes_refs.RECORDS_REF, notes_refs.SLICES_REF)
 _ONLY_THAT = ("--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
 
 
@@ -43,7 +43,7 @@ def advertised(repo: Repo, remote: Remote) -> dict[str, str]:
 def fetch(repo: Repo, remote: Remote, *, branches: bool) -> Seen:
     """Bring the remote's notes. With `branches`, also the commits of the branches we follow, moving none of them."""
     refs = advertised(repo, remote)
-    here = {name: tip for ref in _REFS for name, tip in tree.tips(repo, ref).items()}
+    here = {name: tip for ref in _REFS for name, tip in notes_tree.tips(repo, ref).items()}
     wanted = [
         f"+{ref}:{remote.fetched(ref)}" for ref in _REFS if refs.get(ref) not in (None, here.get(remote.fetched(ref)))
     ]

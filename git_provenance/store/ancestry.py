@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.store import cached
 
 _FILE = "ancestry-1"  # the history of one recent commit

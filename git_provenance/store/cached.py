@@ -9,15 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from git_provenance import cachefile
+from git_provenance.core import cache_files
 
 
 def load(state: Path, name: str) -> Any:
-    return cachefile.load(_path(state, name), f"{cachefile.RELEASE} {name}")
+    return cache_files.load(_path(state, name), f"{cache_files.RELEASE} {name}")
 
 
 def save(state: Path, name: str, value: object) -> None:
-    cachefile.save(_path(state, name), f"{cachefile.RELEASE} {name}", value)
+    cache_files.save(_path(state, name), f"{cache_files.RELEASE} {name}", value)
 
 
 def drop(state: Path, name: str) -> None:

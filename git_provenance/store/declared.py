@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from git_provenance.git import Repo
-from git_provenance.record import Reason
-from git_provenance.session import Event
-from git_provenance.store.files import json_files, write_whole
+from git_provenance.core.files import json_files, write_whole
+from git_provenance.core.record import Reason
+from git_provenance.core.session import Event
+from git_provenance.git.repository import Repo
 
 _RUNS_KEPT = 50
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from git_provenance.git import Repo
-from git_provenance.record import Record, digest
-from git_provenance.store.files import json_files, write_whole
-from git_provenance.store.note import is_record
+from git_provenance.core.files import json_files, write_whole
+from git_provenance.core.record import Record, digest
+from git_provenance.git.repository import Repo
+from git_provenance.store.note_text import is_record
 from git_provenance.store.removals import Ledger
 
 _WRITES = 8

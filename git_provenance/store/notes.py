@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 
-from git_provenance.errors import ProvenanceError
-from git_provenance.git import Repo
-from git_provenance.record import Record, merge
-from git_provenance.store import backends, removals, standby, tree, turns
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.record import Record, merge
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.repository import Repo
+from git_provenance.store import notes_tree, notes_writers, removals, standby, writer_lock
 from git_provenance.store.journal import Entry, Journal
-from git_provenance.store.note import Note
+from git_provenance.store.note_text import Note
+from git_provenance.store.notes_tree import Files
 from git_provenance.store.removals import Ledger, Removal
-from git_provenance.store.tree import Files
 
-REF = tree.REF
 _LOCK_PATIENCE = 2.0
 
 
@@ -40,11 +40,11 @@ class Store:
 
     def read_many(self, commits: Sequence[str]) -> dict[str, Note]:
         """From our ref, the journal and whatever has been fetched, merged."""
-        tips = tree.tips(self.repo).values()
+        tips = notes_tree.tips(self.repo).values()
         found, copies = {}, {}
-        for commit, blobs in tree.at(self.repo, tips, commits).items():
+        for commit, blobs in notes_tree.at(self.repo, tips, commits).items():
             # Apart, because a copy must lose what was purged before it competes with the others.
-            notes = [tree.parse([blob]) for blob in dict.fromkeys(blobs.values())]
+            notes = [notes_tree.parse([blob]) for blob in dict.fromkeys(blobs.values())]
             others = dict.fromkeys(part for each in notes for part in each.others)
             problems = dict.fromkeys(problem for each in notes for problem in each.problems)
             found[commit] = Note([], list(others), list(problems), any(each.refused for each in notes))
@@ -65,8 +65,8 @@ class Store:
         return [
             record
             for listed in self._listings()
-            for each in tree.notes_of(
-                self.repo, listed, tree.holding(self.repo, [listed], [record_id]).get(record_id, [])
+            for each in notes_tree.notes_of(
+                self.repo, listed, notes_tree.holding(self.repo, [listed], [record_id]).get(record_id, [])
             ).values()
             for record in each.records
             if record["id"] == record_id
@@ -80,7 +80,7 @@ class Store:
     def find(self, ids: Iterable[str]) -> dict[str, list[str]]:
         """By record id: the commits whose notes hold it, or its tombstone. An id that none holds is left out."""
         wanted = set(ids)
-        found = tree.holding(self.repo, self._listings(), wanted) if wanted else {}
+        found = notes_tree.holding(self.repo, self._listings(), wanted) if wanted else {}
         for commit, record_id in self.journal.names():
             if record_id in wanted:
                 found.setdefault(record_id, []).append(commit)
@@ -102,7 +102,7 @@ class Store:
         """Within it, a flush need not wait for the writer to load."""
 
         def prepare() -> None:
-            backends.choose(self.repo)
+            notes_writers.choose(self.repo)
             self.tip()
 
         def flush() -> str:
@@ -118,7 +118,7 @@ class Store:
     def update(self, changes: Callable[[str | None], Files], *, forget_history: bool = False) -> None:
         """Write what `changes` asks for, given the ref's tip. It is asked again if the ref moves meanwhile."""
 
-        def attempt(backend: backends.Backend) -> bool:
+        def attempt(backend: notes_writers.Backend) -> bool:
             files = changes(old := self.tip())
             if not files and not (forget_history and old):
                 return True
@@ -131,17 +131,17 @@ class Store:
         self.flush()
 
     def tip(self) -> str | None:
-        found = self.repo.lookup(REF)
+        found = self.repo.lookup(RECORDS_REF)
         # A ref whose commit is lost is not the same as no ref.
-        return found.id if found else self.repo.ask("rev-parse", "--quiet", "--verify", REF)
+        return found.id if found else self.repo.ask("rev-parse", "--quiet", "--verify", RECORDS_REF)
 
-    def _listings(self) -> list[tree.Listing]:
-        return [tree.listing(self.repo, tip) for tip in set(tree.tips(self.repo).values())]
+    def _listings(self) -> list[notes_tree.Listing]:
+        return [notes_tree.listing(self.repo, tip) for tip in set(notes_tree.tips(self.repo).values())]
 
-    def _in_turn(self, attempt: Callable[[backends.Backend], bool]) -> None:
-        locks = turns.locks_of(self.repo.common_dir, REF)
-        backend = backends.choose(self.repo)
-        with turns.writing(self.repo.state, locks) as our_turn:
+    def _in_turn(self, attempt: Callable[[notes_writers.Backend], bool]) -> None:
+        locks = writer_lock.locks_of(self.repo.common_dir, RECORDS_REF)
+        backend = notes_writers.choose(self.repo)
+        with writer_lock.writing(self.repo.state, locks) as our_turn:
             if not our_turn:
                 raise Waiting("another git-provenance is still writing.")
             stuck_at: str | None = ""
@@ -152,11 +152,11 @@ class Store:
                 elif time.monotonic() > deadline:
                     lock = next((path for path in locks if path.exists()), None)
                     raise Waiting(
-                        f"{lock} exists; if no git is running, delete it." if lock else f"cannot update {REF}."
+                        f"{lock} exists; if no git is running, delete it." if lock else f"cannot update {RECORDS_REF}."
                     )
                 time.sleep(os.urandom(1)[0] / 5000)  # up to 50 ms, so that rivals fall out of step
 
-    def _try_to_flush(self, backend: backends.Backend) -> bool:
+    def _try_to_flush(self, backend: notes_writers.Backend) -> bool:
         old, last = self.tip(), self.journal.last_tip
         # `git notes` and a forced fetch move the ref without looking, and can drop what we wrote.
         intact = not last or last == old or (old is not None and self.repo.is_ancestor(last, old))
@@ -170,10 +170,10 @@ class Store:
         self.journal.settle(placed)
         return True
 
-    def _commit(self, backend: backends.Backend, old: str | None, files: Files, parent: str | None) -> str | None:
+    def _commit(self, backend: notes_writers.Backend, old: str | None, files: Files, parent: str | None) -> str | None:
         """None if the ref is no longer at `old`."""
-        new = backend.commit(backends.tree_with(self.repo, backend, old, files), parent)
-        return new if backend.swap(REF, old, new) else None
+        new = backend.commit(notes_writers.tree_with(self.repo, backend, old, files), parent)
+        return new if backend.swap(RECORDS_REF, old, new) else None
 
     def _changes(self, tip: str | None, entries: list[Entry]) -> tuple[Files, list[Entry]]:
         """The files to write or remove, and the entries that are in the ref once that is done."""
@@ -182,12 +182,12 @@ class Store:
             by_commit.setdefault(entry.commit, []).append(entry)
         files: Files = {}
         placed = []
-        for commit, blobs in tree.at(self.repo, [tip] if tip else [], list(by_commit)).items():
-            if (current := tree.parse(blobs.values())).refused:
+        for commit, blobs in notes_tree.at(self.repo, [tip] if tip else [], list(by_commit)).items():
+            if (current := notes_tree.parse(blobs.values())).refused:
                 continue
             merged = merge(map(self.ledger.apply, [*current.records, *(entry.record for entry in by_commit[commit])]))
             if merged != current.records:
-                written = tree.placing(commit, Note(merged, current.others), (n.partition(":")[2] for n in blobs))
+                written = notes_tree.placing(commit, Note(merged, current.others), (n.partition(":")[2] for n in blobs))
                 if not written:
                     continue
                 files |= written

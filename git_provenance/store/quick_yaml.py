@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from git_provenance import plain_yaml
+from git_provenance.core import plain_yaml
 
 _DEPTH, _DIGITS = 16, 18
 _RESOLVER: Any = yaml.resolver.Resolver()

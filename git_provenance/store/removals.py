@@ -13,11 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
-from git_provenance.git import Repo
-from git_provenance.hashing import sha256
-from git_provenance.record import FORMAT, Record, canonical
-from git_provenance.store import texts
-from git_provenance.store.files import write_whole
+from git_provenance.core import text
+from git_provenance.core.files import write_whole
+from git_provenance.core.hashing import sha256
+from git_provenance.core.record import FORMAT, Record, canonical
+from git_provenance.git.repository import Repo
+from git_provenance.store import free_text, notes_tree, removals
 
 FOLDER = "removed"
 WITHHELD = "[withheld]"
@@ -49,15 +50,17 @@ class Removal:
         if not (missed := self.kept.keys() - marks(record)):
             return record
         allowed = frozenset.intersection(*(self.kept[mark] for mark in missed))
-        if all(text_hash(text) in allowed for text in texts.every(record)):
+        if all(text_hash(text) in allowed for text in free_text.every(record)):
             return marked(record, missed)
-        blanked = {t for t in texts.every([*others(record["id"])]) if texts.BLANK in t and text_hash(t) in allowed}
+        blanked = {
+            t for t in free_text.every([*others(record["id"])]) if text.PURGED_MARKER in t and text_hash(t) in allowed
+        }
 
         def clean_form(text: str) -> str:
-            fitting = (template for template in sorted(blanked) if any(texts.gaps(template, text)))
+            fitting = (template for template in sorted(blanked) if any(free_text.gaps(template, text)))
             return text if text_hash(text) in allowed else next(fitting, WITHHELD)
 
-        if WITHHELD in texts.every(clean := texts.changed(record, clean_form)):
+        if WITHHELD in free_text.every(clean := free_text.changed(record, clean_form)):
             clean = {**_without_withheld_quotes(clean), "edited": True}
         return marked(clean, missed)
 
@@ -145,3 +148,10 @@ def _without_withheld_quotes(record: dict[str, Any]) -> dict[str, Any]:
     # A claim with no run behind it stays a warning, even without its words.
     pruned = {key: value if key == "verification" else prune(value) for key, value in record.items()}
     return {key: value for key, value in pruned.items() if value not in ([], {})}
+
+
+def purged_ids(repo: Repo, ids: set[str]) -> set[str]:
+    """A commit rewritten after a purge has no tombstone of its own, so this goes by id."""
+    ledger = removals.Ledger(repo.state)
+    told = removals.published(repo, notes_tree.tips(repo).values(), ids) if ids else {}
+    return {name for name in ids if any(each and each.purged for each in (ledger.get(name), told.get(name)))}

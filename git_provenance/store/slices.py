@@ -7,11 +7,11 @@ import json
 import zlib
 from pathlib import Path
 
-from git_provenance.captured import Row
-from git_provenance.errors import ProvenanceError
-from git_provenance.hashing import sha256
-from git_provenance.record import Record, known_part
-from git_provenance.store.files import write_whole
+from git_provenance.core.captured import Row
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.files import write_whole
+from git_provenance.core.hashing import sha256
+from git_provenance.core.record import Record, known_part
 
 
 def save(state: Path, commit: str, record: Record, rows: list[Row]) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from git_provenance import compiled
+from git_provenance.core import compiled
 
 _line: list[tuple[BinaryIO, BinaryIO]] = []
 
@@ -59,7 +59,7 @@ def load_writer() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends by itself, and so never holding a lock
     import pygit2  # noqa: F401
 
-    from git_provenance import plain_yaml  # noqa: F401
+    from git_provenance.core import plain_yaml  # noqa: F401
 
     compiled.save()
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from git_provenance.record import Check, Quote, Reason, Record
-from git_provenance.reviewing.entries import RECORDS, Entry, Totals
-from git_provenance.text import count, shorten
-from git_provenance.views import wording
+from git_provenance.core import wording
+from git_provenance.core.record import Check, Quote, Reason, Record
+from git_provenance.core.text import count, shorten
+from git_provenance.queries.entries import RECORDS, Entry, Totals
 
 STATUS = {
     "failed": "tests failed",

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from git_provenance.text import one_line, shorten
+from git_provenance.core.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from git_provenance.continuity.brief import Brief, Dated
+    from git_provenance.handoff.brief import Brief, Dated
 
 BUDGET = 1500
 _BYTES_PER_TOKEN = 3.5  # paths and names make this text denser than prose

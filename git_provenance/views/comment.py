@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from git_provenance.reviewing.digest import Digest
-from git_provenance.reviewing.entries import Entry
-from git_provenance.text import count
-from git_provenance.views import branch, markdown, wording
+from git_provenance.core import wording
+from git_provenance.core.text import count
+from git_provenance.queries.entries import Entry
+from git_provenance.queries.review.digest import Digest
+from git_provenance.views import branch, markdown
 from git_provenance.views.markdown import code, escape
 
 LIMIT = 65_000  # bytes. GitHub takes 65,536 characters and GitLab a million; the rest is for a caller's marker

@@ -11,10 +11,11 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from git_provenance.reviewing.digest import Digest
-from git_provenance.reviewing.walkthrough import Chapter
-from git_provenance.text import count, inert, one_line, shorten
-from git_provenance.views import branch, wording
+from git_provenance.core import wording
+from git_provenance.core.text import count, inert, one_line, shorten
+from git_provenance.queries.review.digest import Digest
+from git_provenance.queries.review.walkthrough import Chapter
+from git_provenance.views import branch
 
 
 def review(digest: Digest, chapters: Sequence[Chapter]) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from git_provenance.record import Reason, Record
-from git_provenance.text import one_line
-from git_provenance.views import wording
+from git_provenance.core import wording
+from git_provenance.core.record import Reason, Record
+from git_provenance.core.text import one_line
 
 _JOINER = "\u2060"  # invisible, and enough to keep a forge from linking what it splits
 

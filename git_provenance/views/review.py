@@ -7,14 +7,15 @@ from datetime import UTC, datetime
 from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
-from git_provenance.reviewing.entries import Entry, Totals
-from git_provenance.text import count, shorten
-from git_provenance.views import branch, wording
+from git_provenance.core import wording
+from git_provenance.core.text import count, shorten
+from git_provenance.queries.entries import Entry, Totals
+from git_provenance.views import branch
 from git_provenance.views.layout import Page
 
 if TYPE_CHECKING:
-    from git_provenance.reviewing.digest import Digest
-    from git_provenance.reviewing.findings import Finding
+    from git_provenance.queries.review.digest import Digest
+    from git_provenance.queries.review.findings import Finding
 
 _COLOURS = {"passed": "green", "failed": "red", "missing": "red", "stale": "yellow", "unknown": "yellow"}
 _INDENT = " " * 9

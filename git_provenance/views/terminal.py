@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
-from git_provenance.record import Reason, Record, worst_status
-from git_provenance.text import shorten
-from git_provenance.views import wording
+from git_provenance.core import wording
+from git_provenance.core.record import Reason, Record, worst_status
+from git_provenance.core.text import shorten
 from git_provenance.views.layout import Page
 
 _COLOURS = {"passed": "green", "failed": "red"}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from git_provenance.captured import Row
-from git_provenance.text import inert, one_line
-from git_provenance.views import markdown, wording
+from git_provenance.core import wording
+from git_provenance.core.captured import Row
+from git_provenance.core.text import inert, one_line
+from git_provenance.views import markdown
 from git_provenance.views.layout import Page
 
 _CONTEXT = 2

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from git_provenance.core.session import Event
 from git_provenance.layers.checks import runs_in
-from git_provenance.session import Event
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NAMES = sorted(f"{path.parent.name}/{path.stem}" for path in FIXTURES.glob("*/*.txt"))

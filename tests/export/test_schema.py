@@ -7,7 +7,7 @@ from harness import FAILED, Claude, Codex
 from jsonschema import Draft202012Validator
 
 from git_provenance import api
-from git_provenance.record import FORMAT, STATUSES, Record
+from git_provenance.core.record import FORMAT, STATUSES, Record
 
 SCHEMA = api.schema()
 EXAMPLE = yaml.safe_load((Path(__file__).parents[1] / "fixtures/note-v1.yaml").read_text())

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties.seeded import examples, joined
 
-from git_provenance.committing.message import Message, ids_in, trailers
+from git_provenance.committing.message import Message
+from git_provenance.git.trailers import record_ids_in, trailer_lines
 
 NAME = "0123456789abcdef"
 BLOCK = ["Agent: Tinker (small)", "Files-Read: 2", f"Provenance-Id: {NAME}"]
@@ -63,7 +64,7 @@ def test_git_finds_our_trailers_after_the_author_s_own(text):
     if not is_empty:
         after = committed(parsed(text).text(BLOCK))
         assert trailers_in(after) == trailers_in(before) + BLOCK
-        assert after.startswith(before) and ids_in(after) == [NAME]
+        assert after.startswith(before) and record_ids_in(after) == [NAME]
 
 
 @given(MESSAGES.map("Add tax\n{}".format))
@@ -84,9 +85,9 @@ def test_writing_them_again_changes_nothing_that_git_keeps(text):
 )
 @examples(60)
 def test_no_name_of_an_agent_or_a_model_adds_a_trailer(names):
-    lines = trailers([{"id": NAME, "agent": {"name": names[0], "models": names[1:]}}])
+    lines = trailer_lines([{"id": NAME, "agent": {"name": names[0], "models": names[1:]}}])
     assert [line.partition(": ")[0] for line in lines if line.isprintable()] == ["Agent", "Provenance-Id"]
-    assert ids_in("\n".join(lines)) == [NAME]
+    assert record_ids_in("\n".join(lines)) == [NAME]
 
 
 def test_a_very_long_message():

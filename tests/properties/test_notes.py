@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties.seeded import any_json, examples, joined
 
-from git_provenance import plain_yaml
-from git_provenance.record import Record, canonical, known_part, merge
-from git_provenance.store import note, quick_yaml
+from git_provenance.core import plain_yaml
+from git_provenance.core.record import Record, canonical, known_part, merge
+from git_provenance.store import note_text, quick_yaml
 
 # What YAML or git would take for something other than text.
 TRAPS = (
@@ -79,11 +79,11 @@ def stripspace(text):
 @given(RECORDS.map(merge))
 @examples(120)
 def test_any_records_come_back_whole(kept):
-    text = note.render(note.Note(kept))
+    text = note_text.render(note_text.Note(kept))
     for stored in (text, stripspace(text), text.replace("\n", "\r\n")):
-        found = note.parse(stored)
+        found = note_text.parse(stored)
         assert (exactly(found.records), found.others, found.problems) == (exactly(kept), [], [])
-    assert note.ids(text.encode()) >= {record["id"] for record in kept}
+    assert note_text.ids(text.encode()) >= {record["id"] for record in kept}
     assert [known_part(known_part(record)) for record in kept] == [known_part(record) for record in kept]
 
 
@@ -100,11 +100,15 @@ def test_merging_does_not_depend_on_order_grouping_or_repeats(one, two, three):
 @examples(60)
 def test_notes_that_git_joined_read_as_their_merge(one, two, remark):
     """As `git notes merge -s union` and `git notes append` leave them."""
-    parts = [note.render(note.Note(merge(one))), f"Remark {remark}\n", note.render(note.Note(merge(two)))]
-    found = note.parse("\n".join(parts))
+    parts = [
+        note_text.render(note_text.Note(merge(one))),
+        f"Remark {remark}\n",
+        note_text.render(note_text.Note(merge(two))),
+    ]
+    found = note_text.parse("\n".join(parts))
     assert exactly(found.records) == exactly(merge(one + two))
-    assert exactly(note.parse(note.render(found)).records) == exactly(found.records)
-    assert all(other in note.render(found) for other in found.others) and found.others[0].startswith("Remark")
+    assert exactly(note_text.parse(note_text.render(found)).records) == exactly(found.records)
+    assert all(other in note_text.render(found) for other in found.others) and found.others[0].startswith("Remark")
 
 
 def outcome(load, text):

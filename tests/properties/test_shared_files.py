@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties.seeded import any_json, examples, joined
 
-from git_provenance.continuity import commented_json, files
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.handoff import handoff_files
+from git_provenance.setup import commented_json
 
 NAME = "HANDOFF.md"
 NOTES = joined("\n", "\n\n", "  ", "\t", "é", "\U0001f600", "\u2028", "---\ntitle: Mine\n---", "<!-- mine -->", "```")
@@ -29,25 +30,25 @@ def test_a_hand_off_changes_only_our_block_however_it_was_saved(repo, above, bel
 
     path, above = repo.top / NAME, f"Notes of my own{above}.\n"
     path.write_bytes(saved(above))
-    assert (files.written(repo), files.remove_block(repo, NAME)) == ([], False)
-    files.write_block(repo, NAME, "First\nstate")
+    assert (handoff_files.written(repo), handoff_files.remove_block(repo, NAME)) == ([], False)
+    handoff_files.write_block(repo, NAME, "First\nstate")
     first = path.read_bytes() + below.replace("\n", newline).encode(encoding[0])
     path.write_bytes(first)
-    files.write_block(repo, NAME, "Next → step\nstate")
+    handoff_files.write_block(repo, NAME, "Next → step\nstate")
     assert path.read_bytes() == first.replace("First".encode(encoding[0]), "Next → step".encode(encoding[0]))
-    assert files.written(repo) == files.written_by_hand(repo) == [NAME]
-    assert files.remove_block(repo, NAME) and path.read_bytes() == saved(above + below)
+    assert handoff_files.written(repo) == handoff_files.written_by_hand(repo) == [NAME]
+    assert handoff_files.remove_block(repo, NAME) and path.read_bytes() == saved(above + below)
 
 
 @pytest.fixture
 def block(repo):
-    files.write_block(repo, NAME, "Old state")
+    handoff_files.write_block(repo, NAME, "Old state")
     return (repo.top / NAME).read_text()
 
 
 def test_both_blocks_of_a_merge_give_way(repo, block):
     (path := repo.top / NAME).write_text(f"{block}Mine\n{block}")
-    files.write_block(repo, NAME, "New state")
+    handoff_files.write_block(repo, NAME, "New state")
     assert path.read_text() == block.replace("Old", "New") + "Mine\n"
 
 
@@ -55,14 +56,14 @@ def test_a_lost_end_mark_costs_no_words(repo, block):
     begun = block.partition("\n")[0] + "\nMine\n"
     (path := repo.top / NAME).write_text(begun * 5000 + block)
     with pytest.raises(ProvenanceError, match="no end mark"):
-        files.write_block(repo, NAME, "New state")
-    assert files.remove_block(repo, NAME) and path.read_text() == begun * 5000
-    assert files.written(repo) == [NAME]  # `purge` has to name it
+        handoff_files.write_block(repo, NAME, "New state")
+    assert handoff_files.remove_block(repo, NAME) and path.read_text() == begun * 5000
+    assert handoff_files.written(repo) == [NAME]  # `purge` has to name it
 
 
 def test_bytes_that_are_no_text_are_never_replaced(repo):
     (path := repo.top / NAME).write_bytes(latin := "Café\n".encode("cp1252"))
-    files.write_block(repo, NAME, "State")
+    handoff_files.write_block(repo, NAME, "State")
     assert path.read_bytes().startswith(latin)
 
 
@@ -72,7 +73,7 @@ def test_bytes_that_are_no_text_are_never_replaced(repo):
 def test_a_hand_off_in_no_one_encoding_is_left_alone(repo, mixed):
     (path := repo.top / NAME).write_bytes(mixed)
     with pytest.raises(ProvenanceError, match="mixes encodings"):
-        files.write_block(repo, NAME, "State")
+        handoff_files.write_block(repo, NAME, "State")
     assert path.read_bytes() == mixed
 
 

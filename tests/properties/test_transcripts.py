@@ -18,9 +18,9 @@ from properties.seeded import any_json, examples, joined
 
 from git_provenance import agents
 from git_provenance.agents.transcript import Transcript
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Kind
 from git_provenance.layers.checks import runs_in
-from git_provenance.session import Kind
 
 # What a careless reader takes for the end of a line, a string or a turn.
 TRAPS = ("\n", "\n\n", " ", "\t", "\u2028", "\x85", "\0", "é", "\U0001f600", '"', "'", "\\", "\\n", "${a}", "`")

@@ -13,12 +13,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sharing.team import Team
 
-from git_provenance import plain_yaml
-from git_provenance.git import Repo
-from git_provenance.reviewing import needles
-from git_provenance.rewrites import search
+from git_provenance.core import plain_yaml
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.repository import Repo
+from git_provenance.queries import needles
+from git_provenance.recording.rewrites import source_search
 from git_provenance.store import ancestry, cached
-from git_provenance.store.notes import REF, Store
+from git_provenance.store.notes import Store
 
 SIZE = 260
 WORD = "marmalade-on-toast"
@@ -39,7 +40,7 @@ def fast_import(shop, ref, commits):
     shop.git("fast-import", "--quiet", stdin=stream)
 
 
-def set_notes(shop, notes, ref=REF):
+def set_notes(shop, notes, ref=RECORDS_REF):
     files = {f"{commit[:2]}/{commit[2:]}": plain_yaml.dump(each) for commit, each in notes.items()}
     fast_import(shop, ref, [("Notes", files)])
 
@@ -113,7 +114,7 @@ def test_removed_text_leaves_every_clone_s_cache_for_good(team, ann, what):
 def test_a_purge_that_only_a_plain_fetch_tells_of_is_followed(team, ann):
     bob = warm(team, "bob")
     bob.run("purge", team.steps[7], "--remote", "origin", "--yes")
-    ann.git("fetch", "-q", "origin", f"+{REF}:refs/notes-remote/origin/provenance")
+    ann.git("fetch", "-q", "origin", f"+{RECORDS_REF}:refs/notes-remote/origin/provenance")
     assert found(ann, WORD) == [] and WORD not in held(ann)
 
 
@@ -133,7 +134,7 @@ def test_every_source_of_records_is_followed(team, ann):
 
     before = store.tip()
     store.write(steps[1], [record(1, "Quince", revision=2)])
-    ann.git("update-ref", REF, before)  # so that only the journal has it
+    ann.git("update-ref", RECORDS_REF, before)  # so that only the journal has it
     store.journal.add(steps[2], record(2, "Quince", revision=2))
     set_notes(ann, {steps[3]: record(3, "Quince", revision=2)}, other := "refs/notes-remote/other/provenance")
     assert found(ann, "quince") == ["Step 3", "Step 2", "Step 1"]
@@ -152,7 +153,7 @@ def test_a_record_that_is_on_another_commit_is_searched(ann):
 @pytest.mark.parametrize("damage", ["emptied", "truncated", "changed", "folder", "no folder"])
 def test_a_damaged_cache_is_harmless(team, ann, damage):
     repo = Repo.discover(ann.path)
-    search.notes_with(repo, ["0" * 16])
+    source_search.notes_with(repo, ["0" * 16])
     ancestry.known(repo, ann.head, SIZE)
     paths = [cache(ann) / name for name in ("log-1", "index-1", "ancestry-1")]
     for path, data in ((path, path.read_bytes()) for path in paths):
@@ -165,7 +166,7 @@ def test_a_damaged_cache_is_harmless(team, ann, damage):
         shutil.rmtree(cache(ann))
         cache(ann).write_text("")
     assert found(ann, "Goal 8[.]") == ["Step 8"]
-    assert search.notes_with(repo, [f"{9:016x}"]) == [team.steps[9]]
+    assert source_search.notes_with(repo, [f"{9:016x}"]) == [team.steps[9]]
     assert ancestry.known(repo, ann.head, SIZE)(bytes.fromhex(team.steps[9]))
     assert ann.run("purge", team.steps[7]).stderr == ""
 
@@ -189,11 +190,11 @@ def test_a_purge_names_a_cache_that_it_cannot_delete(team, ann):
 
 def test_the_index_follows_notes_that_come_and_go(team, ann):
     repo, steps = Repo.discover(ann.path), team.steps
-    assert search.notes_with(repo, [f"{5:016x}", "f" * 16]) == [steps[5]] and (cache(ann) / "index-1").exists()
+    assert source_search.notes_with(repo, [f"{5:016x}", "f" * 16]) == [steps[5]] and (cache(ann) / "index-1").exists()
     ann.git("update-ref", "-d", "refs/notes-remote/origin/provenance")
     set_notes(ann, {steps[5]: record(900), steps[6]: record(5)})
-    assert search.notes_with(repo, [f"{5:016x}"]) == [steps[6]]
-    assert search.notes_with(repo, [f"{900:016x}"]) == [steps[5]]
+    assert source_search.notes_with(repo, [f"{5:016x}"]) == [steps[6]]
+    assert source_search.notes_with(repo, [f"{900:016x}"]) == [steps[5]]
 
 
 def test_ancestry_holds_on_another_branch_and_after_a_graft(team, ann):

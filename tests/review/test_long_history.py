@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from git_provenance.git import Repo
-from git_provenance.reviewing import feed
+from git_provenance.git import log_stream
+from git_provenance.git.repository import Repo
 
 SIZE = 400
 INTERRUPTED = """
@@ -38,7 +38,7 @@ def long(shop):
 
 def test_every_commit_arrives_whole(long):
     repo = Repo.discover(long.path)
-    assert list(feed.commits(repo)) == repo.log()
+    assert list(log_stream.commits(repo)) == repo.log()
     listed = json.loads(long.run("log", "--format", "json").stdout)["commits"]
     assert [each["subject"] for each in listed] == long.git("log", "--format=%s").split("\n")
 
@@ -61,7 +61,7 @@ def test_leaving_early_stops_git(long):
     children = Path(f"/proc/self/task/{os.getpid()}/children")
     if not children.exists():
         pytest.skip("needs a list of child processes")
-    found, before = feed.commits(Repo.discover(long.path)), set(children.read_text().split())
+    found, before = log_stream.commits(Repo.discover(long.path)), set(children.read_text().split())
     next(found)
     assert len(set(children.read_text().split()) - before) == 1
     found.close()

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from harness import Claude
 
-from git_provenance.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError
 from git_provenance.scrub import Scrubber, matcher
 
 

@@ -6,7 +6,7 @@ import pytest
 from harness import random_text
 from sharing.team import all_objects, notes_history, work
 
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.scrub import Scrubber
 from git_provenance.scrub.fingerprints import Fingerprints
 from git_provenance.store.notes import Store

@@ -8,7 +8,7 @@ import pytest
 from harness import Shop
 from sharing.team import REF, all_objects, notes_history, work
 
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.store.notes import Store
 
 
@@ -166,10 +166,10 @@ def test_hostile_notes_are_refused_while_the_others_sync(team):
 
 
 def test_a_shared_transcript_is_not_trusted():
-    from git_provenance.sharing import transcripts
+    from git_provenance.store import shared_slices
 
     rows = b'[1]\n{"type": 3, "at": 1}\n' + b"[" * 10**5 + b'\n{"type": "plan", "at": 2, "text": {}, "todos": [1]}\n'
-    assert transcripts.decode(rows) == [{"type": "plan", "at": 2, "todos": []}]
+    assert shared_slices.decode(rows) == [{"type": "plan", "at": 2, "todos": []}]
 
 
 def test_remotes_that_are_missing_or_down(team, shop):

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance import watch
 from git_provenance.agents import places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
-from git_provenance.session import Session
+from git_provenance.core import listing_watch
+from git_provenance.core.session import Session
 
 NAME = "Aider"
 HEADING = "# aider chat started at "
@@ -42,7 +42,7 @@ def read(transcript: Transcript) -> Session:
 
 
 def _sessions(folders: Iterable[Path], since: float) -> Iterator[Stored]:
-    names = (_HISTORY, os.path.expanduser(watch.variable("AIDER_CHAT_HISTORY_FILE") or _HISTORY))
+    names = (_HISTORY, os.path.expanduser(listing_watch.variable("AIDER_CHAT_HISTORY_FILE") or _HISTORY))
     for path in dict.fromkeys(folder / name for folder in folders for name in names):
         if (when := places.saved(path)) and when >= since:
             from git_provenance.agents.aider.runs import chats_in

@@ -12,8 +12,8 @@ from git_provenance.agents.aider.runs import Passage, chats_in, local_time, pass
 from git_provenance.agents.calls import finish
 from git_provenance.agents.log import Log
 from git_provenance.agents.transcript import Transcript
-from git_provenance.errors import ProvenanceError
-from git_provenance.session import Event, Session, Tokens
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Event, Session, Tokens
 
 _THINKING = re.compile(r"<(thinking-content-\w{1,64})>(.*?)(?:</\1>|\Z)", re.S)
 _AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,3})?)([kM]?) (sent|cache hit|received)")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from git_provenance.patches import blank_edit, note_diff, note_replacement, patch_edits
-from git_provenance.session import Event
+from git_provenance.core.edit_lines import blank_edit, note_diff, note_replacement, patch_edits
+from git_provenance.core.session import Event
 
 _FENCE = re.compile(r"(`{3,})[\w+#.-]*\s*")
 _SEARCH, _DIVIDER, _REPLACE = (re.compile(rf"{mark}\s*") for mark in ("<{5,9} SEARCH>?", "={5,9}", ">{5,9} REPLACE"))

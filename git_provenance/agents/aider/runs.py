@@ -16,7 +16,7 @@ from typing import Literal
 from git_provenance.agents import places
 from git_provenance.agents.aider import HEADING
 from git_provenance.agents.transcript import Transcript
-from git_provenance.hashing import sha256
+from git_provenance.core.hashing import sha256
 
 Speaker = Literal["start", "user", "aider", "model"]
 _START = re.compile(rf"{HEADING}(\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d)\s*")

@@ -12,7 +12,7 @@ from git_provenance.agents import places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import as_dict, as_text
-from git_provenance.session import Session
+from git_provenance.core.session import Session
 
 if TYPE_CHECKING:
     from git_provenance.agents.claude_code.conversation import Conversation

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from git_provenance.agents.values import Json, as_int, as_text
-from git_provenance.session import Event
+from git_provenance.core.session import Event
 
 _PLACE = re.compile(r"^(?:Defined in|Found \d+ definitions:\n) *+(.+?):(\d{1,9}):\d+$", re.M)
 _LISTED = re.compile(r"^(\S.*):\n +(\S+) \(\w+\) - Line (\d{1,9})", re.M)

@@ -6,8 +6,8 @@ import re
 
 from git_provenance.agents.claude_code.lsp import note_symbol
 from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts, as_int, as_list, as_text, joined_text
-from git_provenance.patches import note_hunks, note_replacement
-from git_provenance.session import Event, Todo
+from git_provenance.core.edit_lines import note_hunks, note_replacement
+from git_provenance.core.session import Event, Todo
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
 _USER_SAID = re.compile(r"The user doesn't want to proceed.*?the user said:\n(?!The user wants to clarify)(.+)", re.S)

@@ -9,13 +9,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from git_provenance import watch
 from git_provenance.agents import places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_int, as_text
-from git_provenance.errors import ProvenanceError
-from git_provenance.session import Event, Session
+from git_provenance.core import listing_watch
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Event, Session
 
 if TYPE_CHECKING:
     from git_provenance.agents.codex.rollout import Rollout
@@ -39,7 +39,7 @@ def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     for found in _newest(_home(), lambda _: True):
         # Only a rollout's first line says where it ran, and all projects' rollouts lie together.
         question = f"{found.path.name} {found.modified} {roots}"
-        if found.modified >= since and watch.remembered(question, partial(_started_near, found.path, roots)):
+        if found.modified >= since and listing_watch.remembered(question, partial(_started_near, found.path, roots)):
             yield found
 
 

@@ -20,8 +20,8 @@ from git_provenance.agents.values import (
     joined_text,
     loads,
 )
-from git_provenance.patches import blank_edit, lines_of, note_diff, note_replacement, patch_edits
-from git_provenance.session import Event, Kind, Todo
+from git_provenance.core.edit_lines import blank_edit, lines_of, note_diff, note_replacement, patch_edits
+from git_provenance.core.session import Event, Kind, Todo
 
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
 _AWAITED = 200  # announced calls of earlier scripts; one that is further back never ran

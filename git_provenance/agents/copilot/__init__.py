@@ -10,7 +10,7 @@ from git_provenance.agents import places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_text, loads
-from git_provenance.session import Session
+from git_provenance.core.session import Session
 
 NAME = "Copilot CLI"
 _TYPES = ("session.start", "user.message", "assistant.message")

@@ -11,7 +11,7 @@ from git_provenance.agents.history import rewind
 from git_provenance.agents.log import Log, total
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_int, as_list, as_text
-from git_provenance.session import Event, Session, Tokens, parse_time
+from git_provenance.core.session import Event, Session, Tokens, parse_time
 
 _EXITED = re.compile(r"<[^<>\n]{0,80}(?:completed|exited) with exit code (-?\d{1,10})>\s*\Z")
 _RUNNING = re.compile(r"<[^<>\n]{0,200}(?:still running|started in (?:detached )?background)[^<>]{0,600}>\s*\Z")

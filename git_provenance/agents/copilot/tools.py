@@ -6,8 +6,8 @@ from pathlib import Path
 
 from git_provenance.agents import places
 from git_provenance.agents.calls import Action, todos
-from git_provenance.errors import ProvenanceError
-from git_provenance.session import Session
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Session
 
 TOOLS: dict[str, Action] = {
     "bash": "shell",

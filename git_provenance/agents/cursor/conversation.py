@@ -11,7 +11,7 @@ from git_provenance.agents.calls import Action, finish, todos
 from git_provenance.agents.log import Log
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_dicts, as_text, joined_text
-from git_provenance.session import Event, Session
+from git_provenance.core.session import Event, Session
 
 _TOOLS: dict[str, Action] = {
     "Shell": "shell",

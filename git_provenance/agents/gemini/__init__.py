@@ -10,8 +10,8 @@ from git_provenance.agents import places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import as_dict, loads
-from git_provenance.hashing import sha256
-from git_provenance.session import Session
+from git_provenance.core.hashing import sha256
+from git_provenance.core.session import Session
 
 NAME = "Gemini CLI"
 _IN_NAME = 8  # characters of the id that a file's name ends with

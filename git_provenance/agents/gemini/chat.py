@@ -15,7 +15,7 @@ from git_provenance.agents.history import interleave, rewind
 from git_provenance.agents.log import Log, total
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_dicts, as_list, as_text, joined_text
-from git_provenance.session import Session, Tokens, parse_time
+from git_provenance.core.session import Session, Tokens, parse_time
 
 _WINDOW = 1_048_576
 _LONGEST_PATH = 4096

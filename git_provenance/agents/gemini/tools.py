@@ -7,7 +7,7 @@ import re
 from git_provenance.agents.calls import Action, finish
 from git_provenance.agents.log import Log
 from git_provenance.agents.values import Json, as_dict, as_dicts, as_text, joined_text, loads
-from git_provenance.session import Event, Outcome, parse_time
+from git_provenance.core.session import Event, Outcome, parse_time
 
 TOOLS: dict[str, Action] = {
     "run_shell_command": "shell",

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance import watch
 from git_provenance.agents import places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_text
-from git_provenance.errors import ProvenanceError
-from git_provenance.session import Session
+from git_provenance.core import listing_watch
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Session
 
 NAME = "OpenCode"
 
@@ -56,7 +56,7 @@ def is_database(path: Path) -> bool:
 def _sessions(wanted: Callable[[Json], bool], since: float) -> Iterator[Stored]:
     data = places.folder("XDG_DATA_HOME", "~/.local/share") / "opencode"  # on macOS and Windows too
     databases = [Path(e) for e in places.files_in(data) if e.name.startswith("opencode") and e.name.endswith(".db")]
-    if chosen := watch.variable("OPENCODE_DB"):
+    if chosen := listing_watch.variable("OPENCODE_DB"):
         databases = [data / chosen]
     fresh = [path for path in databases if (when := places.saved(path)) and max(when, _logged(path)) >= since]
     if not fresh and not (data / "storage").is_dir():

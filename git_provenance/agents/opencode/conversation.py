@@ -12,8 +12,8 @@ from git_provenance.agents.opencode import NAME, is_database
 from git_provenance.agents.opencode.rows import Message, store_at
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_int, as_text
-from git_provenance.errors import ProvenanceError, UsageError
-from git_provenance.session import Kind, Outcome, Session, Tokens
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.session import Kind, Outcome, Session, Tokens
 
 _TOOLS: dict[str, Action] = {
     "bash": "shell",

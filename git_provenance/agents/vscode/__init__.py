@@ -8,12 +8,12 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance import watch
 from git_provenance.agents import copilot, places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import as_dict, as_text, loads
-from git_provenance.session import Session
+from git_provenance.core import listing_watch
+from git_provenance.core.session import Session
 
 NAME = "Copilot in VS Code"
 _EDITIONS = ("Code", "Code - Insiders", "VSCodium")
@@ -60,7 +60,7 @@ def _workspaces() -> Iterator[Path]:
         "win32": places.folder("APPDATA", "~/AppData/Roaming"),
     }.get(sys.platform) or places.folder("XDG_CONFIG_HOME", "~/.config")
     homes = [places.folder("VSCODE_APPDATA", str(usual)) / edition for edition in _EDITIONS]
-    if portable := watch.variable("VSCODE_PORTABLE"):
+    if portable := listing_watch.variable("VSCODE_PORTABLE"):
         homes.append(Path(portable, "user-data"))
     for home in homes:
         yield from map(Path, places.files_in(home / "User" / "workspaceStorage"))

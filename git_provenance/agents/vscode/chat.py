@@ -11,8 +11,8 @@ from git_provenance.agents.log import Log, from_milliseconds
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_list, as_text, joined_text, loads
 from git_provenance.agents.vscode.changes import document_in
-from git_provenance.patches import lines_of
-from git_provenance.session import Event, Session
+from git_provenance.core.edit_lines import lines_of
+from git_provenance.core.session import Event, Session
 
 TOOLS: dict[str, Action] = {
     "run_in_terminal": "shell",

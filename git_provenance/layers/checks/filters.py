@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from git_provenance.core.shell_lines import Step
 from git_provenance.layers.checks.line import Node
 from git_provenance.layers.checks.reading import find
-from git_provenance.shell import Step
 
 _GREPS = ("grep", "egrep", "fgrep", "rg")
 _READERS = ("cat", "tail", "head", "sed", "awk", "less", *_GREPS)

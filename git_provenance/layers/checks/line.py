@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from git_provenance import shell
+from git_provenance.core import shell_lines
 from git_provenance.layers.checks.recognise import Check, recognise
 from git_provenance.layers.checks.wrappers import Unwrapped, inline_script, join, unwrap
 
@@ -18,10 +18,10 @@ _MAX_SHELLS = 4
 class Node:
     """A simple command, or a bracket, block or inline script with the nodes in it."""
 
-    step: shell.Step  # the last one, for a bracket
+    step: shell_lines.Step  # the last one, for a bracket
     body: list[Node] = field(default_factory=list)
     check: Check | None = None
-    pipes: list[shell.Step] = field(default_factory=list)  # what its output goes through
+    pipes: list[shell_lines.Step] = field(default_factory=list)  # what its output goes through
     writes: list[str] = field(default_factory=list)  # where it ends up, if not on the screen
     appends: bool = False
     detached: bool = False  # started with `&`
@@ -51,7 +51,7 @@ Chain = list[Pipeline]  # joined by `&&` and `||`
 
 
 def parse(line: str, cwd: str, custom: Mapping[str, Sequence[str]]) -> Node:
-    root = Node(shell.Step(), _script(line, Unwrapped([], [], cwd), custom, 0))
+    root = Node(shell_lines.Step(), _script(line, Unwrapped([], [], cwd), custom, 0))
     _route(root)
     return root
 
@@ -71,11 +71,11 @@ def chains(nodes: list[Node]) -> list[Chain]:
 
 
 def _script(line: str, outer: Unwrapped, custom: Mapping[str, Sequence[str]], depth: int) -> list[Node]:
-    if len(shell.steps(line)) > MAX_STEPS:
+    if len(shell_lines.steps(line)) > MAX_STEPS:
         return []
     nodes, env = [], list(outer.env)
     pipefail, errexit = _options(outer.words[:-1], False, False)
-    for step in shell.steps(line):
+    for step in shell_lines.steps(line):
         found = unwrap(step.words, env + step.env, join(outer.cwd, step.cwd))
         found.place, found.timed = outer.place + found.place, outer.timed or found.timed
         node = Node(step, pipefail=pipefail, errexit=errexit)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from git_provenance.compiled import constant
+from git_provenance.core.compiled import constant
 from git_provenance.layers.checks.formats import Format
 
 _MAX_LINE = 400  # bounds what any pattern can spend on one line

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from git_provenance import shell
+from git_provenance.core import shell_lines
 from git_provenance.layers.checks.formats import FORMATS, OTHERS, TESTS, Format
 from git_provenance.layers.checks.run import Call, Kind
 from git_provenance.layers.checks.tools import IDLE, TASK_RUNNERS, TOOLS
@@ -75,7 +75,7 @@ def _custom(found: Unwrapped, custom: Mapping[str, Sequence[str]]) -> tuple[Kind
     best: tuple[int, Kind] = (0, "test")
     for kind in _KINDS:
         for command in custom.get(kind, ()):
-            for step in shell.steps(command)[-1:]:
+            for step in shell_lines.steps(command)[-1:]:
                 prefix = _comparable(unwrap(step.words).words)
                 if len(prefix) > best[0] and words[: len(prefix)] == prefix:
                     best = len(prefix), kind

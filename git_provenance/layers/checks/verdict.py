@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
+from git_provenance.core.session import Event
 from git_provenance.layers.checks import exits, formats
 from git_provenance.layers.checks.filters import View, lets_through, view_of
 from git_provenance.layers.checks.line import MAX_STEPS, Node, parse
@@ -15,7 +16,6 @@ from git_provenance.layers.checks.recognise import Check
 from git_provenance.layers.checks.run import Call, Reach, Result, Run
 from git_provenance.layers.checks.sharing import Share, share_out
 from git_provenance.layers.checks.tools import TOOLS
-from git_provenance.session import Event
 
 _STOPPED = {124: "timed out", 130: "interrupted", 137: "killed", 141: "output cut by head", 143: "killed"}
 

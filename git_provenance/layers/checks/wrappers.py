@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from git_provenance.core.shell_lines import moved
 from git_provenance.layers.checks.tools import ALIASES
-from git_provenance.shell import moved
 
 
 class _Wrapper(NamedTuple):

@@ -1,0 +1,264 @@
+"""The record of one session's part in one commit, in format version 1. docs/format.md describes each key."""
+
+# No `from __future__ import annotations`: `conform` reads these types, and evaluating them from text is slow.
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, ForwardRef, TypedDict, cast, get_args, get_origin, get_type_hints, is_typeddict
+
+from git_provenance.core.hashing import sha256
+
+if TYPE_CHECKING:
+    from git_provenance.core.session import Event
+
+FORMAT = 1
+LAYERS = ("intent", "process", "reasoning", "verification")
+STATUSES = ("failed", "stale", "unknown", "none", "passed")  # worst first
+
+# Where something came from. `in` is a Python keyword, hence the call syntax.
+Cited = TypedDict("Cited", {"at": int, "in": str}, total=False)
+
+
+class Quote(Cited, total=False):
+    text: str
+
+
+class Captured(TypedDict, total=False):
+    at: str
+    commit: str
+    tree: str
+    patch_id: str
+
+
+class AgentInfo(TypedDict, total=False):
+    name: str
+    version: str
+    models: list[str]
+
+
+class SessionInfo(TypedDict, total=False):
+    id: str
+    matched_by: str
+    first: int
+    last: int
+    started: str
+    ended: str
+
+
+class Intent(TypedDict, total=False):
+    goal: Quote
+    prompts: list[Quote]
+
+
+class Symbol(TypedDict, total=False):
+    name: str
+    defined: str
+
+
+class Subagent(Cited, total=False):
+    task: str
+    result: str
+
+
+class Process(TypedDict, total=False):
+    files_read: list[str]
+    files_written: list[str]
+    commands: int
+    duration_s: int
+    tokens: dict[str, int]
+    tools: dict[str, int]
+    skills: list[str]
+    symbols: list[Symbol]
+    subagents: list[Subagent]
+
+
+class Reason(Quote, total=False):
+    kind: str
+    by: str
+    how: str
+    answers: list[str]
+    instead: str
+    supersedes: list[str]
+
+
+class Check(Cited, total=False):
+    kind: str
+    command: str
+    directory: str
+    result: str
+    counts: dict[str, int]
+    runs: int
+    failed_runs: int
+    cleared: bool
+    failing: list[str]
+    evidence: str
+    tree: str
+
+
+class Claim(Quote, total=False):
+    backed: bool
+
+
+class Review(Cited, total=False):
+    reviewer: str
+    verdict: str
+    notes: str
+
+
+class Flag(Cited, total=False):
+    kind: str
+    files: list[str]
+
+
+class Verification(TypedDict, total=False):
+    status: str
+    checks: list[Check]
+    edited_after: list[str]
+    unseen: list[str]
+    left_out: list[str]
+    flags: list[Flag]
+    claims: list[Claim]
+    reviews: list[Review]
+
+
+class LineRange(Cited, total=False):
+    lines: str
+    hash: str
+
+
+class Lines(TypedDict, total=False):
+    added: int
+    by_agent: int
+    files: dict[str, list[LineRange]]
+
+
+class Carried(TypedDict, total=False):
+    by: str
+    commit: str
+    tree: str
+    patch_changed: bool
+
+
+class GateInfo(TypedDict, total=False):
+    required: list[str]
+
+
+class Record(TypedDict, total=False):
+    provenance: int
+    id: str
+    revision: int
+    purged: bool
+    edited: bool
+    cut: bool
+    source: str
+    captured: Captured
+    carried: Carried
+    agent: AgentInfo
+    session: SessionInfo
+    intent: Intent
+    process: Process
+    reasoning: list[Reason]
+    verification: Verification
+    lines: Lines
+    open: list[Quote]
+    gate: GateInfo
+    redactions: dict[str, int]
+
+
+def cite(event: "Event") -> Cited:
+    return {"at": event.at, "in": event.source} if event.source else {"at": event.at}
+
+
+def quote(text: str, event: "Event") -> Quote:
+    return {"text": text, **cite(event)}
+
+
+def record_id(session_id: str, tree: str, parents: Iterable[str]) -> str:
+    """Known before the commit exists, so that it can be a trailer, and the same if it is worked out again."""
+    return sha256(json.dumps([session_id, tree, *parents]), 16)
+
+
+def canonical(record: Mapping[str, Any]) -> bytes:
+    return json.dumps(record, sort_keys=True, separators=(",", ":")).encode()
+
+
+def digest(record: Record) -> str:
+    return sha256(canonical(record))
+
+
+def same_content(one: Record, other: Record) -> bool:
+    """Whether one would be a needless revision of the other."""
+    blank: Record = {"revision": 0, "captured": {}}
+    return one | blank == other | blank
+
+
+def is_for(record: Record, tree: str) -> bool:
+    """Whether it was made for, or has been fitted to, a commit with this tree."""
+    trees = (record.get("carried", {}).get("tree"), record.get("captured", {}).get("tree"))
+    return tree == next(filter(None, trees), tree)
+
+
+def merge(records: Iterable[Record]) -> list[Record]:
+    """One record per id: a tombstone wins, then the higher revision, then the higher hash."""
+
+    def rank(record: Record) -> tuple[bool, int, str]:
+        return record.get("purged") is True, record["revision"], digest(record)
+
+    best: dict[str, Record] = {}
+    for record in records:
+        if (rival := best.get(record["id"])) is None or rank(record) > rank(rival):
+            best[record["id"]] = record
+    if len(best) < 2:
+        return list(best.values())
+    return sorted(
+        best.values(), key=lambda r: ((conform(r.get("session"), SessionInfo) or {}).get("started", ""), r["id"])
+    )
+
+
+def worst_status(records: Iterable[Record]) -> str:
+    found = {record.get("verification", {}).get("status") for record in records} - {None}
+    found = {status if status in STATUSES else "unknown" for status in found}
+    return next((status for status in STATUSES if status in found), "none")
+
+
+def without_empty(value: Any) -> Any:
+    if isinstance(value, dict):
+        pruned = {key: without_empty(item) for key, item in value.items()}
+        return {key: item for key, item in pruned.items() if item not in (None, "", [], {})}
+    return [without_empty(item) for item in value] if isinstance(value, list) else value
+
+
+def known_part(record: Record) -> Record:
+    """A copy with only the keys and types declared above. Anyone can push a note, so readers start here."""
+    return cast(Record, conform(record, Record))
+
+
+def conform(value: object, expected: Any) -> Any:
+    """The part of `value` that has the declared type, or None."""
+    return _filter_for(expected)(value)
+
+
+@cache
+def _filter_for(expected: Any) -> Callable[[Any], Any]:
+    if is_typeddict(expected):
+        types = expected.__annotations__
+        if any(isinstance(each, ForwardRef) for each in types.values()):
+            types = get_type_hints(expected)
+        fields = {key: _filter_for(each) for key, each in types.items()}
+        return lambda value: (
+            {key: kept for key, item in value.items() if key in fields and (kept := fields[key](item)) is not None}
+            if type(value) is dict
+            else None
+        )
+    if (shape := get_origin(expected) or expected) in (list, dict):
+        inner = _filter_for(get_args(expected)[-1])
+        if shape is list:
+            return lambda value: [k for k in map(inner, value) if k is not None] if type(value) is list else None
+        return lambda value: (
+            {key: kept for key, item in value.items() if (kept := inner(item)) is not None}
+            if type(value) is dict
+            else None
+        )
+    if shape is int:
+        return lambda value: value if type(value) is int and abs(value) < 2**53 else None
+    return lambda value: value if type(value) is shape else None

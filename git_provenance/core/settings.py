@@ -1,0 +1,142 @@
+"""Team policy from .provenance.yml. The file is untrusted, so nothing in it runs or weakens scrubbing."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from git_provenance.core.compiled import constant
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.evidence_gate import QUESTIONS
+from git_provenance.core.record import LAYERS
+from git_provenance.core.text import decode_file
+
+FILE = ".provenance.yml"
+CHECK_KINDS = ("test", "lint", "typecheck", "build")
+# What `review` and `audit` can find, most serious first.
+FINDINGS = ("failed", "invalid", "missing", "gate", "stale", "unbacked", "flagged", "unknown", "purged", "untested")
+# Escapes and sets are read past. Before 3.11.5, Python matches such a repeat wrongly.
+_POSSESSIVE_GROUP = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|(\)BLANK(?:[*+?]|\{[\d,]+\})\+)"
+_BLANK = r"(?:\s|#[^\n]*\n)*"
+
+
+class SettingsError(ProvenanceError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{FILE}: {problem}. Correct the file; `man git-provenance` lists its keys.")
+
+
+class AuditPolicy(NamedTuple):
+    records: str = "agent"  # which commits need one: those that name an agent, or "all"
+    fail_on: tuple[str, ...] = ("failed", "invalid", "missing", "gate")
+
+
+@dataclass
+class Settings:
+    layers: tuple[str, ...] = LAYERS
+    secrets: dict[str, str] = field(default_factory=dict)
+    checks: dict[str, list[str]] = field(default_factory=dict)
+    gate: tuple[str, ...] = ()  # the questions that must be answered
+    audit: AuditPolicy = field(default_factory=AuditPolicy)
+    state: Path | None = None  # this clone's own files, where the fingerprints of purged strings are
+    warnings: list[str] = field(default_factory=list)
+
+
+def parse(data: bytes) -> Settings:
+    from git_provenance.core import plain_yaml
+
+    # A web page gives no-break spaces, joining files a second byte order mark, a crash or DOS an end of NUL or ^Z.
+    text = decode_file(data).replace("\u00a0", " ").replace("\ufeff", "").rstrip("\0\x1a")
+    try:
+        document = plain_yaml.load(text)
+    except ValueError as error:
+        raise SettingsError(str(error)) from None
+    if not isinstance(document, dict | None):
+        raise SettingsError("expected `key: value` lines at the top level")
+    settings = Settings()
+    for key, value in (document or {}).items():
+        if key.lower() in _READERS.keys() - {key}:  # ignoring `Secrets` would leak them
+            raise SettingsError(f"the key {key!r} must be in lower case")
+        if key not in _READERS:  # it may come from a later release, so it does not stop the commit
+            settings.warnings.append(f"{FILE}: ignoring the unknown key {key!r} (known: {', '.join(_READERS)}).")
+        elif value is not None:
+            setattr(settings, key, _READERS[key](value))
+    return settings
+
+
+def _texts(value: object, key: str, allowed: tuple[str, ...] = ()) -> list[str]:
+    items: list[Any] = value if isinstance(value, list) else [value]
+    for item in items:
+        if not isinstance(item, str) or not item.strip() or (allowed and item not in allowed):
+            raise SettingsError(f"`{key}` takes {', '.join(allowed) or 'text'}, not {item!r}")
+        _check_spelling(item, key)
+    return items
+
+
+def _check_spelling(text: str, key: str) -> None:
+    """Each of these is valid YAML, and would quietly match nothing: for `secrets`, that is a leak."""
+    if "\ufffd" in text:
+        raise SettingsError(f"`{key}` has a character that is not UTF-8, in which the file must be saved")
+    if text[0] in "‘’“”„" and text.rstrip()[-1:] in "‘’“”":
+        raise SettingsError(f"`{key}` is in curly quotes, where YAML needs straight ones")
+    if "\b" in text:
+        raise SettingsError(f"`{key}` is in double quotes, where `\\b` is a backspace; it needs single ones")
+
+
+def _layers(value: object) -> tuple[str, ...]:
+    return tuple(_texts(value, "layers", LAYERS))
+
+
+def _secrets(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise SettingsError("`secrets` takes `name: regular expression` lines")
+    for name, pattern in value.items():
+        if not isinstance(pattern, str) or not pattern.strip("\n"):
+            raise SettingsError(f"`secrets.{name}` takes one regular expression, in single quotes")
+        _check_spelling(pattern, f"secrets.{name}")
+        if posix := re.search(r"\[:(?:al(?:num|pha)|x?digit|lower|upper|space|blank|word|punct|graph):\]", pattern):
+            raise SettingsError(f"`secrets.{name}` has {posix[0]}, which Python's patterns lack; write it as a range")
+        value[name] = pattern = pattern.rstrip("\n")  # which `|` and `>` add
+        secret_pattern(name, pattern)
+    return value
+
+
+def secret_pattern(name: object, source: str) -> re.Pattern[str]:
+    key = f"`secrets.{name}`"
+    if not isinstance(name, str) or not re.fullmatch(r"[^\[\]\x00-\x1f\x7f-\x9f]{1,60}", name):
+        raise SettingsError(f"the secret pattern {name!r} needs a name of up to 60 characters, without square brackets")
+    try:
+        pattern = re.compile(source, re.MULTILINE)
+    except (re.error, TypeError, ValueError, RecursionError, OverflowError) as error:
+        raise SettingsError(f"{key} is not a regular expression ({error})") from None
+    possessive = _POSSESSIVE_GROUP.replace("BLANK", _BLANK if pattern.flags & re.VERBOSE else "")
+    if any(constant(possessive, re.ASCII).findall(source)):
+        raise SettingsError(f"{key} repeats a group possessively, which some Pythons get wrong; use `(?>(…)*)`")
+    return pattern
+
+
+def _checks(value: object) -> dict[str, list[str]]:
+    if not isinstance(value, dict):
+        raise SettingsError("`checks` takes lines such as `test: [make verify]`")
+    _texts(list(value), "checks", CHECK_KINDS)
+    return {kind: _texts(commands, f"checks.{kind}") for kind, commands in value.items()}
+
+
+def _gate(value: object) -> tuple[str, ...]:
+    if isinstance(value, bool):
+        return tuple(QUESTIONS) if value else ()
+    return tuple(_texts(value, "gate", tuple(QUESTIONS)))
+
+
+def _audit(value: object) -> AuditPolicy:
+    # A misspelt key here would quietly loosen the gate, so it is an error.
+    if not isinstance(value, dict) or value.keys() - {"records", "fail_on"}:
+        raise SettingsError("`audit` takes the keys `records` and `fail_on`")
+    if (records := value.get("records", AuditPolicy().records)) not in ("agent", "all"):
+        raise SettingsError(f"`audit.records` takes agent or all, not {records!r}")
+    fail_on = _texts(value.get("fail_on", list(AuditPolicy().fail_on)), "audit.fail_on", FINDINGS)
+    return AuditPolicy(records, tuple(fail_on))
+
+
+_READERS = {"audit": _audit, "gate": _gate, "layers": _layers, "secrets": _secrets, "checks": _checks}

@@ -1,0 +1,205 @@
+"""How a record is put into words, the same in every format. Callers escape what these return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from git_provenance.core.evidence_gate import QUESTIONS, answered
+from git_provenance.core.record import Check, Cited, Process, Reason, Record, Review
+from git_provenance.core.text import count
+
+MARKS = {"passed": "✓", "failed": "✗"}
+_FLAGS = {
+    "no-verify": "Committed with --no-verify, which skips the repository's hooks",
+    "tests-skipped": "Tests were skipped after a failing run: {}",
+    "tests-deleted": "Tests were deleted after a failing run: {}",
+}
+
+
+class Title(NamedTuple):
+    short_id: str
+    subject: str
+    tree: str
+
+
+def reference(item: Cited) -> str:
+    """As `show --at` takes it, after the @."""
+    if "at" not in item:
+        return ""
+    return f"@{item['in'][-8:]}:{item['at']}" if item.get("in") else f"@{item['at']}"
+
+
+def source(reason: Reason) -> str:
+    """A reference that also says when the words are not a quote."""
+    how = {"declared": "declared", "summarised": "model"}.get(reason.get("how", ""), "")
+    return f"{how} {reference(reason)}".strip()
+
+
+def agent(record: Record) -> str:
+    models = record.get("agent", {}).get("models", [])
+    return record.get("agent", {}).get("name", "No agent") + (f" ({models[0]})" if models else "")
+
+
+def byline(record: Record) -> str:
+    lines, parts = record.get("lines", {}), [agent(record)]
+    if seconds := record.get("process", {}).get("duration_s"):
+        minutes = round(seconds / 60)
+        parts.append(
+            f"{seconds} s"
+            if seconds < 60
+            else f"{minutes} min"
+            if minutes < 60
+            else f"{minutes // 60} h {minutes % 60} min"
+        )
+    if "agent" in record and (added := lines.get("added")):
+        parts.append(f"wrote {lines.get('by_agent', 0)} of {count(added, 'added line')}")
+    if record.get("source") == "memento":
+        parts.append("from Memento")
+    if carried := record.get("carried"):
+        parts.append(
+            f"carried by {carried.get('by', 'a rewrite')} from {carried.get('commit', '')[:7]}".removesuffix(" from ")
+        )
+    return " · ".join(parts)
+
+
+def warnings(record: Record, tree: str) -> Iterator[tuple[str, str]]:
+    """What a reviewer must not miss, each with its reference."""
+    verification = record.get("verification", {})
+    status, checks = verification.get("status"), verification.get("checks", [])
+    failed = [check for check in checks if check.get("result") == "failed" and not check.get("cleared")]
+    for check in failed[-2:]:
+        failing = check.get("failing", [])
+        yield f"Failed: {names(failing, whole=True) if failing else check.get('command', '')}", reference(check)
+    if status == "failed" and not any(check.get("kind") == "test" for check in failed[-2:]):
+        yield "Failed: a test run failed, and no later run of those tests passed", ""
+    if status == "stale":
+        yield from ((f"Stale: {why}", "") for why in list(_why_stale(record)) or ["the tests ran on other code"])
+    if status == "unknown":
+        all_passed = all(check.get("result") == "passed" for check in checks if check.get("kind") == "test")
+        why = "part of what followed cannot be read" if checks and all_passed else "their outcome cannot be read"
+        yield f"Unknown: tests ran, but {why}", ""
+    for claim in verification.get("claims", []):
+        if not claim.get("backed") and not _tested_on(record, tree):
+            yield f'"{claim.get("text", "")}" has no run behind it', reference(claim)
+    for flag in verification.get("flags", []):
+        if flag.get("kind") in _FLAGS:
+            yield _FLAGS[flag["kind"]].format(names(flag.get("files", []))), reference(flag)
+
+
+def _tested_on(record: Record, tree: str) -> bool:
+    """Whether `git provenance run` saw the tests pass on exactly this tree."""
+    verification = record.get("verification", {})
+    exact = (c for c in verification.get("checks", []) if tree and c.get("tree") == tree and c.get("kind") == "test")
+    return verification.get("status") == "passed" and any(check.get("result") == "passed" for check in exact)
+
+
+def _why_stale(record: Record) -> Iterator[str]:
+    verification, carried = record["verification"], record.get("carried", {})
+    if paths := verification.get("edited_after"):
+        yield f"{names(paths)} changed after the last passing test run"
+    if paths := verification.get("unseen"):
+        yield f"{names(paths)} changed outside the session, and no test run is known to have seen that"
+    if paths := verification.get("left_out"):
+        yield f"the tests ran with changes to {names(paths)} that are not in this commit"
+    if carried.get("patch_changed"):
+        yield f"its checks ran on another tree, before the {carried.get('by', 'rewrite')} changed the patch"
+
+
+def names(items: Sequence[str], most: int = 3, *, whole: bool = False) -> str:
+    """Unless `whole`, long paths lose their leading folders."""
+    shown = items[:most]
+    if not whole and len(shown) > 1 and sum(map(len, shown)) > 20 * most:
+        shown = [f"…/{path.rpartition('/')[2]}" if path.count("/") > 1 else path for path in shown]
+    return ", ".join(shown) + (f" and {len(items) - most} more" if len(items) > most else "")
+
+
+def telling_checks(checks: Sequence[Check], limit: int) -> list[Check]:
+    """Failures that stand, then the last check of each kind, then the latest other tests; in their order."""
+    last = {check.get("kind"): number for number, check in enumerate(checks)}
+
+    def rank(number: int) -> tuple[bool, bool, int]:
+        check = checks[number]
+        return check.get("result") == "failed", number in last.values(), number
+
+    shown = [
+        n for n, c in enumerate(checks) if not c.get("cleared") and (c.get("result") != "unknown" or n in last.values())
+    ]
+    return [checks[number] for number in sorted(sorted(shown, key=rank)[-limit:])]
+
+
+def command(check: Check) -> str:
+    return check.get("command", "") + (f" (in {check['directory']})" if check.get("directory") else "")
+
+
+def outcome(check: Check, record: Record | None = None, tree: str = "") -> str:
+    result, counts = check.get("result", "unknown"), dict(check.get("counts", {}))
+    packages = counts.pop("packages", 0)
+    said = ", ".join(f"{number} {name}" for name, number in counts.items())
+    if result == "unknown":
+        said = f"unknown: {check['evidence']}" if "evidence" in check else result
+    elif not said or (result == "failed" and not {"failed", "errors"} & counts.keys()):
+        said = f"{count(packages, 'package')} passed" if packages and result == "passed" else result
+    failures = check.get("failed_runs", 0)
+    if result != "failed" and failures:
+        said += f", after {count(failures, 'failing run')}"
+    carried = (record or {}).get("carried", {})
+    if tree and check.get("tree") == tree:
+        said += ", on exactly this tree"
+    elif "by" in carried and (record or {}).get("captured", {}).get("tree") != tree:
+        said += f" before {carried['by']}"
+    return said + (", cleared by a later run" if check.get("cleared") else "")
+
+
+def review(item: Review, *, notes: bool) -> str:
+    verdict = item.get("verdict", "").replace("-", " ")
+    said = f"{item.get('reviewer', 'reviewer')}: {verdict}"
+    return f"{said} · {item['notes']}" if "notes" in item and (notes or verdict != "approve") else said
+
+
+def gate(records: Sequence[Record]) -> str:
+    """Empty unless the gate is in use."""
+    required = {name for record in records for name in record.get("gate", {}).get("required", [])}
+    if not (required or any("answers" in reason for record in records for reason in record.get("reasoning", []))):
+        return ""
+    done = answered(records)
+    left = [name + (" (required)" if name in required else "") for name in QUESTIONS if name not in done]
+    return f"{len(done)} of {len(QUESTIONS)} questions answered" + (f"; open: {', '.join(left)}" if left else "")
+
+
+def effort(process: Process) -> str:
+    read, written = (len(process.get(key, [])) for key in ("files_read", "files_written"))  # type: ignore[arg-type]
+    line = f"read {count(read, 'file')}, wrote {written}, ran {count(process.get('commands', 0), 'command')}"
+    if subagents := process.get("subagents"):
+        line += f", {count(len(subagents), 'subagent')}"
+    if tokens := process.get("tokens"):
+        fresh = max(0, tokens.get("input", 0) - tokens.get("cached", 0))  # the same context is read again each turn
+        line += f" · {_rounded(fresh)} new tokens in, {_rounded(tokens.get('output', 0))} out"
+    return line
+
+
+def details(record: Record) -> Iterator[tuple[str, str, str]]:
+    """The process in full: a label, the text and a reference."""
+    process, session = record.get("process", {}), record.get("session", {})
+    lists = {
+        "wrote": process.get("files_written", []),
+        "read": process.get("files_read", []),
+        "tools": [f"{name} {times}" for name, times in process.get("tools", {}).items()],
+        "tokens": [f"{name} {number:,}" for name, number in process.get("tokens", {}).items()],
+        "skills": process.get("skills", []),
+        "symbols": [f"{each.get('name', '')} {each.get('defined', '')}".strip() for each in process.get("symbols", [])],
+        "models": record.get("agent", {}).get("models", []),
+        "redacted": [f"{kind} {times}" for kind, times in record.get("redactions", {}).items()],
+    }
+    yield from ((label, ", ".join(items), "") for label, items in lists.items() if items)
+    for each in process.get("subagents", []):
+        yield "subagent", ": ".join(filter(None, (each.get("task"), each.get("result")))), reference(each)
+    if session:
+        span = f"lines {session.get('first', 0)}-{session.get('last', 0)}"
+        yield "session", f"{session.get('id', '')}, {span}, matched by {session.get('matched_by', '')}", ""
+
+
+def _rounded(number: int) -> str:
+    return (
+        f"{number / 1e6:.1f}M" if number >= 999_500 else f"{round(number / 1000)}k" if number >= 1000 else str(number)
+    )

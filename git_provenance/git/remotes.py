@@ -1,0 +1,120 @@
+"""The remotes as git's configuration has them. Nothing here uses the network."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_provenance.core.errors import UsageError
+from git_provenance.core.hashing import sha256
+from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
+from git_provenance.git.repository import Repo
+
+PUBLISH, TRANSCRIPTS = "provenance.publish", "provenance.transcripts"
+WHAT_LEAVES = (
+    "A record holds quoted prompts and reasoning, file names, and test commands with their results, all scrubbed. "
+    "Anyone who can read the repository can read it."
+)
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+
+
+@dataclass(frozen=True)
+class Remote:
+    label: str  # safe to print
+    key: str  # its place among the fetched refs
+    address: str  # what to hand to git: a name, or a URL
+
+    def fetched(self, ref: str = RECORDS_REF) -> str:
+        return f"{FETCHED_REFS}/{self.key}{ref.removeprefix('refs/notes')}"
+
+    @property
+    def refspec(self) -> str:
+        """With a glob, because an exact refspec makes `git fetch` fail while the remote has no notes."""
+        return f"+{RECORDS_REF}*:{self.fetched()}*"
+
+
+def names(repo: Repo) -> list[str]:
+    return repo.run("remote").split()
+
+
+def named(repo: Repo, name: str | None) -> Remote:
+    """A remote's name, a URL or a path. With none, the remote that `git push` would use."""
+    known = names(repo)
+    name = name or default(repo)
+    if name in known:
+        return Remote(name, name, name)
+    if name and not name.startswith("-") and (":" in name or (repo.top / name).exists()):
+        label = without_credentials(name)
+        return Remote(label, "url-" + sha256(label, 12), name)
+    if not known:
+        raise UsageError("this repository has no remote; add one with `git remote add origin URL`.")
+    problem = f"there is no remote {name!r}" if name else "it is not clear which remote to use"
+    raise UsageError(f"{problem}. Name one of: {', '.join(known)}.")
+
+
+def branch(repo: Repo) -> str | None:
+    ref = repo.ask("symbolic-ref", "--quiet", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
+
+
+def default(repo: Repo) -> str | None:
+    known, current = names(repo), (branch(repo) or "").lower()
+    keys = (f"branch.{current}.pushremote", "remote.pushdefault", f"branch.{current}.remote")
+    return next((name for key in keys if (name := repo.config.get(key)) in known), _usual(known))
+
+
+def push_targets(repo: Repo, remote: Remote) -> list[Remote]:
+    """Records go where the branch goes, which `pushurl` can make another place, or several."""
+    urls = repo.ask("remote", "get-url", "--push", "--all", "--", remote.address)
+    if urls is None or urls == repo.ask("remote", "get-url", "--", remote.address):
+        return [remote]
+    return [Remote(remote.label, remote.key, url) for url in urls.split("\n")]
+
+
+def publishing_to(repo: Repo) -> list[str] | None:
+    """The remotes to which a plain `git push` publishes; None until the user has chosen."""
+    if PUBLISH not in repo.config:
+        return None
+    if not repo.enabled(PUBLISH):
+        return []
+    if repo.config[PUBLISH].lower() in ("true", "yes", "on", "1"):
+        return [usual] if (usual := _usual(names(repo))) else []
+    return repo.config[PUBLISH].split()
+
+
+def refspecs(repo: Repo, name: str, direction: str) -> list[str]:
+    return (repo.ask("config", "--get-all", f"remote.{name}.{direction}") or "").split()
+
+
+def lacking_refspec(repo: Repo) -> list[Remote]:
+    """A remote with no refspec at all is left alone: giving it one would change what `git fetch` does."""
+    listed = ((named(repo, name), refspecs(repo, name, "fetch")) for name in names(repo))
+    return [remote for remote, specs in listed if specs and remote.refspec not in specs]
+
+
+def start_fetching(repo: Repo, remote: Remote) -> None:
+    stop_fetching(repo, remote.address)  # `git remote rename` leaves ours pointing at the old name
+    repo.run("config", "--add", f"remote.{remote.address}.fetch", remote.refspec)
+
+
+def stop_fetching(repo: Repo, name: str) -> None:
+    repo.ask("config", "--unset-all", f"remote.{name}.fetch", rf"^\+{RECORDS_REF}\*:{FETCHED_REFS}/")
+
+
+def published_mark(repo: Repo, remote: Remote) -> Path:
+    """It exists once this clone has published to the remote."""
+    return repo.state / "published" / remote.key
+
+
+def failure_file(repo: Repo) -> Path:
+    """Why publishing after a plain push last failed, until a sync succeeds."""
+    return repo.state / "publish-failed"
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def _usual(known: list[str]) -> str | None:
+    return "origin" if "origin" in known else known[0] if len(known) == 1 else None

@@ -1,0 +1,45 @@
+"""The trailers that name a commit's agents and records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from git_provenance.core.record import Record, known_part
+
+ID_LINE = r"(?m)^Provenance-Id: ([0-9a-f]{16})\s*$"
+
+
+def record_ids_in(message: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(ID_LINE, message))) if "Provenance-Id: " in message else []
+
+
+def trailer_lines(records: Sequence[Record], unknown: Sequence[str] = (), agents: Sequence[str] = ()) -> list[str]:
+    """Names and numbers only: a message cannot be purged, so it never holds transcript text.
+
+    `unknown` are the ids of records that have not been fetched. They stay, with the message's Agent lines.
+    """
+    known = [known_part(record) for record in records]
+    models: dict[str, dict[str, None]] = {}
+    for agent in (record["agent"] for record in known if "agent" in record):
+        models.setdefault(_safe_name(agent.get("name", "")), {}).update(
+            dict.fromkeys(map(_safe_name, agent.get("models", [])[:1]))
+        )
+    lines = [f"Agent: {name} ({', '.join(used)})" if used else f"Agent: {name}" for name, used in models.items()]
+    lines = list(dict.fromkeys([*(agents if unknown else ()), *lines]))
+    if work := [record["process"] for record in known if "process" in record]:
+        lines += [
+            f"Session-Duration: {format_duration(sum(each.get('duration_s', 0) for each in work))}",
+            f"Files-Read: {len({path for each in work for path in each.get('files_read', [])})}",
+            f"Files-Written: {len({path for each in work for path in each.get('files_written', [])})}",
+        ]
+    return lines + [f"Provenance-Id: {name}" for name in (*unknown, *(record["id"] for record in known))]
+
+
+def format_duration(seconds: int) -> str:
+    hours, minutes = divmod(max(1, round(seconds / 60)) if seconds > 0 else 0, 60)
+    return f"{hours}h{minutes:02}m" if hours else f"{minutes}m"
+
+
+def _safe_name(text: str) -> str:
+    return " ".join(re.sub(r"[^\w .:/+\[\]-]", " ", text).split())[:60] or "unknown"

@@ -1,0 +1,248 @@
+"""The facts of a hand-off: a status report on the branch, not a diary of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from git_provenance.core import wording
+from git_provenance.core.record import Check, Reason, Record
+from git_provenance.core.session import format_time, parse_time
+from git_provenance.git import settings_file
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.handoff import handoff_files, pointers, repository_drift
+from git_provenance.handoff.checkpoints import Checkpoint, Pointer
+from git_provenance.handoff.sources import Sources
+from git_provenance.layers.prose import content_words
+from git_provenance.layers.staleness import is_code
+from git_provenance.matching import session_loader
+from git_provenance.store import declared
+from git_provenance.store.declared import Decision
+
+
+@dataclass
+class Dated:
+    reason: Reason
+    date: str
+
+
+@dataclass
+class Brief:
+    branch: str
+    agent: str = ""
+    session: str = ""
+    at: str = ""
+    finished: bool = False
+    next: str = ""
+    drift: list[str] = field(default_factory=list)
+    goal: str = ""
+    subtask: str = ""
+    plan: str = ""
+    open: list[str] = field(default_factory=list)
+    blockers: list[str] = field(default_factory=list)
+    traps: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    constraints: list[Dated] = field(default_factory=list)
+    decisions: list[Dated] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    done: list[str] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)
+    skills: list[str] = field(default_factory=list)
+    pointers: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+
+
+def assemble(repo: Repo, sources: Sources) -> Brief | None:
+    """None if there is nothing to hand over."""
+    recorded = [(commit, record) for commit, records in sources.commits for record in records]
+    states = sources.states if sources.chosen else _with_later_records(sources.states, recorded)
+    pending = [reason for each in declared.listed(repo, Decision) for reason in each.reasons()]
+    if pending:  # a session may since have shown that a word in them is a secret
+        from git_provenance.scrub.session_scrubber import SessionScrubber
+
+        pending = SessionScrubber(
+            session_loader.recent_events(repo), settings_file.load_settings(repo), str(repo.top)
+        ).strings(pending)
+    if not (states or pending):
+        return None
+    state = states[0] if states else Checkpoint(head=repo.resolve("HEAD") or "")
+    who = state.get("agent", {}).get("name", "")
+    brief = Brief(sources.branch, who, state.get("session", ""), state.get("at", ""))
+    # On the trunk, other sessions' commits are other work, unless this session only went on from them.
+    if not sources.is_topic and state.get("goal") and (own := [each for each in recorded if _is_by(each[1], state)]):
+        recorded = [each for each in recorded[: recorded.index(own[0])] if "agent" not in each[1]] + own
+    _tasks(brief, states, recorded, sources)
+    _reasons(brief, pending, states, recorded)
+    drift = repository_drift.since(repo, state)
+    checks = next((each["checks"] for each in states if each.get("checks")), None) or _last_checks(recorded)
+    untested = sorted({*state.get("untested", []), *drift.changed})
+    places = _places(repo, state, recorded, drift)
+    brief.tests = [_check(check) for check in wording.telling_checks(checks, 4)]
+    brief.drift = [*_untested(state, drift, tested=bool(checks)), *drift.warnings(who or "its author")]
+    brief.drift += [f"Moved: {place.change}." for place in places if place.change and place.path not in drift.absent][
+        :3
+    ]
+    brief.pointers = [f"{place.path}:{place.line}" if place.line else place.path for place in places if place.exists]
+    brief.pointers[:0] = [f"{path} (has notes that a person wrote)" for path in handoff_files.written_by_hand(repo)]
+    brief.skills = _unique(
+        [*state.get("skills", []), *(s for _, r in recorded for s in r.get("process", {}).get("skills", []))]
+    )
+    brief.done = state.get("done", [])
+    brief.commits = _unique(f"{commit.id[:7]} {commit.subject}" for commit, _ in recorded)
+    brief.others = [_describe(other) for other in states[1:] if other.get("session")]
+    brief.next = _next(brief, state, checks, untested if drift.theirs or drift.changed else [], drift)
+    brief.finished = not (brief.next or brief.traps or pending)
+    return brief
+
+
+def _is_by(record: Record, state: Checkpoint) -> bool:
+    return record.get("session", {}).get("id", "") == state.get("session")
+
+
+def _with_later_records(states: list[Checkpoint], recorded: Sequence[tuple[Commit, Record]]) -> list[Checkpoint]:
+    """The latest record speaks for its session if no checkpoint is newer, as in a teammate's clone."""
+    if not recorded:
+        return states
+    # One that only holds a decision says nothing of tests, so its commit counts as drift.
+    recorded = [each for each in recorded if "agent" in each[1] or "verification" in each[1]] or recorded
+    commit, record = max(
+        recorded, key=lambda each: (each[0] is recorded[0][0], each[1].get("session", {}).get("ended", ""))
+    )
+    session, layer = record.get("session", {}), record.get("verification", {})
+    ended = session.get("ended") or format_time(commit.committed)
+    if states and (parse_time(states[0].get("at")) or 0) >= (parse_time(ended) or 0):
+        return states
+    state: Checkpoint = {
+        "session": session.get("id", ""),
+        "agent": record.get("agent", {}),
+        "at": ended,
+        "head": commit.id,
+    }
+    state["goal"] = record.get("intent", {}).get("goal", {})
+    state["open"] = [todo.get("text", "") for todo in record.get("open", [])]
+    state["checks"] = layer.get("checks", [])
+    state["untested"] = [*layer.get("edited_after", []), *layer.get("unseen", [])]
+    if layer.get("status") == "none":
+        state["untested"] = list(filter(is_code, record.get("lines", {}).get("files", {})))
+    for each in filter(lambda each: _is_by(record, each), states):
+        state["remarks"] = each.get("remarks", {})
+    return [state, *(each for each in states if not _is_by(record, each))]
+
+
+def _tasks(brief: Brief, states: list[Checkpoint], recorded: Sequence[tuple[Commit, Record]], sources: Sources) -> None:
+    commits, is_topic = [commit for commit, _ in sources.commits], sources.is_topic
+    state = states[0] if states else {}
+    goals = [text for _, record in recorded if (text := record.get("intent", {}).get("goal", {}).get("text"))]
+    own = state.get("goal", {}).get("text", "")
+    inherited = next((text for each in states if (text := each.get("goal", {}).get("text"))), "")
+    from_commits = goals[-1] if goals and (is_topic or _is_by(recorded[-1][1], state)) else ""
+    brief.goal = from_commits or inherited or next(iter(goals), "")
+    subtask = state.get("subtask", {}).get("text") or own
+    brief.subtask, brief.plan = "" if subtask == brief.goal else subtask, state.get("plan", {}).get("text", "")
+    # A session that kept no list has not finished the one before it.
+    listed = next((each for each in states if each.get("open") or each.get("done")), None)
+    todos = (
+        listed.get("open", []) if listed else [t.get("text", "") for _, r in recorded[:1] for t in r.get("open", [])]
+    )
+    since = parse_time((listed or state).get("at")) or 0
+    finished = [
+        *(text for each in states for text in each.get("done", [])),
+        *(commit.subject for commit in commits if commit.committed >= int(since)),
+    ]
+    brief.open = [todo for todo in todos if not any(_same(todo, other) for other in finished)]
+    brief.blockers = state.get("remarks", {}).get("blockers", [])
+    brief.traps = _unique(text for each in states for text in each.get("remarks", {}).get("traps", []))
+    brief.assumptions = _unique(text for each in states for text in each.get("remarks", {}).get("assumptions", []))
+
+
+def _reasons(
+    brief: Brief, pending: list[Reason], states: list[Checkpoint], recorded: Sequence[tuple[Commit, Record]]
+) -> None:
+    state = states[0] if states else {}
+    dated = [Dated(reason, state.get("at", "")[:10]) for reason in (*pending, *state.get("reasoning", []))]
+    dated += [Dated(r, format_time(c.authored)[:10]) for c, record in recorded for r in record.get("reasoning", [])]
+    dated += [Dated(r, each.get("at", "")[:10]) for each in states[1:2] for r in each.get("reasoning", [])[:3]]
+    gone = {text for each in dated for text in each.reason.get("supersedes", [])}
+    kept: list[Dated] = []
+    weight = {"rejected": 0, "constraint": 0, "decision": 1}
+    for each in sorted(
+        dated, key=lambda d: (d.reason.get("how") != "declared", weight.get(d.reason.get("kind", ""), 2))
+    ):
+        text = each.reason.get("text", "")
+        quoted = each.reason.get("how") != "declared"
+        if text not in gone and not any(
+            text == k.reason.get("text") or (quoted and _same(text, k.reason.get("text", ""))) for k in kept
+        ):
+            kept.append(each)
+    kept = [each for each in kept if each.reason.get("text", "") not in f"{brief.goal} {brief.subtask}"]
+    brief.constraints = [each for each in kept if each.reason.get("kind") == "constraint"]
+    brief.decisions = [each for each in kept if each.reason.get("kind") != "constraint"]
+
+
+def _last_checks(recorded: Sequence[tuple[Commit, Record]]) -> list[Check]:
+    return next((checks for _, record in recorded if (checks := record.get("verification", {}).get("checks"))), [])
+
+
+def _check(check: Check) -> str:
+    failing = f" ({wording.names(check['failing'], 5, whole=True)})" if check.get("failing") else ""
+    return f"`{wording.command(check)}`: {wording.outcome(check)}{failing}"
+
+
+def _untested(state: Checkpoint, drift: repository_drift.Drift, *, tested: bool) -> Iterator[str]:
+    if paths := state.get("untested"):
+        why = "it came after the last test run" if tested else "no tests were run"
+        yield f"The last edit to {wording.names(paths, whole=True)} was never tested: {why}."
+    if paths := [path for path in drift.changed if path not in state.get("untested", [])]:
+        yield f"Changed since the last test run: {wording.names(paths, whole=True)}."
+
+
+def _places(
+    repo: Repo, state: Checkpoint, recorded: Sequence[tuple[Commit, Record]], drift: repository_drift.Drift
+) -> list[pointers.Place]:
+    first: dict[str, Pointer] = {}
+    for pointer in (*state.get("pointers", []), *(p for _, record in recorded for p in pointers.of_record(record))):
+        first.setdefault(pointer.get("path", ""), pointer)
+    return [
+        place for each in list(first.values())[: pointers.MOST] if (place := pointers.locate(repo, each, drift.renamed))
+    ]
+
+
+def _next(
+    brief: Brief, state: Checkpoint, checks: Sequence[Check], untested: list[str], drift: repository_drift.Drift
+) -> str:
+    if said := state.get("remarks", {}).get("next"):
+        return said
+    tests = [check for check in checks if check.get("kind") == "test"]
+    failed = [check for check in checks if check.get("result") == "failed" and not check.get("cleared")]
+    steps = [f"resolve the blocker: {blocker}" for blocker in brief.blockers[:1]]
+    if drift.absent:
+        steps.append(f"get or redo the missing edits to {wording.names(drift.absent, whole=True)}")
+    if untested:
+        steps.append(
+            f"test the changes to {wording.names(untested, whole=True)}"
+            + (f" with `{tests[-1].get('command')}`" if tests else "")
+        )
+    elif failed:
+        steps.append(f"fix {wording.names(failed[-1].get('failing') or [str(failed[-1].get('command'))], whole=True)}")
+    if brief.open:
+        steps.append(f'go on with "{brief.open[0]}"' if steps else brief.open[0])
+    elif drift.theirs:
+        steps.append("finish the task: it stopped in mid-turn" if state.get("interrupted") else "commit the work")
+    text = "; then ".join(steps[:2])
+    return text[:1].upper() + text[1:]
+
+
+def _describe(state: Checkpoint) -> str:
+    about = state.get("subtask") or state.get("goal") or {}
+    return f"{state.get('agent', {}).get('name', '')} {state.get('session', '')}: {about.get('text', '')[:80]}".rstrip(
+        ": "
+    )
+
+
+def _same(one: str, other: str) -> bool:
+    first, second = content_words(one), content_words(other)
+    return bool(first) and len(first & second) >= 0.75 * len(first)
+
+
+def _unique(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))

@@ -1,0 +1,78 @@
+"""The few places to read first, and where they are now."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from git_provenance.core.record import Record
+from git_provenance.core.session import Event, is_inside
+from git_provenance.git.changes import content_on_disk
+from git_provenance.git.repository import Repo
+from git_provenance.handoff.checkpoints import Pointer
+from git_provenance.matching.line_credit import is_distinctive, squash
+from git_provenance.matching.line_ranges import ANCHOR, anchor_of, bounds
+from git_provenance.scrub import is_secret_file
+
+MOST = 8
+_FADE = 0.9  # per file operation: what was touched last is what the work is about
+
+
+@dataclass
+class Place:
+    path: str
+    line: int = 0
+    change: str = ""  # how it has moved or vanished
+    exists: bool = True
+
+
+def of_session(repo: Repo, events: Sequence[Event], scrub: Callable[[str], str]) -> list[Pointer]:
+    touched = [
+        e for e in events if e.kind in ("edit", "read") and e.outcome != "failed" and e.path and is_inside(e.path)
+    ]
+    weights: dict[str, float] = defaultdict(float)
+    for age, event in enumerate(reversed(touched)):
+        weights[event.path] += (2 if event.is_edit else 1) * (_FADE**age + 0.02)
+    files = (path for path in sorted(weights, key=lambda path: -weights[path]) if path.isprintable())
+    found: list[Pointer] = []
+    for path in [path for path in files if (repo.top / path).is_file() and not is_secret_file(path)][:MOST]:
+        lines = {
+            squash(line): number for number, line in reversed([*enumerate(content_on_disk(repo, path).split("\n"), 1)])
+        }
+        written = (line for edit in reversed(touched) if edit.path == path for line in edit.added)
+        line = next((line for line in written if is_distinctive(squash(line)) and squash(line) in lines), None)
+        # A line that scrubbing changes could not be found again by its hash.
+        plain = line is not None and scrub(line) == line
+        found.append(
+            {"path": path, "line": lines[squash(line)], "anchor": anchor_of(line)} if line and plain else {"path": path}
+        )
+    return found
+
+
+def of_record(record: Record) -> list[Pointer]:
+    """The start of its longest range in each file."""
+    found: list[tuple[int, Pointer]] = []
+    for path, ranges in record.get("lines", {}).get("files", {}).items():
+        for span in sorted(ranges, key=lambda span: bounds(span)[0] - bounds(span)[1])[:1]:
+            first, last = bounds(span)
+            found.append((last - first, {"path": path, "line": first, "anchor": span.get("hash", "")[:ANCHOR]}))
+    return [pointer for _, pointer in sorted(found, key=lambda each: -each[0])]
+
+
+def locate(repo: Repo, pointer: Pointer, renamed: dict[str, str]) -> Place | None:
+    """None for a path that no file of this repository could have."""
+    was, line = pointer.get("path", ""), pointer.get("line", 0)
+    path = renamed.get(was, was)
+    if not (path and path.isprintable() and is_inside(path)) or re.search(r"(?:^|/)\.(?:\.|git)(?:/|$)", path):
+        return None
+    if not (repo.top / path).is_file():
+        return Place(was, change=f"{was} is gone", exists=False)
+    change = f"{was} is now {path}" if path != was else ""
+    if not (line and pointer.get("anchor")):
+        return Place(path, change=change)
+    lines = enumerate(content_on_disk(repo, path).split("\n"), 1)
+    now = min((n for n, text in lines if anchor_of(text) == pointer["anchor"]), key=lambda n: abs(n - line), default=0)
+    moved = "" if now == line else f"{was}:{line} is now line {now}" if now else f"the code at {was}:{line} is gone"
+    return Place(path, now, change or moved)

@@ -1,0 +1,117 @@
+"""What there is to resume from on this branch: records, checkpoints, and transcripts that left neither."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from git_provenance import agents
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.record import Record, known_part
+from git_provenance.core.session import Session, parse_time
+from git_provenance.git import reflog
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.handoff import checkpoints
+from git_provenance.handoff.checkpoints import Checkpoint, Remarks
+from git_provenance.matching import session_loader
+from git_provenance.recording import lookup
+
+if TYPE_CHECKING:
+    from git_provenance.handoff.session_state import SessionState
+
+_ON_A_TOPIC, _ON_THE_TRUNK, _TRANSCRIPTS, _DAYS = 50, 10, 8, 30
+_TRUNKS = (
+    "refs/remotes/*/HEAD",
+    *(f"refs/{where}/{name}" for where in ("heads", "remotes/*") for name in ("main", "master")),
+)
+
+
+@dataclass
+class Sources:
+    branch: str
+    is_topic: bool  # all of its commits are one piece of work
+    commits: list[tuple[Commit, list[Record]]]  # newest first
+    states: list[Checkpoint] = field(default_factory=list)  # the one to describe first, then the newest
+    chosen: bool = False  # the first state was asked for
+    warnings: list[str] = field(default_factory=list)
+
+
+def gather(repo: Repo, wanted: Session | None = None) -> Sources:
+    """`wanted` is the session to describe, if it has done any work."""
+    branch = checkpoints.branch_of(repo)
+    commits, is_topic = _commits(repo, branch)
+    notes = lookup.read_many(repo, commits)
+    records = {c.id: [known_part(r) for r in notes[c.id].records if not r.get("purged")] for c in commits}
+    found = Sources(branch, is_topic, [(commit, records[commit.id]) for commit in commits])
+    states = {checkpoints.owner_of(each): each for each in checkpoints.of_branch(repo, branch)}
+    for standing in _unsaved(repo, found, states, wanted):
+        states[standing.session.id] = refreshed(standing, states.get(standing.session.id))
+    found.states = sorted(
+        states.values(),
+        key=lambda each: (each.get("session") == (wanted and wanted.id), each.get("at", "")),
+        reverse=True,
+    )
+    found.chosen = wanted is not None and wanted.id in states
+    return found
+
+
+def refreshed(standing: SessionState, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
+    """As the transcript has it now, with what its author added, unless later work has overtaken that."""
+    new = standing.checkpoint(old if quickly else None)
+    remarks: Remarks = (old or {}).get("remarks", {}).copy()
+    if standing.worked_since(parse_time(remarks.get("next_at")) or time.time()):
+        remarks.pop("next", None)
+        remarks.pop("next_at", None)
+    if remarks:
+        new["remarks"] = remarks
+    if old and old.get("shared"):
+        new["shared"] = True
+    new["at"] = max(new.get("at", ""), (old or {}).get("at", ""))
+    return new
+
+
+def _commits(repo: Repo, branch: str) -> tuple[list[Commit], bool]:
+    if not repo.resolve("HEAD"):
+        return [], False
+    trunks = repo.run("for-each-ref", "--format=%(refname) %(symref)", *_TRUNKS).split()
+    if trunks and not any(name.endswith(f"/{branch}") for name in trunks if branch != "HEAD"):
+        if own := repo.log(f"-{_ON_A_TOPIC}", "HEAD", "--not", *trunks):
+            return own, True
+        if branch != "HEAD":  # a new branch: the trunk's history is other work
+            return [], True
+    return repo.log(f"-{_ON_THE_TRUNK}", "--first-parent", "HEAD"), False
+
+
+def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: Session | None) -> list[SessionState]:
+    """The sessions on this branch that have gone on since their checkpoint, or never made one."""
+    recorded = {record.get("session", {}).get("id") for _, records in found.commits for record in records}
+    arrived = reflog.last_checkout(repo)
+    standings = [standing_of(repo, wanted)] if wanted else []
+    for stored in agents.near([str(repo.top)], time.time() - _DAYS * 86400)[:_TRANSCRIPTS]:
+        saved = parse_time(states.get(stored.id, {}).get("at"))
+        if (wanted and stored.id == wanted.id) or (saved and stored.modified < saved):
+            continue
+        try:
+            session = session_loader.read(repo, stored)
+            if saved and not _has_gone_on(session, saved):
+                continue
+            standing = standing_of(repo, session)
+        except ProvenanceError as error:
+            found.warnings.append(str(error))
+            continue
+        if stored.id in recorded or saved or standing.timeline.credit.lines or standing.last_active >= arrived:
+            standings.append(standing)
+    return [standing for standing in standings if standing.has_work]
+
+
+def standing_of(repo: Repo, session: Session) -> SessionState:
+    from git_provenance.handoff.session_state import SessionState  # slow to load, and often not needed
+
+    return SessionState(repo, session)
+
+
+def _has_gone_on(session: Session, since: float) -> bool:
+    """What an agent writes as it shuts down is no more work."""
+    work = (event for event in session.events if event.kind in ("edit", "command", "prompt", "todos"))
+    return any((event.time or 0) > since + 0.001 for event in work)

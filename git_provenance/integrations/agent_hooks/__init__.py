@@ -1,0 +1,1 @@
+"""What the installed launcher runs for an agent's own hooks."""

@@ -1,0 +1,110 @@
+"""What we do at an agent's own hooks. Nothing here blocks them."""
+
+from __future__ import annotations
+
+import errno
+import json
+import re
+from pathlib import Path
+
+from git_provenance import agents
+from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.values import Json, as_dict, as_text, loads
+from git_provenance.core.files import write_whole
+from git_provenance.core.hashing import sha256
+from git_provenance.core.session import Session
+from git_provenance.git.repository import Repo
+from git_provenance.handoff import checkpoints, sources
+from git_provenance.matching import session_loader
+from git_provenance.recording import finishing
+from git_provenance.recording.pipeline import Recorder
+from git_provenance.setup.agent_dialects import DIALECTS, VARIABLE, Dialect
+
+_FULL = 0.6
+_SIGN_OFF = re.compile(
+    r"\b(?:let'?s (?:stop|pause|wrap (?:it |this )?up|call it|leave it|finish (?:here|for))|stop(?:ping)? (?:here|for)"
+    r"|(?:that'?s|that is) (?:it|all|enough) for|done for (?:today|now|the day)|call it a (?:day|night)|signing off"
+    r"|(?:continue|pick (?:it|this) up) (?:\w+ )?(?:tomorrow|later|next \w+)|good ?night|have to (?:go|run|leave)\W*$)",
+    re.I,
+)
+_REMINDER = (
+    "git-provenance: {}, so the next session may have to take over. Record what only you know: "
+    '`git provenance checkpoint --next "…" [--trap "…"] [--blocker "…"] [--assume "…"]`.'
+)
+
+
+def run(capture: Recorder, stdin: str) -> str:
+    """Returns what to print."""
+    payload, repo = as_dict(loads(stdin)), capture.repo
+    name, _, event = repo.env.get(VARIABLE, "").partition(":")
+    dialect, event = DIALECTS.get(name, DIALECTS["claude-code"]), event or as_text(payload.get("hook_event_name"))
+    moment, context = dialect.events.get(event), ""
+    try:
+        if moment == "start":
+            context = _brief(repo, _session(repo, payload) if payload.get("source") in ("compact", "resume") else None)
+        elif moment == "prompt":
+            context = _reminder(repo, payload)
+        elif moment == "shell":
+            if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(repo, payload)):
+                _record_unhooked(capture, session, just_now=True)
+        elif moment == "pause" and not payload.get("parentAgentId"):  # Copilot's subagents stop too
+            _pause(capture, dialect, _session(repo, payload))
+    except OSError as error:
+        if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+            raise
+        capture.warnings.append(
+            f"cannot write to {repo.state} ({error.strerror}), as in a sandbox. "
+            "The next run that can write there catches up from the transcript."
+        )
+    return json.dumps(dialect.answer(event, context)) if context else ""
+
+
+def _brief(repo: Repo, session: Session | None) -> str:
+    from git_provenance.handoff import brief
+    from git_provenance.views.brief import as_context
+
+    facts = brief.assemble(repo, sources.gather(repo, session))
+    return as_context(facts) if facts else ""
+
+
+def _record_unhooked(capture: Recorder, session: Session, *, just_now: bool) -> None:
+    from git_provenance.committing import unhooked_commits
+
+    unhooked_commits.record(capture, session, just_now=just_now)
+
+
+def _pause(capture: Recorder, dialect: Dialect, session: Session | None) -> None:
+    repo = capture.repo
+    if session and dialect.skips_git_hooks:
+        _record_unhooked(capture, session, just_now=False)
+    finishing.catch_up(capture, repo.head())
+    if session and (standing := sources.standing_of(repo, session)).has_work:
+        saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))
+        old = next((each for each in saved if each.get("session") == session.id), None)
+        checkpoints.save(repo, sources.refreshed(standing, old, quickly=True))
+
+
+def _session(repo: Repo, payload: Json) -> Session | None:
+    name = as_text(payload.get("conversation_id") or payload.get("session_id") or payload.get("sessionId"))
+    path = Path(as_text(payload.get("transcript_path") or payload.get("transcriptPath")))
+    if stored := next((found for found in agents.with_prefix(name) if found.id == name), None) if name else None:
+        return session_loader.read(repo, stored)
+    return agents.read(Transcript(path)) if path.is_file() and path.stat().st_size else None
+
+
+def _reminder(repo: Repo, payload: Json) -> str:
+    name = sha256(as_text(payload.get("session_id")), 16)
+    done = repo.state / "reminded" / name
+    if done.exists() or not (session := _session(repo, payload)):
+        return ""
+    used = [event.tokens for event in session.events if event.tokens and not event.subagent]
+    if _SIGN_OFF.search(as_text(payload.get("prompt")).replace("’", "'")[-300:]):
+        why = "the user is signing off"
+    elif used and session.window and used[-1].input + used[-1].output > _FULL * session.window:
+        why = f"your context is more than {_FULL:.0%} full"
+    else:
+        return ""
+    if not sources.standing_of(repo, session).has_work:
+        return ""
+    write_whole(done, b"")
+    return _REMINDER.format(why)

@@ -1,0 +1,111 @@
+"""A repository of the job's own. No pull request is checked out in it, and the job's checkout is not used."""
+
+from __future__ import annotations
+
+import base64
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from git_provenance.core import settings
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.repository import Commit, GitError, Repo
+from git_provenance.integrations.forges.pull_requests import TOKEN, Forge, PullRequest
+from git_provenance.queries.review import commit_range
+from git_provenance.recording import memento
+from git_provenance.store.notes import Store
+
+HEAD = "refs/remotes/origin/pull-request"
+_DEPTH = 200
+_FORK = "refs/notes-remote/fork/"
+
+
+@dataclass
+class Scratch:
+    repo: Repo
+    request: PullRequest
+    warnings: list[str] = field(default_factory=list)
+
+    @classmethod
+    def fetch(cls, folder: Path, forge: Forge, request: PullRequest) -> Scratch:
+        repo = Repo(folder, folder / ".git", folder / ".git", _environment(forge))
+        repo.run("init", "--quiet", "--template=", *(["--object-format=sha256"] if len(request.head) == 64 else []))
+        repo.run("remote", "add", "origin", request.url)
+        scratch = cls(repo, request)
+        scratch._fetch_commits()
+        scratch._fetch_notes()
+        repo.run("update-ref", "--no-deref", "HEAD", scratch.base)
+        # The team's secret patterns are read from the work tree, and must be the base's.
+        if policy := repo.blobs([name := f"{scratch.base}:{settings.FILE}"], 2**20).get(name):
+            (folder / settings.FILE).write_bytes(policy)
+        return scratch
+
+    @property
+    def base(self) -> str:
+        return f"refs/remotes/origin/{self.request.branch}"
+
+    def adopt_records(self) -> list[Commit]:
+        """Keep the records of the merged commits and forget the fork's others, which must never be published."""
+        commits = self.repo.log("--topo-order", self._merged_range())
+        store = Store(self.repo)
+        notes = store.read_many([commit.id for commit in commits]) if self.request.fork else {}
+        for ref in self.repo.run("for-each-ref", "--format=%(refname)", _FORK).split():
+            self.repo.run("update-ref", "-d", ref)
+        for commit, note in notes.items():
+            # A fork's tombstone could name a record of ours.
+            if records := [record for record in note.records if record.get("purged") is not True]:
+                Store(self.repo).write(commit, records)
+        return commits
+
+    def carry_arguments(self, commits: list[Commit]) -> list[str] | None:
+        """None if the commits were merged as they are. The forge does not say how it merged them."""
+        landed, plain = self.repo.commit(self.request.landed), [c for c in commits if len(c.parents) < 2]
+        if not plain or self.repo.is_ancestor(HEAD, landed.id):
+            return None
+        if len(plain) > 1 and (landed.subject, landed.authored) in {(c.subject, c.authored) for c in plain}:
+            rebased = self.repo.log("--first-parent", f"-{len(plain) + 1}", landed.id)
+            return [f"{rebased[-1].id}..{landed.id}"]
+        return ["--onto", landed.id, "--from-range", self._merged_range()]
+
+    def _merged_range(self) -> str:
+        return f"{self.repo.commit(self.request.landed).id}^..{HEAD}"
+
+    def _fetch_commits(self) -> None:
+        specs = (f"+refs/heads/{self.request.branch}:{self.base}", f"+{self.request.ref}:{HEAD}")
+        try:
+            self._fetch(*([] if self.request.landed else [f"--depth={_DEPTH}"]), "origin", *specs)
+            # A range that reaches a commit without parents has not met its base yet.
+            reaches_end = any(not commit.parents for commit in self.repo.log(f"{self.base}..{HEAD}"))
+            if reaches_end and commit_range.shallow_edge(self.repo):
+                self._fetch("--unshallow", "origin", *specs)
+        except GitError as error:
+            raise ProvenanceError(f"{error}\nThe job's token must be able to read the repository.") from None
+
+    def _fetch_notes(self) -> None:
+        # With a star, a ref that does not exist is no error.
+        theirs = [f"+{ref}*:{ref}*" for ref in (memento.NOTES, memento.FULL_AUDIT)]
+        self._fetch("origin", f"+{RECORDS_REF}*:refs/notes-remote/origin/provenance*", *theirs)
+        if self.request.fork:
+            self.repo.run("remote", "add", "fork", self.request.fork)
+            try:
+                self._fetch("fork", f"+{RECORDS_REF}*:{_FORK}provenance*", *theirs)
+            except GitError:
+                self.warnings.append("the fork cannot be read, so records that are only there count as missing.")
+
+    def _fetch(self, *args: str) -> None:
+        self.repo.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *args)
+
+
+def _environment(forge: Forge) -> dict[str, str]:
+    """The token goes to git in its environment, for this server only: never into an argument, a URL or a file."""
+    hidden = (TOKEN, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    env = {name: value for name, value in os.environ.items() if name not in hidden} | {"GIT_TERMINAL_PROMPT": "0"}
+    config = {"user.name": "git-provenance", "user.email": "git-provenance@noreply.invalid", "gc.auto": "0"}
+    if forge.login:
+        basic = base64.b64encode(forge.login.encode()).decode()
+        config[f"http.{forge.server}/.extraHeader"] = f"Authorization: Basic {basic}"
+    for number, (key, value) in enumerate(config.items(), int(env.get("GIT_CONFIG_COUNT") or 0)):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        env["GIT_CONFIG_COUNT"] = str(number + 1)
+    return env

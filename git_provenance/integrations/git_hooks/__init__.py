@@ -1,0 +1,1 @@
+"""What the installed launcher runs for each of git's hooks."""

@@ -1,0 +1,59 @@
+"""A file as a session's edits left it, and whether another version of it means the same."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Sequence
+
+from git_provenance.core.session import Event
+
+_INDENTATION_MATTERS = re.compile(r"(?:\.(?:pyi?|ya?ml|mk|hs|nim|coffee|sass|pug|fsx?)|[Mm]akefile)$")
+
+
+def replayed(content: str, edits: Sequence[Event]) -> str | None:
+    """None if the edits do not apply one after the other, as when something else changed the file between."""
+    content = content.replace("\r\n", "\n")
+    for edit in edits:
+        if not edit.replacements:
+            return None
+        for old, new, everywhere in edit.replacements:
+            old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+            if not old and (edit.replaces_file or everywhere or not content):
+                content = new
+            elif old and (everywhere or content.count(old) == 1) and old in content:
+                content = content.replace(old, new)
+            else:
+                return None
+    return content
+
+
+def equivalent(path: str, one: str, other: str) -> bool:
+    """The same but for what a formatter does."""
+    if one == other:
+        return True
+    if path.endswith((".py", ".pyi")) and (first := _python(one)) and (second := _python(other)):
+        return first == second
+    if _INDENTATION_MATTERS.search(path):
+        return _lines(one) == _lines(other)
+    return tight(one) == tight(other)
+
+
+def tight(text: str) -> str:
+    """Without white space, the style of quotes, and commas that only close a list."""
+    return re.sub(r",(?=[)\]}]|$)", "", "".join(text.split()).lstrip("\ufeff").replace("'", '"'))
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+def _python(source: str) -> str | None:
+    if len(source) > 500_000:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.dump(ast.parse(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None

@@ -1,0 +1,184 @@
+"""What each session edited, as hashes, and from that the few sessions that may have written a change.
+
+Every hand-made commit loads this, so it imports only what is built into Python.
+"""
+
+from __future__ import annotations
+
+from git_provenance.matching import line_hashes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+    from git_provenance.core.session import Event
+
+    # When it was last edited, then the joined hashes of its folders' names and of the added and removed lines.
+    Trace = tuple[float, str, str, str]
+    Edits = dict[str, Trace]  # by `traces.name_key`
+    Git = Callable[..., bytes]
+
+SHARE, LINES = 0.2, 10  # either separates real authors from sessions that share a few lines by chance
+_COMMITS = 3  # of a file, after which an edit that cannot be followed by whole lines is taken to be in one of them
+_ALIKE = 3  # of old sessions that share the same lines with a change, this many are worth reading
+_VAGUE = 0.25  # what a line counts for if its hash is one that many lines have; see `_hash`
+_PATHSPECS = 100
+_FRAGMENT, _DELETION = "-" * line_hashes.WIDTH, "x" * line_hashes.WIDTH  # no line has these hashes
+
+
+class File:
+    """One file of a change. `paths` has its old name first, and `before` is its blob in the parent, if any."""
+
+    def __init__(self, paths: Sequence[str], before: str, added: list[str], removed: list[str], deleted: bool) -> None:
+        self.paths, self.before, self.added, self.removed, self.deleted = paths, before, added, removed, deleted
+        self.names = {line_hashes.name_key(path) for path in paths}
+
+    def may_be_in(self, folders: str) -> bool:
+        """Many files are called `__init__.py`."""
+        return any("/" not in path or _folder_key(path) in folders for path in self.paths)
+
+
+def of_events(events: Iterable[Event], ended: float) -> Edits:
+    """`events` must have been through `shell_effects.expand`."""
+    from git_provenance.matching.workspace import absolute
+    from git_provenance.scrub.files import is_secret_file
+
+    times: dict[str, float] = {}
+    found: dict[str, tuple[set[str], set[str], set[str]]] = {}
+    for edit in (event for event in events if event.is_edit):
+        name = line_hashes.name_key(edit.path)
+        folders, added, removed = found.setdefault(name, (set(), set(), set()))
+        folders.add(_folder_key(absolute(edit.path, absolute(edit.cwd, "/"))))
+        times[name] = max(times.get(name, 0), edit.time or ended)
+        if is_secret_file(edit.path):
+            times[name] = float("inf")  # so it always goes by name
+            continue
+        added |= _hashes(edit.added)
+        removed |= _hashes(edit.removed)
+        if edit.moved_from and (source := found.get(line_hashes.name_key(edit.moved_from))):
+            added |= source[1]
+        if edit.replaces_file and not edit.added:
+            removed.add(_DELETION)
+        if len(edit.added) == 1 and edit.removed and not line_hashes.of_lines(edit.added):
+            added.add(_FRAGMENT)
+    return {name: (times[name], _joined(f), _joined(a), _joined(r)) for name, (f, a, r) in found.items()}
+
+
+class Search:
+    """Sessions are given newest first, and returned as their positions."""
+
+    def __init__(self, sessions: Sequence[Edits], files: Sequence[File], parent: str, git: Git) -> None:
+        self._files, self._parent, self._git = files, parent, git
+        self._editors = {
+            file: [
+                (number, edits[name]) for name in file.names for number, edits in enumerate(sessions) if name in edits
+            ]
+            for file in files
+        }
+        self._before: dict[File, set[str]] = {}
+        self._vague: set[int] = set()
+        self._least, self._shared = self._shared_lines()
+
+    def likely(self) -> Iterator[int]:
+        """Those that could be the change's only session. May repeat one."""
+        for lines, numbers in self._shared.items():
+            if self._weight(lines) >= self._least:
+                yield from numbers[:_ALIKE]
+        yield from self._uncommitted()
+
+    def possible(self) -> list[int]:
+        """Those that could account for a small part beside another session."""
+        weighed = sorted((-self._weight(lines), numbers[0]) for lines, numbers in self._shared.items())
+        return [number for weight, number in weighed if -weight < self._least][:_ALIKE]
+
+    def every(self) -> set[int]:
+        """All that may have written any of it."""
+        return {*self._uncommitted(), *(number for numbers in self._shared.values() for number in numbers)}
+
+    def _weight(self, lines: frozenset[int]) -> float:
+        return len(lines - self._vague) + _VAGUE * len(lines & self._vague)
+
+    def _shared_lines(self) -> tuple[float, dict[frozenset[int], list[int]]]:
+        """How many lines make a session likely, and the sessions by which lines they share with the change."""
+        added = {file: _telling(file.added, file.removed) for file in self._files}
+        adds = any(added.values())  # a change is judged by its removed lines only if it adds none
+        judged = added if adds else {file: _telling(file.removed, file.added) for file in self._files}
+        hits: dict[int, set[int]] = {}
+        count = 0
+        for file, lines in judged.items():
+            places: dict[str, list[int]] = {}
+            for place, line in enumerate(lines if self._editors[file] else (), count):
+                for key in (_hash(line), *([_DELETION] if file.deleted else [])):
+                    places.setdefault(key, []).append(place)
+                if not file.deleted and line_hashes.withheld(line):
+                    self._vague.add(place)
+            count += len(lines)
+            for number, trace in self._editors[file] if places else ():
+                for key in places.keys() & (trace[2] if adds else trace[3]).split():
+                    hits.setdefault(number, set()).update(places[key])
+        shared: dict[frozenset[int], list[int]] = {}
+        for number in sorted(hits):
+            shared.setdefault(frozenset(hits[number]), []).append(number)
+        return min(LINES, SHARE * count) / 2, shared  # half, as a formatter may have wrapped the rest
+
+    def _uncommitted(self) -> Iterator[int]:
+        """Those whose edits to a file may still await a commit. They may match in ways that no hash can show."""
+        editors = {file: [e for e in found if file.may_be_in(e[1][1])] for file, found in self._editors.items()}
+        editors = {file: found for file, found in editors.items() if found}
+        history = self._history(editors) if editors and self._parent else {}
+        sharing = {number for lines, numbers in self._shared.items() if len(lines) >= self._least for number in numbers}
+        for file, found in editors.items():
+            latest = sorted(history.get(file.paths[0], []))[-_COMMITS:]
+            for number, trace in found:
+                commits = sum(time > trace[0] for time in latest)
+                if not commits or (commits < _COMMITS and (number in sharing or not self._is_committed(file, trace))):
+                    yield number
+
+    def _is_committed(self, file: File, trace: Trace) -> bool:
+        """Whether the parent has every line that the session left in the file."""
+        if not (left := set(trace[2].split()) - set(trace[3].split())) or not file.before:
+            return False
+        if file not in self._before:
+            self._before[file] = _hashes(
+                self._git("cat-file", "blob", file.before).decode(errors="replace").split("\n")
+            )
+        return left <= self._before[file]
+
+    def _history(self, editors: Mapping[File, list[tuple[int, Trace]]]) -> dict[str, list[int]]:
+        """When each file was lately committed, by the author's date, which a rebase leaves alone."""
+        earliest = min(trace[0] for found in editors.values() for _, trace in found)
+        paths = [f":(top,literal){file.paths[0]}" for file in editors]
+        limits = (f"--max-age={int(min(max(earliest - 1, 0), 2**31 - 1))}", f"-{10 * min(len(paths), _PATHSPECS)}")
+        form = ("--no-show-signature", "--no-follow", "--no-renames", "--no-relative", "--name-only", "-z")
+        listed = self._git("log", *limits, *form, "--format=/%at", self._parent, "--", *paths[:_PATHSPECS])
+        history: dict[str, list[int]] = {}
+        time = 0
+        for field in listed.decode(errors="surrogateescape").split("\0"):
+            if field.startswith("/"):
+                time = int(field[1:] or 0)
+            else:
+                history.setdefault(field.removeprefix("\n"), []).append(time)
+        return history
+
+
+def _telling(lines: list[str], others: list[str]) -> list[str]:
+    moved = {"".join(line.split()) for line in others}
+    return [line for line in lines if line_hashes.telling(line) and "".join(line.split()) not in moved]
+
+
+def _hashes(lines: Iterable[str]) -> set[str]:
+    return {_hash(line) for line in set(lines) if line_hashes.telling(line)}
+
+
+def _hash(line: str) -> str:
+    """A line that may hold a credential is known only by the sign of that and by its first character."""
+    sign, bare = line_hashes.withheld(line), line_hashes.telling(line)
+    return line_hashes.short_hash(bare if not sign else sign if sign == line_hashes.LONE else f"{bare[0]} {sign}")
+
+
+def _folder_key(path: str) -> str:
+    return line_hashes.name_key(path.rpartition("/")[0])
+
+
+def _joined(hashes: set[str]) -> str:
+    return " ".join(sorted(hashes))

@@ -1,0 +1,167 @@
+"""Which of a change's lines a session's edits wrote."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from git_provenance.core.session import Event
+from git_provenance.git.changes import Change, FileChange
+from git_provenance.matching.edit_replay import replayed
+
+Line = tuple[str, int]  # a path, and the number of an added line or minus the position of a removed one
+
+# Lines that any two authors write, once their white space is gone.
+_COMMONPLACE = re.compile(
+    r"[\W_]*(?:(?:return(?:nil|none|null|true|false|err|nil,err|0)?|else|end|fi|done|esac|pass|break|continue"
+    r"|try|finally|default|import|const|var|do|then|iferr!=nil|div|ok)[\W_]*)?",
+    re.I,
+)
+_PUNCTUATION = str.maketrans("", "", "'\"`,;()\\")
+_REFLOW_LENGTH = 12
+
+
+def squash(line: str) -> str:
+    """What is left of a line whichever way a formatter indents and spaces it."""
+    return "".join(line.split()).lstrip("\ufeff")
+
+
+def loose(text: str) -> str:
+    """As `squash`, also without what formatters add or swap when they wrap a line."""
+    return squash(text).translate(_PUNCTUATION)
+
+
+def is_distinctive(squashed: str) -> bool:
+    return len(squashed) > 40 or not _COMMONPLACE.fullmatch(squashed)
+
+
+@dataclass
+class Credit:
+    """The lines of a change that one session accounts for, each with the edit that did it."""
+
+    lines: dict[Line, Event] = field(default_factory=dict)
+    spent: set[Event] = field(default_factory=set)  # edits that were committed before, whose lines only moved
+
+
+def telling_lines(change: Change) -> set[Line]:
+    """The lines to judge a match by: distinctive added ones, or removed ones if it adds none."""
+    added: set[Line] = set()
+    removed: set[Line] = set()
+    for path, file in change.files.items():
+        new = {number: squash(line) for number, line in file.added.items()}
+        old = {-position: squash(line) for position, line in enumerate(file.removed, 1)}
+        moved = set(new.values()) & set(old.values())
+        added |= {(path, n) for n, line in new.items() if is_distinctive(line) and line not in moved}
+        removed |= {(path, n) for n, line in old.items() if is_distinctive(line) and line not in moved}
+    return added - change.claimed if added or change.claimed else removed
+
+
+def edits_of(file: FileChange, events: Sequence[Event]) -> list[Event]:
+    """The edits to a file, under whichever names it has had."""
+    names, found = {file.path, file.old_path}, []
+    for event in reversed(events):
+        if event.is_edit and event.path in names:
+            found.append(event)
+            names.add(event.moved_from or event.path)
+    return found[::-1]
+
+
+def attribute(
+    change: Change, earlier: Sequence[Event], own: Sequence[Event], before: Callable[[FileChange], str]
+) -> Credit:
+    """`before` gives a file's content in the parent commit."""
+    credit = Credit()
+    edits, recent = [event for event in (*earlier, *own) if event.is_edit], set(own)
+    for path, file in change.files.items():
+        if not (mine := edits_of(file, edits)):
+            continue
+        content = before(file)
+        if old := [edit for edit in mine if edit not in recent]:
+            credit.spent |= _spent(old, file, content)
+        author = _Author(mine, credit.spent, content)
+        credit.lines |= {(path, number): edit for number, edit in author.of_added(file).items()}
+        credit.lines |= {(path, -position): edit for position, edit in author.of_removed(file, recent).items()}
+    credit.lines = {line: edit for line, edit in credit.lines.items() if line not in change.claimed}
+    return credit
+
+
+def _spent(edits: list[Event], file: FileChange, content: str) -> set[Event]:
+    """The earlier edits that bring nothing new to this file. More lines like theirs are somebody's copy."""
+    new = set(map(squash, file.added.values())) - set(map(squash, content.split("\n")))
+    gone = set(map(squash, file.removed)) - set(map(squash, file.added.values()))
+
+    def brings(lines: Iterable[str], wanted: set[str]) -> bool:
+        return any(is_distinctive(line) and line in wanted for line in map(squash, lines))
+
+    return {edit for edit in edits if not (brings(edit.added, new) or brings(edit.removed, gone))}
+
+
+class _Author:
+    """One session's edits to one file."""
+
+    def __init__(self, edits: list[Event], spent: set[Event], before: str) -> None:
+        self._live = [edit for edit in edits if edit not in spent]
+        self._text = {edit: loose("".join(edit.added)) for edit in self._live}
+        self._added: dict[str, list[Event]] = {}
+        content: str | None = before
+        for edit in self._live:
+            # An edit to part of a line wrote the whole line that came of it.
+            after = None if content is None and not edit.replaces_file else replayed(content or "", [edit])
+            whole = set(after.split("\n")) - set((content or "").split("\n")) if after else ()
+            content, gone = after, set(map(squash, edit.removed))
+            for line in dict.fromkeys(map(squash, (*edit.added, *whole))):
+                if line not in gone or line not in self._added:  # re-indenting a line is not writing it
+                    self._added.setdefault(line, []).append(edit)
+        self._kept = {squash(line): edit for edit in self._live for line in edit.kept}
+        self._committed = {squash(line): edit for edit in edits if edit in spent for line in edit.added}
+
+    def of_added(self, file: FileChange) -> dict[int, Event]:
+        lines = {number: squash(line) for number, line in file.added.items()}
+        removed = set(map(squash, file.removed))
+        found: dict[int, Event] = {}
+        previous = None
+        for number, line in lines.items():
+            if is_distinctive(line) and (edit := self._writer(line, previous, removed)):
+                found[number] = previous = edit
+        # A brace or a bare `return` goes with the line beside it.
+        for order in (list(lines), list(lines)[::-1]):
+            for neighbour, number in pairwise(order):
+                line = lines[number]
+                ours = line in self._added or line in self._kept or (line in self._committed and line in removed)
+                beside = neighbour in found and abs(number - neighbour) <= 3
+                if number not in found and beside and not is_distinctive(line) and (ours or not loose(line)):
+                    found[number] = found[neighbour]
+        for number, line in lines.items():
+            alone = not any(is_distinctive(lines[n]) for n in (number - 1, number + 1) if n in lines)
+            if alone and number not in found and (edit := self._writer(line, None, removed)):
+                found[number] = edit
+        return found
+
+    def _writer(self, line: str, previous: Event | None, removed: set[str]) -> Event | None:
+        if edits := self._added.get(line):
+            return previous if previous in edits else edits[-1]
+        if line in removed:  # the diff shows it as new only because it moved or was re-indented
+            return self._kept.get(line) or self._committed.get(line)
+        bare = loose(line)
+        for edit in reversed(self._live):
+            long_enough = len(bare) >= _REFLOW_LENGTH or edit is previous or bare == self._text[edit]
+            if (bare and long_enough and bare in self._text[edit]) or _replaces_part(edit, line, removed):
+                return edit
+        return None
+
+    def of_removed(self, file: FileChange, recent: set[Event]) -> dict[int, Event]:
+        by_line = {squash(line): edit for edit in self._live for line in edit.removed}
+        deletions = (edit for edit in reversed(self._live) if file.deleted and edit.replaces_file and edit in recent)
+        deletion = next(deletions, None)
+        found = {position: by_line.get(squash(line), deletion) for position, line in enumerate(file.removed, 1)}
+        return {position: edit for position, edit in found.items() if edit}
+
+
+def _replaces_part(edit: Event, line: str, old_lines: set[str]) -> bool:
+    """Whether an edit to part of a line turns one of `old_lines` into `line`."""
+    if len(edit.added) != 1 or len(edit.removed) != 1:
+        return False
+    old, new = squash(edit.removed[0]), squash(edit.added[0])
+    return bool(old) and new in line and any(old in each and each.replace(old, new) == line for each in old_lines)

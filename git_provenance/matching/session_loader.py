@@ -1,0 +1,102 @@
+"""Reads the sessions that a user names, that are running, or that were here last."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from git_provenance import agents
+from git_provenance.agents.base import Stored
+from git_provenance.agents.transcript import LONG, Transcript
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.session import Event, Session
+from git_provenance.git.repository import Repo
+
+SHORTEST_PREFIX = 6
+_RECENT = 3
+
+_last_read: dict[Stored, Session] = {}  # a commit often needs it twice: to complete the last record, and for its own
+
+
+class NoSuchSession(UsageError):
+    def __init__(self, message: str, likely: Sequence[Stored], *, share_prefix: bool = True) -> None:
+        super().__init__(message)
+        self.likely, self.share_prefix = likely, share_prefix
+
+
+def read(repo: Repo, stored: Stored) -> Session:
+    """Of a long transcript this may be the end alone; see `Session.skipped`."""
+    if stored not in _last_read:
+        _last_read.clear()
+        if stored.path.suffix == ".jsonl" and os.path.isfile(stored.path) and os.path.getsize(stored.path) > LONG:
+            from git_provenance.matching import bookmarks
+
+            _last_read[stored] = bookmarks.read(repo, stored)
+        else:
+            _last_read[stored] = stored.read()
+    return _last_read[stored]
+
+
+def by_name(repo: Repo, name: str) -> Session:
+    """An id, a unique prefix of one, a transcript's path, or `-` for standard input."""
+    if name == "-":
+        return _with_events(Transcript(data=_standard_input()))
+    if os.path.exists(name) and not os.path.isdir(name):
+        path = Path(name)
+        return _with_events(Transcript(path.absolute()) if path.is_file() else Transcript(data=path.read_bytes()))
+    problems: list[str] = []
+    found = agents.with_prefix(name, problems) if name else []
+    exact = [stored for stored in found if stored.id == name]
+    if exact or (len(found) == 1 and len(name) >= SHORTEST_PREFIX):
+        session = read(repo, (exact or found)[0])
+        return _checked(session, str((exact or found)[0].path))
+    if found and len(name) < SHORTEST_PREFIX:
+        raise NoSuchSession(
+            f"{name!r} is too short: give at least {SHORTEST_PREFIX} characters of a session id.", found
+        )
+    if found:
+        raise NoSuchSession(f"{name!r} is ambiguous: {len(found)} session ids start with it.", found)
+    import difflib
+
+    near = agents.near(repo.worktrees)
+    near.sort(key=lambda stored: difflib.SequenceMatcher(None, name, stored.id[: len(name)]).ratio() < 0.7)
+    message = "\n".join((f"there is no session or transcript file {name!r}.", *problems))
+    raise NoSuchSession(message, near, share_prefix=False)
+
+
+def _standard_input() -> bytes:
+    with open(0, "rb", closefd=False) as stream:
+        return stream.read()
+
+
+def _with_events(transcript: Transcript) -> Session:
+    return _checked(agents.read(transcript), transcript.label)
+
+
+def _checked(session: Session, label: str) -> Session:
+    if not any(event.kind not in ("usage", "context") for event in session.events):
+        message = f"{label} holds no conversation. `git provenance sessions` lists those that do."
+        raise UsageError("\n".join((message, *session.warnings)))
+    return session
+
+
+def running(repo: Repo, warnings: list[str]) -> list[Session]:
+    """The sessions whose shells this process runs in. A damaged one does not hide the others."""
+    sessions = list(readable(repo, agents.in_environment(repo.env), warnings))
+    warnings += [f"the transcript of {each.id} is empty." for each in sessions if not each.events]
+    return sessions
+
+
+def recent_events(repo: Repo) -> list[Event]:
+    """Of the running sessions, and the latest here. A secret that they show is one in what is typed, too."""
+    found = {stored.id: stored for stored in (*agents.in_environment(repo.env), *agents.near(repo.worktrees)[:_RECENT])}
+    return [event for session in readable(repo, found.values(), []) for event in session.events]
+
+
+def readable(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:
+    for stored in found:
+        try:
+            yield stored.read() if whole else read(repo, stored)
+        except (ProvenanceError, OSError) as error:
+            warnings.append(str(error))

@@ -1,0 +1,63 @@
+"""Decides which sessions a change belongs to: by what they did, never by which one is the latest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from git_provenance.git.changes import Change
+from git_provenance.matching.edit_search import LINES, SHARE
+from git_provenance.matching.line_credit import Credit, Line, telling_lines
+from git_provenance.matching.timeline import Timeline
+
+
+@dataclass
+class Match:
+    timeline: Timeline
+    matched_by: str  # explicit, env or edits
+    credit: Credit
+
+
+def named(timelines: Sequence[Timeline], matched_by: str = "explicit") -> list[Match]:
+    """Sessions that belong whatever they wrote. A line that several wrote goes to the last of them."""
+    matches = [Match(timeline, matched_by, _unclaimed(timeline, [])) for timeline in timelines]
+    for line in {line for match in matches for line in match.credit.lines}:
+        writers = [match.credit.lines for match in matches if line in match.credit.lines]
+        for lines in sorted(writers, key=lambda lines: lines[line].time or 0)[:-1]:
+            del lines[line]
+    return matches
+
+
+def by_content(change: Change, running: Sequence[Timeline], others: Sequence[Timeline], subject: str) -> list[Match]:
+    """`running` are the sessions named in the environment; `others` come newest first."""
+    # When one agent has started another, both are in the environment, but only one is committing.
+    makers = [timeline for timeline in running if timeline.pending_call()] or list(running)
+    matches = named(makers, "env")
+    others = [timeline for timeline in (*running, *others) if timeline not in makers]
+    if caller := next((t for t in others if (t.call if change.commit else t.pending_call(subject))), None):
+        matches.append(Match(caller, "edits", _unclaimed(caller, matches)))
+        others.remove(caller)
+    telling = telling_lines(change)
+    while others:
+        # Each line counts once, so a fork does not match on what it copied from its parent.
+        left = telling - {line for match in matches for line in match.credit.lines}
+        best = max(others, key=lambda timeline: len(left & timeline.credit.lines.keys()))
+        others.remove(best)
+        if _wrote_enough(best, left, telling):
+            matches.append(Match(best, "edits", _unclaimed(best, matches)))
+    return matches
+
+
+def _wrote_enough(timeline: Timeline, left: set[Line], telling: set[Line]) -> bool:
+    hits = {line: timeline.credit.lines[line] for line in left & timeline.credit.lines.keys()}
+    if len(hits) >= min(LINES, max(1, SHARE * len(telling))):
+        return True
+    # A small part of a large commit: work not committed before, and most of what others leave unexplained.
+    recent = set(timeline.events[timeline.start :])
+    return left != telling and 2 * sum(edit in recent for edit in hits.values()) > len(left)
+
+
+def _unclaimed(timeline: Timeline, matches: Sequence[Match]) -> Credit:
+    lines = timeline.credit.lines.items()
+    free = {line: edit for line, edit in lines if not any(line in match.credit.lines for match in matches)}
+    return Credit(free, timeline.credit.spent)

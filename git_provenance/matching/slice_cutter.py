@@ -1,0 +1,133 @@
+"""Cuts a matched session down to the events behind one commit."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+from git_provenance.core.session import Event, Slice, is_inside
+from git_provenance.core.shell_lines import steps
+from git_provenance.git.changes import Change
+from git_provenance.matching import code_drift
+from git_provenance.matching.session_match import Match
+from git_provenance.matching.timeline import Timeline
+from git_provenance.matching.workspace import Workspace
+from git_provenance.store import purged_sessions
+
+_TURNS_BACK = 12  # the goal may be several "yes" and "try again" before the first edit
+_EVENTS_BACK = 300  # about 1.5 MB of transcript
+_NAME = re.compile(r"[A-Za-z_]\w{3,}")
+
+
+def cut(match: Match) -> Slice:
+    timeline = match.timeline
+    events, start, end, change = timeline.events, timeline.start, timeline.end, timeline.change
+    credited = Counter(edit for edit in match.credit.lines.values() if edit not in match.credit.spent)
+    first = next((n for n, event in enumerate(events[:start]) if event in credited), start)
+    foreign = _foreign(timeline)
+    before, earlier, own, closing = (
+        [event for event in part if event not in foreign]
+        for part in (events[:first], events[first:start], events[start:end], _closing(timeline))
+    )
+    turns, whole = reach(before)
+    earlier = outline(before[turns:whole]) + before[whole:] + earlier
+    piece = Slice(earlier, own, closing, dict(credited), frozenset(change.files))
+    piece.size = sum(len(file.added) + len(file.removed) for file in change.files.values())
+    piece.vocabulary = _vocabulary(change)
+    piece.root = timeline.workspace.root
+    piece.unexplained = code_drift.unexplained(timeline, piece.work)
+    piece.left_out, piece.unstaged = code_drift.left_out(timeline, events[:end], piece.work)
+    piece.base_changes = partial(code_drift.base_changes, timeline)
+    following = next((event.at for event in events[end:] if not event.source), float("inf"))
+    piece.gap = max((line for line in timeline.session.gaps if line < following), default=0)
+    piece.no_verify = bool(timeline.call and timeline.call.args.no_verify)
+    return piece
+
+
+def reach(before: Sequence[Event]) -> tuple[int, int]:
+    """How far a slice reaches back into what came before its work: in outline, and in full."""
+    prompts = [n for n, event in enumerate(before) if event.kind == "prompt"]
+    turns = prompts[-_TURNS_BACK:][0] if prompts else len(before)
+    return turns, max(turns, len(before) - _EVENTS_BACK)
+
+
+def outline(events: Sequence[Event]) -> list[Event]:
+    """Of each turn: what was asked, its last change to code, and how it ended."""
+    kept: dict[tuple[int, str], Event] = {}
+    turn = 0
+    for event in events:
+        turn += event.kind == "prompt"
+        if event.kind == "prompt" or event.changes_code:
+            kept[turn, event.kind] = event
+        if event.kind not in ("usage", "context"):
+            kept[turn, "last"] = event
+    wanted = set(kept.values())
+    return [event for event in events if event in wanted]
+
+
+def about_this_repository(timeline: Timeline) -> list[Event]:
+    """The whole session, without what must stay out of any record here."""
+    foreign = _foreign(timeline)
+    return [event for event in timeline.events if event not in foreign]
+
+
+def turn_is_over(timeline: Timeline) -> bool:
+    """Whether the session has gone on to something else since the commit."""
+    return timeline.end + len(_closing(timeline)) < len(timeline.events)
+
+
+def _foreign(timeline: Timeline) -> set[Event]:
+    return {*_other_repositories(timeline.events, timeline.workspace), *_purged(timeline)}
+
+
+def _purged(timeline: Timeline) -> Iterator[Event]:
+    """The words behind purged records, which reaching back would otherwise quote again."""
+    spans, at = purged_sessions.spans(timeline.repo.state, timeline.session.id), 0
+    for event in timeline.events if spans else ():
+        at = at if event.source else event.at
+        if not event.is_edit and any(first <= at <= last for first, last in spans):
+            yield event
+
+
+def _closing(timeline: Timeline) -> list[Event]:
+    """What the agent said after its own commit, until anything else began."""
+    rest = timeline.events[timeline.end :] if timeline.call else []
+    later_calls = {call.event for call in timeline.calls}
+    stops = (
+        n for n, e in enumerate(rest) if e.kind == "prompt" or e in later_calls or (e.is_edit and is_inside(e.path))
+    )
+    return rest[: next(stops, len(rest))]
+
+
+def _other_repositories(events: Sequence[Event], workspace: Workspace) -> Iterator[Event]:
+    """The turns that worked elsewhere and never here."""
+
+    def places(event: Event) -> list[bool]:
+        if event.kind == "command":
+            here = [workspace.contains(s.cwd, event.cwd) for s in steps(event.text) if s.program != "cd"]
+            named = workspace.root in event.text or (
+                event.cwd.startswith("..") and posixpath.basename(workspace.root) in event.text
+            )
+            return [*here, True] if named else here
+        if event.kind == "edit" and not re.search(r"/\.\w+/(?:plans|projects)/", event.path):  # the agent's notes
+            return [is_inside(event.path)]
+        # Reading a file elsewhere is background, unless the agent itself is elsewhere.
+        return (
+            [is_inside(event.path)]
+            if event.kind == "read" and (is_inside(event.path) or not is_inside(event.cwd))
+            else []
+        )
+
+    bounds = [0, *(n for n, event in enumerate(events) if event.kind == "prompt"), len(events)]
+    for start, end in pairwise(bounds):
+        if {inside for event in events[start:end] for inside in places(event)} == {False}:
+            yield from events[start:end]
+
+
+def _vocabulary(change: Change) -> frozenset[str]:
+    texts = (text for file in change.files.values() for text in (file.path, *file.added.values(), *file.removed))
+    return frozenset(_NAME.findall("\n".join(texts).lower()))

@@ -1,0 +1,1 @@
+"""What the reading commands know, before it is put into words."""

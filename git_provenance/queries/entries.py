@@ -1,0 +1,112 @@
+"""A commit with its records, and the totals over many."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from git_provenance.core.record import STATUSES, Record, known_part, worst_status
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.trailers import record_ids_in
+from git_provenance.recording import lookup
+from git_provenance.store.note_text import Note
+
+RECORDS = 50  # of one commit, that a view spells out; the status and the findings cover all
+# How agents sign a commit when git-provenance is not installed. A person may be called Claude, so by address.
+_SIGNED = re.compile(
+    r"^Co-authored-by: *([^<\n]{1,60}?) *<(?:noreply@anthropic\.com|(?:noreply|codex)@openai\.com"
+    r"|cursoragent@cursor\.com|(?:noreply|aider)@aider\.chat|(?:\d+\+)?copilot@users\.noreply\.github\.com)>",
+    re.I | re.M,
+)
+_AGENT = re.compile(r"^Agent: (.{1,60}?)(?: \(.*\))?$", re.M)
+_DOES_NOT_HOLD = "a record says that the tests passed, but holds no passing run"
+
+
+@dataclass
+class Entry:
+    commit: Commit
+    records: list[Record]  # their known parts, without tombstones
+    absent: list[str]  # the ids that its trailers name and no note holds
+    purged: bool
+    problems: list[str]
+
+    @classmethod
+    def of(cls, commit: Commit, note: Note) -> Entry:
+        records = [known_part(record) for record in note.records if record.get("purged") is not True]
+        problems = list(dict.fromkeys(note.problems))
+        for layer in (record["verification"] for record in records if "verification" in record):
+            runs = ((check.get("kind"), check.get("result")) for check in layer.get("checks", []))
+            if layer.get("status") == "passed" and ("test", "passed") not in runs:
+                layer["status"] = "unknown"
+                problems.append(_DOES_NOT_HOLD)
+        held = {record["id"] for record in note.records}
+        absent = [name for name in record_ids_in(commit.message) if name not in held]
+        return cls(commit, records, absent, len(records) < len(note.records), problems)
+
+    @cached_property
+    def agents(self) -> list[str]:
+        """By its records or, failing those, by its message."""
+        names = [record["agent"].get("name", "") for record in self.records if "agent" in record]
+        names = names or (_AGENT.findall(self.commit.message) if self.absent or self.purged else [])
+        return list(dict.fromkeys(filter(None, names or _SIGNED.findall(self.commit.message))))
+
+    @cached_property
+    def status(self) -> str | None:
+        """That of its tests; `missing` if an agent's commit has no record; None if there is nothing to say."""
+        if not self.records:
+            return "missing" if self.absent or (self.agents and not self.purged) else None
+        status = worst_status(self.records)
+        # The record that cannot be seen may be the one that failed.
+        return "unknown" if status == "passed" and (self.absent or self.problems) else status
+
+
+@dataclass
+class Totals:
+    commits: int = 0
+    agent_commits: int = 0
+    recorded_commits: int = 0
+    statuses: dict[str, int] = field(default_factory=lambda: dict.fromkeys((*STATUSES, "missing"), 0))
+    agents: Counter[str] = field(default_factory=Counter)
+    lines: dict[str, int] = field(default_factory=lambda: {"added": 0, "by_agent": 0})
+    tokens: dict[str, int] = field(default_factory=lambda: {"input": 0, "cached": 0, "output": 0})
+    duration_s: int = 0
+
+
+def read(repo: Repo, commits: Sequence[Commit], stored: dict[str, Note] | None = None) -> list[Entry]:
+    notes = lookup.read_many(repo, commits, stored)
+    entries = [Entry.of(commit, notes[commit.id]) for commit in commits]
+    if not (absent := {name for entry in entries for name in entry.absent}):
+        return entries
+    from git_provenance.store import removals
+
+    gone = removals.purged_ids(repo, absent)
+    for entry in entries:
+        entry.purged |= not gone.isdisjoint(entry.absent)
+        entry.absent = [name for name in entry.absent if name not in gone]
+    return entries
+
+
+def totals(entries: Iterable[Entry]) -> Totals:
+    found, seen = Totals(), set()
+    for entry in entries:
+        found.commits += 1
+        found.agent_commits += bool(entry.agents)
+        found.recorded_commits += bool(entry.records)
+        found.agents.update(entry.agents)
+        if entry.status:
+            found.statuses[entry.status] += 1
+        added = max((record.get("lines", {}).get("added", 0) for record in entry.records), default=0)
+        by_agent = sum(record.get("lines", {}).get("by_agent", 0) for record in entry.records)
+        found.lines["added"] += added
+        found.lines["by_agent"] += min(added, by_agent)
+        for record in entry.records:
+            if record["id"] not in seen:  # a cherry-pick repeats the record, not the work
+                seen.add(record["id"])
+                process = record.get("process", {})
+                found.duration_s += process.get("duration_s", 0)
+                for name in found.tokens:
+                    found.tokens[name] += process.get("tokens", {}).get(name, 0)
+    return found

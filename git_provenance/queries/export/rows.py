@@ -1,0 +1,98 @@
+"""A commit's records as table rows. Every row has every column, and no key comes from the data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from git_provenance.core.record import Check, LineRange, Record, worst_status
+from git_provenance.matching.line_ranges import bounds
+from git_provenance.queries.entries import Entry
+from git_provenance.queries.export.times import utc
+
+Row = dict[str, Any]
+
+
+def rows(entry: Entry, repository: str) -> Iterator[Row]:
+    commit = entry.commit
+    about = {
+        "repository": repository,
+        "commit": commit.id,
+        "subject": commit.subject,
+        "authored_at": utc(commit.authored),
+        "committed_at": utc(commit.committed),
+        "commit_status": entry.status,
+    }
+    for record in entry.records:
+        yield about | _identity(record) | _words(record) | _evidence(record) | _work(record)
+
+
+def spans(ranges: Iterable[LineRange]) -> list[dict[str, int]]:
+    """Without those that are no range of lines."""
+    return [{"start_line": first, "end_line": last} for first, last in map(bounds, ranges) if 1 <= first <= last]
+
+
+def _identity(record: Record) -> Row:
+    agent, session = record.get("agent", {}), record.get("session", {})
+    return {
+        "record_id": record["id"],
+        "revision": record.get("revision"),
+        "source": record.get("source", "git-provenance"),
+        "agent": agent.get("name"),
+        "agent_version": agent.get("version"),
+        "model": next(iter(agent.get("models", [])), None),
+        "models": agent.get("models", []),
+        "session_id": session.get("id"),
+        "matched_by": session.get("matched_by"),
+        "started_at": utc(session.get("started")),
+        "ended_at": utc(session.get("ended")),
+    }
+
+
+def _words(record: Record) -> Row:
+    intent = record.get("intent", {})
+    return {
+        "goal": intent.get("goal", {}).get("text"),
+        "prompts": [prompt["text"] for prompt in intent.get("prompts", []) if "text" in prompt],
+        "reasoning": [_fields(reason, "kind", "text", "by", "how") for reason in record.get("reasoning", [])],
+        "open": [todo["text"] for todo in record.get("open", []) if "text" in todo],
+    }
+
+
+def _evidence(record: Record) -> Row:
+    verification = record.get("verification", {})
+    return {
+        "status": worst_status([record]) if "status" in verification else "unknown",
+        "checks": [_check(check) for check in verification.get("checks", [])],
+        "claims": [_fields(claim, "text", "backed") for claim in verification.get("claims", [])],
+        "reviews": [_fields(review, "reviewer", "verdict") for review in verification.get("reviews", [])],
+        "flags": [flag["kind"] for flag in verification.get("flags", []) if "kind" in flag],
+        "edited_after": verification.get("edited_after", []),
+    }
+
+
+def _check(check: Check) -> Row:
+    counts = _fields(check.get("counts", {}), "passed", "failed", "skipped")
+    return _fields(check, "kind", "command", "result", "runs") | {"failed_runs": check.get("failed_runs", 0)} | counts
+
+
+def _work(record: Record) -> Row:
+    process, lines = record.get("process", {}), record.get("lines", {})
+    files = lines.get("files", {})
+    return {
+        "lines_added": lines.get("added"),
+        "lines_by_agent": lines.get("by_agent"),
+        "ranges": [{"path": path, **span} for path in files for span in spans(files[path])],
+        "files_read": process.get("files_read", []),
+        "files_written": process.get("files_written", []),
+        "commands": process.get("commands"),
+        "duration_s": process.get("duration_s"),
+        **{f"tokens_{kind}": process.get("tokens", {}).get(kind) for kind in ("input", "cached", "output")},
+        "tools": [{"name": name, "calls": calls} for name, calls in process.get("tools", {}).items()],
+        "skills": process.get("skills", []),
+        "redactions": sum(record.get("redactions", {}).values()),
+    }
+
+
+def _fields(item: Mapping[str, object], *keys: str) -> Row:
+    return {key: item.get(key) for key in keys}

@@ -1,0 +1,47 @@
+"""Tells a record that was not fetched from one that was not published."""
+
+from __future__ import annotations
+
+from git_provenance.git import notes_refs, remotes
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.trailers import record_ids_in
+from git_provenance.store import notes_tree
+from git_provenance.store.removals import purged_ids
+
+
+def explain(repo: Repo, commit: Commit) -> str:
+    start = f"{commit.id[:7]} names a record that is"
+    if is_purged(repo, commit):
+        return f"the record of {commit.id[:7]} was purged."
+    if not (known := remotes.names(repo)):
+        return f"{start} not here, and there is no remote to fetch it from. It is in the clone that made the commit."
+    branches = repo.run("for-each-ref", "--format=%(refname)", f"--contains={commit.id}", "refs/remotes").split()
+    having = [name for name in known if any(ref.startswith(f"refs/remotes/{name}/") for ref in branches)]
+    usual = remotes.default(repo) or known[0]
+    remote = remotes.named(repo, usual if usual in having or not having else having[0])
+    sync = f"`git provenance sync {remote.label}`"
+    if not _is_current(repo, remote):
+        return f"{start} not fetched. {sync} fetches it; after `git provenance init`, so does a plain `git fetch`."
+    return (
+        f"{start} not published: {remote.label} did not have it at the last fetch. "
+        f"Ask the commit's author to run {sync}, then run that here."
+    )
+
+
+def is_purged(repo: Repo, commit: Commit) -> bool:
+    ids = set(record_ids_in(commit.message))
+    return bool(ids) and purged_ids(repo, ids) == ids
+
+
+def _is_current(repo: Repo, remote: remotes.Remote) -> bool:
+    """Whether we have asked this remote for its records since commits last came in."""
+    fetch_head, asked = repo.git_dir / "FETCH_HEAD", repo.state / "asked" / remote.key
+    fetched_at = fetch_head.stat().st_mtime if fetch_head.exists() else 0
+    if asked.exists() and asked.stat().st_mtime >= fetched_at:
+        return True
+    if not fetched_at or remote.refspec not in remotes.refspecs(repo, remote.address, "fetch"):
+        return False
+    if remote.fetched() in notes_tree.tips(repo):  # `git pull origin main` leaves the configured refspecs out
+        return notes_refs.RECORDS_REF.encode() in fetch_head.read_bytes()
+    launcher = repo.state / "launcher"  # as old as the refspec
+    return not launcher.exists() or launcher.stat().st_mtime <= fetched_at

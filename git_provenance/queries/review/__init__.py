@@ -1,0 +1,1 @@
+"""What `review` and `audit` know about a range of commits."""

@@ -1,0 +1,75 @@
+"""Which commits are under review, and the policy that they are held to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from git_provenance.core import settings
+from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.settings import Settings, SettingsError
+from git_provenance.git.repository import Commit, Repo
+
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_POLICY_LIMIT = 256 * 1024
+
+
+@dataclass
+class Span:
+    name: str
+    base: str | None  # None for a whole history
+    head: str
+    commits: list[Commit]  # oldest first
+
+
+def resolve(repo: Repo, typed: str | None) -> Span:
+    """`BASE..HEAD`, or one revision, which stands for what it adds to the default branch."""
+    typed = (typed or "HEAD").replace("...", "..")  # a forge's three dots list the same commits as git's two
+    if ".." in typed:
+        base, _, head = typed.partition("..")
+        return between(repo, base or "HEAD", head or "HEAD")
+    if typed.endswith("^!"):
+        commit = repo.commit(typed[:-2])
+        return between(repo, f"{typed[:-2]}^" if commit.parents else None, typed[:-2])
+    return between(repo, _trunk(repo, typed), typed)
+
+
+def between(repo: Repo, base: str | None, head: str) -> Span:
+    name = f"{base}..{head}" if base else head
+    start, end = base and repo.commit(base).id, repo.commit(head).id
+    commits = repo.log("--topo-order", "--reverse", end, *([f"^{start}"] if start else []))
+    edge = shallow_edge(repo)
+    if any(commit.id in edge and "\nparent " in _header(repo, commit) for commit in commits):
+        raise UsageError(f"this clone is too shallow to hold all of {name}. Run `git fetch --unshallow` first.")
+    return Span(name, start, end, commits)
+
+
+def shallow_edge(repo: Repo) -> set[str]:
+    """The commits where a shallow clone ends."""
+    path = repo.common_dir / "shallow"
+    return set(path.read_text().split()) if path.is_file() else set()
+
+
+def policy(repo: Repo, span: Span) -> Settings:
+    """From the base, so that a branch cannot loosen the rules that it is judged by."""
+    name = f"{span.base or span.head}:{settings.FILE}"
+    try:
+        if (data := repo.blobs([name], _POLICY_LIMIT).get(name, b"")) is None:
+            raise SettingsError(f"it must be at most {_POLICY_LIMIT // 1024} kB")
+        found = settings.parse(data)
+    except SettingsError as error:
+        raise ProvenanceError(f"the policy comes from {name[:7]}, the base of {span.name}. There, {error}") from None
+    found.state = repo.state
+    return found
+
+
+def _header(repo: Repo, commit: Commit) -> str:
+    return repo.run("cat-file", "commit", commit.id).partition("\n\n")[0]
+
+
+def _trunk(repo: Repo, head: str) -> str | None:
+    own = repo.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", head)
+    for name in _TRUNKS:
+        full = repo.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", name)
+        if full and full != own:
+            return full.removeprefix("refs/remotes/").removeprefix("refs/heads/")
+    return None

@@ -1,0 +1,19 @@
+"""What `log --grep` looks at in a record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from git_provenance.core.record import Record
+
+
+def words(record: Record) -> Iterator[tuple[str, str]]:
+    """Each text with its label."""
+    intent, verification = record.get("intent", {}), record.get("verification", {})
+    yield "goal", intent.get("goal", {}).get("text", "")
+    yield from (("then", prompt.get("text", "")) for prompt in intent.get("prompts", []))
+    yield from ((reason.get("kind", "reason"), reason.get("text", "")) for reason in record.get("reasoning", []))
+    for check in verification.get("checks", []):
+        yield from (("check", text) for text in (check.get("command", ""), *check.get("failing", [])))
+    yield from (("claim", claim.get("text", "")) for claim in verification.get("claims", []))
+    yield from (("open", todo.get("text", "")) for todo in record.get("open", []))

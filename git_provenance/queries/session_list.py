@@ -1,0 +1,52 @@
+"""A line's worth about each session, to choose one by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from git_provenance.agents.base import Stored
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import format_time, is_inside
+from git_provenance.git import changes, settings_file
+from git_provenance.git.repository import Repo
+from git_provenance.layers.prompts import gist, is_trivial
+from git_provenance.recording.pipeline import Recorder
+from git_provenance.scrub.session_scrubber import SessionScrubber
+
+
+@dataclass
+class Overview:
+    id: str
+    agent: str
+    updated: str
+    prompt: str
+    uncommitted_lines: int
+
+
+def describe(repo: Repo, found: Iterable[Stored], limit: int, *, everywhere: bool = False) -> list[Overview]:
+    """The first few that worked in this repository or, with `everywhere`, in any."""
+    return list(islice(_describe(repo, found, everywhere), limit))
+
+
+def _describe(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator[Overview]:
+    change, policy = changes.uncommitted(repo), settings_file.load_settings(repo)
+    for stored in found:
+        try:
+            timeline = Recorder(repo).timeline(stored.read(), change)
+        except (ProvenanceError, OSError):
+            continue
+        places = {place for event in timeline.events for place in (event.cwd, *filter(None, [event.path]))}
+        if not (
+            everywhere
+            or any(is_inside(p) or f"{p}/".startswith(tuple(f"{w}/" for w in repo.worktrees)) for p in places)
+        ):
+            continue
+        prompts = [event.text for event in timeline.events if event.kind == "prompt"]
+        first = next((text for text in prompts if not is_trivial(text)), prompts[0] if prompts else "")
+        gate = SessionScrubber(timeline.events, policy, timeline.workspace.root)
+        written = sum(number > 0 for _, number in timeline.credit.lines)
+        yield Overview(
+            stored.id, stored.agent.NAME, format_time(int(stored.modified)), gist(gate.text(first), 200), written
+        )

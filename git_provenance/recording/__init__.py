@@ -1,0 +1,1 @@
+"""Makes records, finishes them, finds them again and carries them across rewrites."""

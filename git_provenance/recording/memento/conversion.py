@@ -1,0 +1,67 @@
+"""Memento's entries as records. It keeps words and no tool results, so these have no verification at all."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import cast
+
+from git_provenance.core.record import FORMAT, Reason, Record, record_id, without_empty
+from git_provenance.core.session import Event, Slice, format_time, parse_time
+from git_provenance.core.settings import Settings
+from git_provenance.core.text import shorten
+from git_provenance.layers.intent import intent
+from git_provenance.layers.prose import blocks
+from git_provenance.layers.reasoning import reasoning
+from git_provenance.recording.memento.note_parser import Entry
+from git_provenance.scrub.session_scrubber import SessionScrubber
+
+_NAME, _POINT, _POINTS = 80, 300, 5
+
+
+def records(commit: str, entries: list[Entry], parent: list[Entry], policy: Settings, root: str) -> list[Record]:
+    """One for each session. `parent` holds the entries of the commit before."""
+    gate = SessionScrubber((event for entry in entries for event in entry.events), policy, root)
+    found = []
+    for session, entry in {entry.session: entry for entry in entries}.items():
+        said, before = _events(entries, session, summary=False), _events(parent, session, summary=False)
+        # Each note repeats its session from the start. What the parent's note holds was about the parent.
+        known = len(before) if len(before) < len(said) else 0
+        piece = gate.slice(Slice(said[:known], said[known:], [], {}, frozenset()))
+        summary = [point for event in _events(entries, session, summary=True) for point in _points(gate.event(event))]
+        when = parse_time(entry.captured)
+        record = {
+            "source": "memento",
+            "agent": {"name": shorten(gate.text(entry.provider), _NAME)},
+            "session": {"id": shorten(gate.text(session), _NAME), "matched_by": "explicit"},
+            "intent": intent(piece),
+            "reasoning": summary + reasoning(piece),
+        }
+        head = {"provenance": FORMAT, "id": record_id(session, "memento", [commit]), "revision": 1}
+        captured = {"at": format_time(when) if when and 0 < when < 2**36 else "", "commit": commit}
+        found.append(cast(Record, without_empty(head | {"captured": captured} | _uncited(gate.strings(record)))))
+    return found
+
+
+def _events(entries: Sequence[Entry], session: str, *, summary: bool) -> list[Event]:
+    """Of the session's latest entry, since an amend adds a longer one."""
+    return next((e.events for e in reversed(entries) if e.session == session and e.is_summary == summary), [])
+
+
+def _points(summary: Event) -> list[Reason]:
+    """The reasons in a model's summary or, if it gives none, its first statements."""
+    found = reasoning(Slice([], [summary], [], {}, frozenset()))
+    if not found:
+        texts = [block.text for block in blocks(summary.text) if len(block.text.split()) > 7]
+        found = [{"kind": "decision", "text": shorten(text, _POINT), "by": "agent"} for text in texts]
+    return [reason | {"how": "summarised"} for reason in found[:_POINTS]]
+
+
+def _uncited(record: dict[str, object]) -> dict[str, object]:
+    """`show --at` needs a slice, which these records lack, so they offer no positions."""
+
+    def strip(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: strip(item) for key, item in value.items() if key != "at"}
+        return [*map(strip, value)] if isinstance(value, list) else value
+
+    return {key: strip(value) for key, value in record.items()}

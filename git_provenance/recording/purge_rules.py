@@ -1,0 +1,36 @@
+"""What has been purged in this clone: records, sessions and strings."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from git_provenance.core.record import Record, digest
+from git_provenance.git.repository import Repo
+from git_provenance.scrub.fingerprints import Fingerprints
+from git_provenance.store import free_text, purged_sessions
+from git_provenance.store.removals import Ledger
+
+
+class PurgeRules:
+    def __init__(self, repo: Repo) -> None:
+        self.repo, self.ledger, self.prints = repo, Ledger(repo.state), Fingerprints(repo.state)
+        # A sweep meets each record many times. By how many strings were purged then, and its digest.
+        self._harmless: set[tuple[int, str]] = set()
+
+    def slipped_through(self, record: Record) -> bool:
+        """Whether it holds something purged that the ledger does not know it holds."""
+        rest = self.ledger.apply(record)
+        return not rest.get("purged") and (bool(self._purged_session(rest)) or self._without_strings(rest) != rest)
+
+    def _without_strings(self, record: Record) -> Record:
+        if not self.prints or (key := (len(self.prints), digest(record))) in self._harmless:
+            return record
+        if (clean := cast(Record, free_text.changed(record, self.prints.replace))) == record:
+            self._harmless.add(key)
+        return clean
+
+    def _purged_session(self, record: Record) -> str:
+        session = record.get("session")
+        name = session.get("id") if isinstance(session, dict) else None
+        whole = isinstance(name, str) and purged_sessions.WHOLE in purged_sessions.spans(self.repo.state, name)
+        return purged_sessions.session_hash(name or "") if whole else ""

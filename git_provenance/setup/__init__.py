@@ -1,0 +1,1 @@
+"""`init`, `uninstall` and `doctor`: our hooks in git and in agents' settings."""

@@ -1,0 +1,150 @@
+"""Puts our hooks into an agent's own settings for this project, and takes out only those."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from git_provenance import agents
+from git_provenance.agents.values import as_list
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.files import write_whole
+from git_provenance.core.shipped_files import read_shipped
+from git_provenance.core.text import decode_file
+from git_provenance.git.repository import Repo
+from git_provenance.handoff import handoff_files
+from git_provenance.setup import commented_json
+from git_provenance.setup.agent_dialects import DIALECTS, MARK, Dialect, entry
+
+_AGENTS_MD = "AGENTS.md"
+_TAKE_COMMENTS = ("gemini",)  # the others would not run hooks from a file that has any
+
+
+def install(repo: Repo, agent: str) -> Iterator[str]:
+    dialect = DIALECTS[agent]
+    path = repo.top / dialect.file
+    is_new = not path.exists()
+    if dialect.is_plugin:
+        if not (is_new or _has_ours(path)):
+            raise ProvenanceError(f"{path} is not our plugin, so it was left alone. Rename it first.")
+        write_whole(path, read_shipped("opencode.js").encode())
+    else:
+        document = _load(path, dialect)
+        in_order = dict.fromkeys(document)  # `hooks` keeps its place even if it holds only ours
+        document = _without_ours(document, dialect)
+        if dialect.context_key:
+            document.setdefault("version", 1)
+        for event in dialect.events:
+            document.setdefault("hooks", {}).setdefault(event, []).append(entry(agent, event))
+        _save(path, in_order | document)
+    if is_new:
+        _exclude(repo, dialect.file)
+    yield f"Added hand-off hooks to {dialect.file}."
+    if dialect.advice:
+        yield dialect.advice
+
+
+def survey(repo: Repo) -> Iterator[str]:
+    """The agents that have worked here or are installed, and what each still needs."""
+    used = {stored.agent.NAME for stored in agents.near(repo.worktrees)}
+    lines = []
+    for name, dialect in DIALECTS.items():
+        if _has_ours(repo.top / dialect.file):
+            lines.append(f"Found {dialect.agent}: its hooks are in {dialect.file}.")
+        elif dialect.agent in used or shutil.which(dialect.program):
+            gain = "its commits get no record until you" if dialect.skips_git_hooks else "for automatic hand-offs,"
+            lines.append(f"Found {dialect.agent}: {gain} run `git provenance init --agent {name}`.")
+    for other in sorted(used - {dialect.agent for dialect in DIALECTS.values()}):
+        lines.append(f"Found {other}: for a hand-off routine in {_AGENTS_MD}, run `git provenance init --agents-md`.")
+    yield from lines or [f"Found no agent yet. `git provenance init --agent NAME` sets up {', '.join(DIALECTS)}."]
+
+
+def add_routine(repo: Repo) -> Iterator[str]:
+    handoff_files.write_block(repo, _AGENTS_MD, read_shipped("routine.md"))
+    yield f"Added a start-of-session and end-of-session routine to {_AGENTS_MD}."
+
+
+def uninstall(repo: Repo) -> Iterator[str]:
+    for dialect in DIALECTS.values():
+        if _has_ours(path := repo.top / dialect.file):
+            document = {} if dialect.is_plugin else _without_ours(_load(path, dialect), dialect)
+            # A flat file always has a version, which alone is nothing to keep.
+            is_empty = not document or (dialect.context_key and document.keys() == {"version"})
+            if not dialect.is_plugin and (not is_empty or path.is_symlink() or _has_comments(path)):
+                _save(path, document)
+            else:
+                _delete(repo, dialect.file)
+            yield f"Removed our hooks from {dialect.file}."
+    if handoff_files.remove_block(repo, _AGENTS_MD):
+        yield f"Removed our routine from {_AGENTS_MD}."
+
+
+def _has_ours(path: Path) -> bool:
+    return path.is_file() and MARK in decode_file(path.read_bytes())
+
+
+def _has_comments(path: Path) -> bool:
+    text, _ = handoff_files.read(path)
+    return commented_json.without_comments(text) != text
+
+
+def _delete(repo: Repo, name: str) -> None:
+    (repo.top / name).unlink()
+    _include(repo, name)
+    for folder in (repo.top / parent for parent in Path(name).parents[:-1]):
+        if not folder.is_symlink() and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def _load(path: Path, dialect: Dialect) -> dict[str, Any]:
+    text = handoff_files.read(path)[0].removeprefix("\ufeff")
+    if dialect.program in _TAKE_COMMENTS:
+        text = commented_json.without_comments(text)
+    try:
+        document = json.loads(text if text.strip() else "{}")
+    except (ValueError, RecursionError) as error:
+        raise ProvenanceError(f"{path} is not valid JSON ({error}), so it was left alone. Correct it first.") from None
+    hooks = document.get("hooks", {}) if isinstance(document, dict) else None
+    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in dialect.events):
+        raise ProvenanceError(f"{path} does not have lists of hooks under `hooks`, so it was left alone.")
+    return dict(document)
+
+
+def _without_ours(document: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
+    hooks = document.get("hooks", {})
+    for event in [event for event in dialect.events if MARK in json.dumps(hooks.get(event))]:
+        for group in [group for group in hooks[event] if isinstance(group, dict) and MARK in json.dumps(group)]:
+            group["hooks"] = [hook for hook in as_list(group.get("hooks")) if MARK not in json.dumps(hook)]
+            if not group["hooks"]:
+                hooks[event].remove(group)
+        if not hooks[event]:
+            del hooks[event]
+        if not hooks:
+            del document["hooks"]
+    return document
+
+
+def _save(path: Path, document: dict[str, Any]) -> None:
+    text, codec = handoff_files.read(path)
+    handoff_files.save(path, commented_json.rewritten(text, document), codec)
+
+
+def _exclude(repo: Repo, name: str) -> None:
+    """A file of ours should not end up in the agent's next `git add -A`."""
+    if repo.ask("check-ignore", "--quiet", name) is None:
+        path = repo.common_dir / "info" / "exclude"
+        old = path.read_bytes() if path.exists() else b""
+        write_whole(path, old + (b"\n" if old[-1:] not in b"\n" else b"") + _exclusion(name))
+
+
+def _include(repo: Repo, name: str) -> None:
+    path = repo.common_dir / "info" / "exclude"
+    if path.exists() and _exclusion(name) in (old := path.read_bytes()):
+        write_whole(path, old.replace(_exclusion(name), b""))
+
+
+def _exclusion(name: str) -> bytes:
+    return f"# git-provenance\n/{name}\n".encode()

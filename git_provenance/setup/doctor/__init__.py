@@ -1,0 +1,43 @@
+"""Looks for what would stop records being made, kept or shared. Uses no network."""
+
+from __future__ import annotations
+
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.git.repository import Repo
+from git_provenance.setup.doctor import install_checks, record_checks, remote_checks, transcript_checks
+from git_provenance.setup.doctor.finding import Finding
+
+# In the order in which their fixes can work: a lock must go before the journal can be stored.
+_CHECKS = {
+    "hooks": install_checks.hooks,
+    "agents": install_checks.agent_sessions,
+    "transcripts": transcript_checks.check,
+    "writable": install_checks.writable,
+    "settings": install_checks.team_settings,
+    "locks": record_checks.locks,
+    "refspecs": remote_checks.check,
+    "refs": record_checks.refs,
+    "journal": record_checks.journal,
+    "drafts": record_checks.waiting_drafts,
+    "publishing": remote_checks.publishing,
+    "trailers": record_checks.trailers,
+}
+
+
+def examine(repo: Repo, *, fix: bool = False) -> list[tuple[str, Finding]]:
+    """Each check's name and findings. With `fix`, the safe repairs are made as they are found."""
+    results = []
+    for name, check in _CHECKS.items():
+        try:
+            findings = list(check(repo))
+        except (ProvenanceError, OSError) as error:
+            findings = [Finding("problem", str(error), "Put that right, then run doctor again.")]
+        for finding in findings:
+            if fix and finding.repair:
+                try:
+                    finding.repair()
+                    finding.status = "fixed"
+                except (ProvenanceError, OSError) as error:
+                    finding.fix, finding.repair = f"The repair failed: {error}", None
+            results.append((name, finding))
+    return results

@@ -1,0 +1,75 @@
+"""Checks on what makes records: hooks, agents and the team's settings."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+
+from git_provenance import agents
+from git_provenance.core import settings, shipped_files
+from git_provenance.core.text import count
+from git_provenance.git import settings_file
+from git_provenance.git.repository import Repo
+from git_provenance.setup import git_hooks
+from git_provenance.setup.doctor.finding import Finding
+
+_INIT = "Run `git provenance init`."
+_ROOM = 64 * 1024  # about what one record takes, in all its files
+
+
+def hooks(repo: Repo) -> Iterator[Finding]:
+    launcher = repo.state / "launcher"
+    if repo.hooks_dir() is None:
+        yield Finding("warning", "core.hooksPath switches hooks off.", "Commit with `git provenance commit`.")
+        return
+    if not launcher.exists():
+        yield Finding("warning", "Not installed, so only `git provenance commit` makes records.", _INIT)
+        return
+    # Hooks in the work tree are the team's files, and changing them is the user's decision.
+    repair = None if git_hooks.hooks_are_committed(repo) else lambda: list(git_hooks.install(repo))
+    script = launcher.read_text(errors="replace")
+    python = found[1] if (found := re.search(r"^python=(.*)$", script, re.M)) else ""
+    if missing := git_hooks.missing(repo):
+        yield Finding("problem", f"Missing, replaced or not executable: {', '.join(missing)}.", _INIT, repair)
+    elif script != shipped_files.read_shipped("launcher").replace("@PYTHON@", python):
+        yield Finding("problem", f"{launcher} is from another version, or damaged.", _INIT, repair)
+    elif not os.access("".join(shlex.split(python)), os.X_OK) and not shutil.which("git-provenance"):
+        yield Finding("problem", f"The hooks run {python}, which is gone.", _INIT, repair)
+    else:
+        yield Finding("ok", f"Installed in {repo.hooks_dir()}.")
+
+
+def agent_sessions(repo: Repo) -> Iterator[Finding]:
+    unreadable: list[str] = []
+    found = agents.near(repo.worktrees, warnings=unreadable)
+    yield from (Finding("warning", problem, "Upgrade git-provenance, or repair that file.") for problem in unreadable)
+    if found:
+        yield Finding("ok", f"Found {count(len(found), 'session')} in or near this repository.")
+    else:
+        yield Finding(
+            "warning",
+            "No agent's session was found for this repository.",
+            "If you moved its folder, set its variable (such as CODEX_HOME), or run `git provenance commit FILE`.",
+        )
+
+
+def writable(repo: Repo) -> Iterator[Finding]:
+    folders = (repo.common_dir, repo.state)
+    if locked := next((folder for folder in folders if folder.exists() and not os.access(folder, os.W_OK)), None):
+        yield Finding(
+            "warning",
+            f"{locked} is read-only here, as in an agent's sandbox, so nothing can be stored.",
+            "Run outside the sandbox, or let it write there. Records and hand-offs catch up from the transcripts.",
+        )
+    elif full := next((f for f in folders if f.exists() and shutil.disk_usage(f).free < _ROOM), None):
+        yield Finding("warning", f"The disk of {full} is full.", "Free some space; records that wait are then stored.")
+
+
+def team_settings(repo: Repo) -> Iterator[Finding]:
+    warnings = settings_file.load_settings(repo).warnings
+    yield from (Finding("warning", warning, "Correct the key, or upgrade git-provenance.") for warning in warnings)
+    if not warnings and (repo.top / settings.FILE).exists():
+        yield Finding("ok", f"{settings.FILE} is valid.")

@@ -1,0 +1,119 @@
+"""Checks on where records are kept: locks, refs, the journal, and the trailers that name them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+from git_provenance import agents
+from git_provenance.core.text import count
+from git_provenance.git import notes_refs
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.repository import Repo
+from git_provenance.git.trailers import record_ids_in
+from git_provenance.queries import missing_records
+from git_provenance.recording import finishing, lookup
+from git_provenance.recording.pipeline import Recorder
+from git_provenance.setup.doctor.finding import Finding
+from git_provenance.store import drafts, note_text, notes_repair, notes_tree
+from git_provenance.store.notes import Store
+
+_STALE_AFTER = 600  # git holds a ref's lock for milliseconds
+_RECENT = 200
+_FIX = "Run `git provenance doctor --fix`."
+
+
+def locks(repo: Repo) -> Iterator[Finding]:
+    root = repo.common_dir
+    ours = [*root.glob(f"{RECORDS_REF}*.lock"), *root.glob(f"{notes_refs.FETCHED_REFS}/**/*.lock")]
+    shared = [path for name in ("packed-refs.lock", "reftable/tables.list.lock") if (path := root / name).exists()]
+    for path in (*ours, *shared):
+        stale = time.time() - path.stat().st_mtime > _STALE_AFTER
+        repair = path.unlink if stale and path in ours else None
+        message = f"{path} {'is stale and ' * stale}blocks writing records."
+        yield Finding("problem" if stale else "warning", message, "If no git is running, delete it.", repair)
+    if not ours and not shared:
+        yield Finding("ok", "None.")
+
+
+def refs(repo: Repo) -> Iterator[Finding]:
+    tip = Store(repo).tip()
+    if tip and not notes_repair.is_whole(repo, tip):
+        fix = "Run `git provenance doctor --fix`, which rebuilds it from what is left and the journal."
+        yield Finding("problem", f"{RECORDS_REF} has lost objects.", fix, lambda: notes_repair.mend(repo, suspect=True))
+        return
+    if tip and not repo.resolve(RECORDS_REF):
+        yield Finding(
+            "problem", f"{RECORDS_REF} is not a commit.", f"Run `git update-ref -d {RECORDS_REF}`, then doctor --fix."
+        )
+    elif not notes_tree.tips(repo):
+        yield Finding("ok", "No records yet.")
+    for ref, tip in notes_tree.tips(repo).items():
+        listed = notes_tree.listing(repo, tip)
+        blobs = notes_tree.contents(repo, (blob for paths in listed.notes.values() for blob in paths.values()))
+        refused = {blob for blob, data in blobs if note_text.bounded(data) is None}
+        if commits := [commit[:7] for commit in listed.notes if refused.intersection(listed.blobs_of(commit))]:
+            yield Finding(
+                "warning",
+                f"{ref} has {count(len(commits), 'note')} too large to read, first on {commits[0]}.",
+                f"Have whoever added it run `git notes --ref=provenance remove {commits[0]}`.",
+            )
+        else:
+            yield Finding("ok", f"{ref} has {count(len(listed.notes), 'note')}.")
+
+
+def journal(repo: Repo) -> Iterator[Finding]:
+    store = Store(repo)
+    names, entries = store.journal.names(), store.journal.everything()
+    stored = notes_tree.holding(
+        repo, [notes_tree.listing(repo, repo.resolve(RECORDS_REF))], {name for _, name in names}
+    )
+    absent = [entry for entry in entries if entry.commit not in stored.get(entry.record["id"], ())]
+
+    def restore() -> None:
+        for entry in absent:
+            store.journal.add(entry.commit, entry.record)
+        store.flush()
+
+    if behind := {(entry.commit, entry.record["id"]) for entry in (*absent, *store.journal.waiting())}:
+        fix = "Run `git provenance doctor --fix`. To remove a record for good, use `git provenance purge`."
+        yield Finding("problem", f"The notes lack {count(len(behind), 'record')} of the journal.", fix, restore)
+    if damaged := len(names) - len(entries):
+        message = f"{count(damaged, 'file')} in {repo.state / 'journal'} cannot be read."
+        yield Finding("warning", message, "If `show` lacks a record, `git provenance attach` makes it again.")
+    if not behind and not damaged:
+        yield Finding("ok", "All of it is in the notes.")
+
+
+def waiting_drafts(repo: Repo) -> Iterator[Finding]:
+    if late := [(draft, made) for draft in drafts.waiting(repo) if (made := finishing.commit_of(repo, draft))]:
+
+        def store() -> None:
+            for draft, made in reversed(late):
+                finishing.settle(repo, draft, made)
+
+        yield Finding("problem", f"The records of {count(len(late), 'commit')} wait as drafts.", _FIX, store)
+
+
+def trailers(repo: Repo) -> Iterator[Finding]:
+    commits = [
+        commit for commit in repo.log(f"-{_RECENT}", "--ignore-missing", "HEAD") if record_ids_in(commit.message)
+    ]
+    notes = lookup.read_many(repo, commits)
+    lacking = [c for c in commits if set(record_ids_in(c.message)) - {record["id"] for record in notes[c.id].records}]
+    lacking = [commit for commit in lacking if not missing_records.is_purged(repo, commit)]
+    near = agents.near(repo.worktrees) if lacking else []
+    ours = {commit: sources for commit in reversed(lacking) if (sources := finishing.sources_of(repo, commit, near))}
+
+    def make() -> None:
+        for commit, sources in ours.items():
+            finishing.from_transcripts(Recorder(repo), commit, sources)
+
+    if ours:
+        message = f"The records of {count(len(ours), 'commit')} were never stored, but the transcripts are here."
+        yield Finding("problem", message, _FIX, make)
+    if others := [commit for commit in lacking if commit not in ours]:
+        message = f"No record for the trailer of {count(len(others), 'commit')} among the last {_RECENT}."
+        yield Finding("problem", message, missing_records.explain(repo, others[0]))
+    if not lacking:
+        yield Finding("ok", f"Each one in the last {_RECENT} commits has its record.")

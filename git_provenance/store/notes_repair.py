@@ -1,0 +1,87 @@
+"""Rebuilds a notes ref that has lost objects, from what is left of it and from the journal."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.repository import Repo, encode
+from git_provenance.store import notes_writers, writer_lock
+from git_provenance.store.journal import RecentWrites
+from git_provenance.store.notes import Store, Waiting
+
+_VERSIONS = 20  # of the ref, to look for lost notes in
+
+
+def mend(repo: Repo, *, suspect: bool = False) -> None:
+    """Looks only at our last writes, unless the whole ref is `suspect`."""
+    store, recent, locks = Store(repo), RecentWrites(repo), writer_lock.locks_of(repo.common_dir, RECORDS_REF)
+    moved = recent.not_loose()
+    if not suspect and _existing(repo, moved) == moved:  # only packed
+        with suppress(OSError), writer_lock.writing(repo.state, locks):
+            recent.forget(moved, last=True)
+        return
+    with writer_lock.writing(repo.state, locks) as our_turn:
+        if not our_turn:
+            raise Waiting("another git-provenance is still writing.")
+        tip = store.tip()
+        if broken := tip if tip and not is_whole(repo, tip) else None:
+            _rebuild(store, broken)
+        recent.forget(moved, last=not broken)
+    if broken:
+        store.flush()
+
+
+def is_whole(repo: Repo, commit: str) -> bool:
+    """Whether every object of it and its history is there."""
+    promised = ["--missing=allow-promisor"] if repo.is_partial else []
+    done = repo.attempt("rev-list", "--objects", "--quiet", *promised, commit, "--")
+    return done.returncode <= 0  # a git that was interrupted has found nothing wrong
+
+
+def _rebuild(store: Store, tip: str) -> None:
+    repo, sound = store.repo, None
+    files: dict[str, str] = {}
+    for version in _versions(repo, tip):
+        if is_whole(repo, version):
+            sound = version
+            break
+        listed = dict(_files(repo, version))
+        left = _existing(repo, set(listed.values()))
+        files = {path: blob for path, blob in listed.items() if blob in left} | files
+    backend = notes_writers.choose(repo)
+    new = backend.commit(notes_writers.tree_with(repo, backend, sound, files), sound)
+    store.journal.last_tip = tip  # no ancestor of the new one, so the next flush goes through the whole journal
+    if not backend.swap(RECORDS_REF, tip, new):
+        raise Waiting(f"{RECORDS_REF} has lost objects and is locked; `git provenance doctor` says more.")
+    repo.ask("reflog", "expire", "--expire=all", "--expire-unreachable=all", RECORDS_REF)  # `git gc` would stop at it
+
+
+def _versions(repo: Repo, tip: str) -> list[str]:
+    """The tip, and where the ref was before, newest first. A purge leaves none of these behind."""
+    logged = []
+    with suppress(OSError):  # git will not read the reflog of a ref whose commit is gone
+        logged = [
+            line.split(" ")[0] for line in (repo.common_dir / "logs" / RECORDS_REF).read_text("latin-1").split("\n")
+        ]
+    ancestors = (repo.ask("rev-list", f"-{_VERSIONS}", "--first-parent", tip, "--") or "").split()
+    found = dict.fromkeys([tip, *ancestors, *RecentWrites(repo).parents(), *reversed(logged)])
+    return [name for name in found if name.strip("0")][:_VERSIONS]
+
+
+def _files(repo: Repo, tree: str, folder: str = "") -> Iterator[tuple[str, str]]:
+    """The path and blob of each file, without those in folders that are gone."""
+    listed = repo.ask("ls-tree", "-r", "-z", "--full-tree", tree) or repo.ask("ls-tree", "-z", "--full-tree", tree)
+    for row in filter(None, (listed or "").split("\0")):
+        entry, _, path = row.partition("\t")
+        _, kind, name = entry.split(" ")
+        if kind == "tree":
+            yield from _files(repo, name, f"{folder}{path}/")
+        elif kind == "blob":
+            yield folder + path, name
+
+
+def _existing(repo: Repo, names: Collection[str]) -> set[str]:
+    asked = encode("".join(f"{name}\n" for name in names))
+    return set(repo.run("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")) & set(names)

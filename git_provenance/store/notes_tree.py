@@ -1,0 +1,190 @@
+"""Reads the trees of notes refs, ours and fetched ones, in bounded time whatever they hold."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
+from git_provenance.git.repository import GitError, Repo, decode, encode
+from git_provenance.store import note_text
+from git_provenance.store.note_text import Note
+
+_DEPTHS = 4  # git reshapes the tree as it grows, and can leave several depths side by side
+_NOTE_PATH = r"(?:[0-9a-f]{2}/){0,3}[0-9a-f]{34,64}"
+_BLOB_MODES = ("10", "12")  # files and symbolic links
+_LISTING_LIMIT = 128 * 2**20  # a million notes. A few trees that name each other can list billions
+_FEW = 25  # commits
+_BATCH = 32 * 2**20  # bytes
+Files = dict[str, bytes | None]  # by path: what to write, or None to remove it
+
+
+@dataclass
+class Listing:
+    notes: dict[str, dict[str, str]] = field(default_factory=dict)  # by commit and path: the blob's id
+    files: dict[str, str] = field(default_factory=dict)  # what is not a note, by path
+
+    def blobs_of(self, commit: str) -> list[str]:
+        return sorted(self.notes.get(commit, {}).values())
+
+
+def tips(repo: Repo, ref: str = RECORDS_REF) -> dict[str, str]:
+    """By name: `ref`, and what has been fetched of it from each remote."""
+    ending = ref.removeprefix("refs/notes")
+    try:
+        listed = repo.run("for-each-ref", "--format=%(objecttype) %(objectname) %(refname)", ref, FETCHED_REFS)
+    except GitError as error:
+        raise GitError(f"{error}. If the notes have lost objects, run `git provenance doctor --fix`.") from None
+    rows = (line.split(" ", 2) for line in listed.split("\n") if line)
+    return {name: tip for kind, tip, name in rows if kind == "commit" and name.endswith(ending)}
+
+
+def paths(commit: str) -> list[str]:
+    return ["/".join([*(commit[n : n + 2] for n in range(0, 2 * d, 2)), commit[2 * d :]]) for d in range(_DEPTHS)]
+
+
+def listing(repo: Repo, tip: str | None) -> Listing:
+    rows = _rows(repo, tip, "ls-tree", "--full-tree", tip) if tip else ()
+    parts = ((*entry.split(" ")[1:], path) for entry, _, path in (row.partition("\t") for row in rows))
+    return _sorted_out((path, blob, len(blob)) for kind, blob, path in parts if kind == "blob")
+
+
+def differences(repo: Repo, old: str | None, new: str | None) -> Listing | None:
+    """What changed between two notes commits; the blob of what went is empty. None if git cannot compare them."""
+    if not (old and new):
+        return None
+    try:
+        rows = _rows(repo, new, "diff-tree", "--raw", "--no-renames", "--no-abbrev", old, new, "--")
+    except ProvenanceError:
+        return None
+    parts = ((*entry[1:].split(" ")[:4], path) for entry, path in zip(rows[::2], rows[1::2], strict=True))
+    return _sorted_out(
+        (path, blob if mode.startswith(_BLOB_MODES) else "", len(blob))
+        for old_mode, mode, _, blob, path in parts
+        if old_mode.startswith(_BLOB_MODES) or mode.startswith(_BLOB_MODES)
+    )
+
+
+def _sorted_out(files: Iterable[tuple[str, str, int]]) -> Listing:
+    """From each file's path, its blob and the length of an id."""
+    found, is_note = Listing(), re.compile(_NOTE_PATH).fullmatch
+    for path, blob, length in files:
+        if is_note(path) and len(commit := path.replace("/", "")) == length:
+            found.notes.setdefault(commit, {})[path] = blob
+        else:
+            found.files[path] = blob
+    return found
+
+
+def _rows(repo: Repo, tip: str, lister: str, *args: str) -> list[str]:
+    command = ["git", lister, "-r", "-t", "-z", *args]
+    with subprocess.Popen(
+        command, cwd=repo.top, env=repo.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as git:
+        out = git.stdout.read(_LISTING_LIMIT) if git.stdout else b""
+        if len(out) == _LISTING_LIMIT:
+            git.kill()
+    if git.returncode:
+        raise ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
+    return decode(out).split("\0")[:-1]
+
+
+def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Files]:
+    """The notes of a few commits, by commit and `TIP:path`, without listing anything. A refused one is None."""
+    tips = list(dict.fromkeys(tips))
+    names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
+    wanted = [name for each in names.values() for name in each]
+    if len(commits) <= _FEW:
+        blobs = repo.blobs(wanted, note_text.LIMIT)
+    else:  # asking for all at once is worth two more processes
+        ids = {name: blob for name, (blob, kind, _) in _objects(repo, wanted).items() if kind == "blob"}
+        data = dict(contents(repo, ids.values()))
+        blobs = {name: data[blob] for name, blob in ids.items() if blob in data}
+    return {commit: {n: note_text.bounded(blobs[n]) for n in each if n in blobs} for commit, each in names.items()}
+
+
+def blob_ids(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, set[str]]:
+    """By commit, the blobs of its notes."""
+    tips = list(dict.fromkeys(tips))
+    names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
+    found = _objects(repo, [name for each in names.values() for name in each])
+    return {commit: {found[name][0] for name in each if name in found} for commit, each in names.items()}
+
+
+def _objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
+    """The id, type and size of each that exists."""
+    if not names:
+        return {}
+    listed = repo.run("cat-file", "--batch-check", "--buffer", stdin=encode("".join(f"{name}\n" for name in names)))
+    return {name: row for name, line in zip(names, listed.split("\n"), strict=True) if len(row := line.split()) == 3}
+
+
+def contents(repo: Repo, blobs: Iterable[str], limit: int = note_text.LIMIT) -> Iterator[tuple[str, bytes | None]]:
+    """Each blob once, a few in memory at a time. One over the limit is None."""
+    batches: list[dict[str, int]] = []
+    room = 0
+    for blob, (_, kind, size) in _objects(repo, list(dict.fromkeys(blobs))).items():
+        if kind == "blob" and int(size) > limit:
+            yield blob, None
+        elif kind == "blob":
+            if room <= 0:
+                batches.append({})
+                room = _BATCH
+            batches[-1][blob] = int(size)
+            room -= int(size)
+    for batch in batches:
+        out, at = repo.raw("cat-file", "--batch", "--buffer", stdin=encode("\n".join([*batch, ""]))), 0
+        for blob, length in batch.items():
+            at = out.index(b"\n", at) + 1
+            yield blob, out[at : at + length]
+            at += length + 1
+
+
+def notes_of(repo: Repo, listed: Listing, commits: Iterable[str]) -> dict[str, Note]:
+    commits = list(commits)
+    data = dict(contents(repo, (blob for commit in commits for blob in listed.blobs_of(commit))))
+    return {commit: parse(note_text.bounded(data.get(blob)) for blob in listed.blobs_of(commit)) for commit in commits}
+
+
+def holding(repo: Repo, listings: Iterable[Listing], ids: Iterable[str]) -> dict[str, list[str]]:
+    """By record id: the commits whose notes hold it."""
+    wanted = set(ids)
+    commits: dict[str, dict[str, None]] = {}
+    for listed in listings if wanted else ():
+        for commit, blobs in listed.notes.items():
+            for blob in blobs.values():
+                commits.setdefault(blob, {})[commit] = None
+    found: dict[str, dict[str, None]] = {}
+    for blob, data in contents(repo, commits):
+        for record_id in note_text.ids(data or b"") & wanted:
+            found.setdefault(record_id, {}).update(commits[blob])
+    return {record_id: list(each) for record_id, each in found.items()}
+
+
+def parse(blobs: Iterable[bytes | None]) -> Note:
+    blobs = list(dict.fromkeys(blobs))
+    texts = [decode(blob) for blob in blobs if blob]
+    parsed = note_text.parse("\n".join(texts)) if texts else Note()
+    if None in blobs:
+        parsed.refused = True
+        parsed.problems.append(
+            f"its note is larger than {note_text.LIMIT // 2**20} MB or too intricate, and was not read"
+        )
+    return parsed
+
+
+def placing(commit: str, new: Note, old_paths: Iterable[str], *, at_any_size: bool = False) -> Files:
+    """What to write so that this is the commit's only note, cut if it is too large for a reader.
+
+    Nothing if no cut is enough, because it would hide the records that are there.
+    """
+    if not note_text.fits(data := encode(note_text.render(new))):
+        from git_provenance.store import note_size
+
+        if not (cut := note_size.rendered(new)) and not at_any_size:
+            return {}
+        data = cut or data
+    return {**dict.fromkeys(old_paths), paths(commit)[1]: data}

@@ -1,0 +1,32 @@
+"""Which parts of which sessions have been purged here, so that capturing again does not bring them back."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from git_provenance.core.files import write_whole
+from git_provenance.core.hashing import sha256
+
+WHOLE = (0, 2**53)
+_SPAN = re.compile(r"([0-9]+)-([0-9]+)")
+
+
+def spans(state: Path, session_id: str) -> list[tuple[int, int]]:
+    """The first and last lines of the session's purged records, or only WHOLE if the session itself was purged."""
+    names = (_SPAN.fullmatch(path.name) for path in (state / "purged" / session_hash(session_id)).glob("*"))
+    found = sorted((int(name[1]), int(name[2])) for name in names if name)
+    return [WHOLE] if WHOLE in found else found
+
+
+def add(state: Path, hashed_session: str, span: tuple[int, int]) -> bool:
+    """Returns whether it is new."""
+    path = state / "purged" / hashed_session / f"{max(0, span[0])}-{max(0, span[1])}"
+    if path.exists():
+        return False
+    write_whole(path, b"", durable=True)
+    return True
+
+
+def session_hash(session_id: str) -> str:
+    return sha256(session_id, 16)
