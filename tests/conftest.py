@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from harness import Shop
 
+pytest_plugins = ["reviewed_branch"]
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):

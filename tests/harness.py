@@ -12,6 +12,8 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+CHECKOUT = Path(__file__).parents[1]
+FIXTURES = CHECKOUT / "tests" / "fixtures"
 CART = "def total(prices):\n    return sum(prices)\n"
 TAX = "RATE = 0.2\n\n\ndef with_tax(amount):\n    return round(amount * (1 + RATE), 2)\n"
 DISCOUNT = "def discounted(amount, percent):\n    return amount * (100 - percent) / 100\n"

@@ -7,14 +7,11 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
-from harness import Claude, Shop
+from harness import CHECKOUT, Claude, Shop
 
 from git_provenance.cli.app import provenance
-
-CHECKOUT = Path(__file__).parent.parent
 
 
 @pytest.fixture(params=["wheel", "git URL"])

@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from properties.seeded import examples, joined
 from scrub.dummies import ALNUM, chars, github_token, survives
+from seeded import examples, joined
 
 from git_provenance.scrub import Scrubber
 from git_provenance.scrub.vendors import PREFIXES

@@ -9,11 +9,10 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 import yaml
-from harness import Claude, Shop
+from harness import FIXTURES, Claude, Shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -262,7 +261,7 @@ def test_any_text_survives_a_note_and_git_s_clean_up(texts):
 
 
 def test_a_note_of_format_1_opens_whole(shop):
-    fixture = Path(__file__).parent / "fixtures" / "note-v1.yaml"
+    fixture = FIXTURES / "note-v1.yaml"
     shop.git("notes", "--ref=provenance", "add", "-C", shop.git("hash-object", "-w", fixture))
     assert shop.records() == list(yaml.safe_load_all(fixture.read_text()))
     assert "Stale: " in shop.run("show", "--process").stdout

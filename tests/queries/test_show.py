@@ -4,14 +4,11 @@ import json
 import os
 import pty
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
-from harness import Claude
+from harness import FIXTURES, Claude
 from markdown_it import MarkdownIt
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def add_note(shop, text):

@@ -4,7 +4,7 @@ import subprocess
 
 from hypothesis import given
 from hypothesis import strategies as st
-from properties.seeded import examples, joined
+from seeded import examples, joined
 
 from git_provenance.committing.message import Message
 from git_provenance.git.trailers import record_ids_in, trailer_lines

@@ -1,5 +1,5 @@
 import pytest
-from checks.recorded import one
+from layers.checks.recorded import one
 
 from git_provenance.layers.checks import covers
 

@@ -1,5 +1,5 @@
 import pytest
-from checks.recorded import one, recorded, runs
+from layers.checks.recorded import one, recorded, runs
 
 CHECKS = {
     "test": """

@@ -5,7 +5,7 @@ from typing import get_args, get_origin, get_type_hints, is_typeddict
 
 from hypothesis import given
 from hypothesis import strategies as st
-from properties.seeded import any_json, examples, joined
+from seeded import any_json, examples, joined
 
 from git_provenance.core import plain_yaml
 from git_provenance.core.record import Record, canonical, known_part, merge

@@ -9,12 +9,12 @@ from types import SimpleNamespace
 from typing import get_args
 
 import pytest
+from agents.formats import MARKDOWN, READERS, WITHOUT_RESULTS, Chat, leave_running
 from agents.writers import OpenCode
 from harness import FAILED, PASSED, Shop
 from hypothesis import given
 from hypothesis import strategies as st
-from properties.formats import MARKDOWN, READERS, WITHOUT_RESULTS, Chat, leave_running
-from properties.seeded import any_json, examples, joined
+from seeded import any_json, examples, joined
 
 from git_provenance import agents
 from git_provenance.agents.transcript import Transcript

@@ -1,3 +1,5 @@
+"""Fixtures for the tests of readers: a branch with every kind of commit, and notes that others wrote."""
+
 import json
 
 import pytest

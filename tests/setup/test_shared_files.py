@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from properties.seeded import any_json, examples, joined
+from seeded import any_json, examples, joined
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.handoff import handoff_files

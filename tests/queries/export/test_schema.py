@@ -1,16 +1,15 @@
-from pathlib import Path
 from typing import get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
 import yaml
-from harness import FAILED, Claude, Codex
+from harness import FAILED, FIXTURES, Claude, Codex
 from jsonschema import Draft202012Validator
 
 from git_provenance import api
 from git_provenance.core.record import FORMAT, STATUSES, Record
 
 SCHEMA = api.schema()
-EXAMPLE = yaml.safe_load((Path(__file__).parents[1] / "fixtures/note-v1.yaml").read_text())
+EXAMPLE = yaml.safe_load((FIXTURES / "note-v1.yaml").read_text())
 
 
 def faults(record):

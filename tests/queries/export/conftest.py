@@ -1,13 +1,13 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
+from harness import CHECKOUT
 
 
 @pytest.fixture
 def manual():
-    return (Path(__file__).parents[2] / "docs/export.md").read_text()
+    return (CHECKOUT / "docs/export.md").read_text()
 
 
 @pytest.fixture
