@@ -14,7 +14,8 @@ from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import Record
 from git_provenance.core.session import Event, Session, Todo, Tokens
-from git_provenance.git.repository import GitError, Repo
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import GitError
 from git_provenance.queries import entries, history
 
 __all__ = [

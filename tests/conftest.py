@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from harness import Shop
 
+from git_provenance.core.state_registry import PARTIAL
+from git_provenance.store.local_state import kind_of
+
 pytest_plugins = ["reviewed_branch"]
 
 
@@ -22,10 +25,19 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
         if not name.startswith(("PYTEST_", "PYENV_", "TMPDIR")):
             monkeypatch.delenv(name)
     settings = {"HOME": home, "PATH": path, "LANG": "C.UTF-8", "TZ": "UTC", "EDITOR": "false", "COLUMNS": "100"}
-    settings["XDG_CACHE_HOME"] = tmp_path_factory.getbasetemp() / "cache"  # shared, as compiling patterns is slow
+    settings["XDG_CACHE_HOME"] = tmp_path_factory.getbasetemp() / "cache"  # shared, as importing detect-secrets is slow
     for name, value in (settings | {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file"}).items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def only_registered_files(tmp_path):
+    """Whatever a test has made the product do, each file that this left is of a kind in the registry."""
+    yield
+    for root in (*tmp_path.glob("**/.git/provenance"), *tmp_path.glob("**/.git/worktrees/*/provenance")):
+        files = [path.relative_to(root) for path in root.rglob("*") if path.is_file() and path.suffix != PARTIAL]
+        assert [path for path in files if not kind_of(path)] == [], "add its kind to core/state_registry.py"
 
 
 @pytest.fixture

@@ -7,12 +7,15 @@ import click
 from git_provenance.cli import report, summarize
 from git_provenance.cli.session_argument import sessions_named
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.record import same_content
+from git_provenance.core.record import record_id
 from git_provenance.git import changes
 from git_provenance.git.repository import Repo
-from git_provenance.recording.pipeline import Recorder
+from git_provenance.recording import draft_storage
+from git_provenance.recording.destinations import ExistingCommit
+from git_provenance.recording.pipeline import record_change
+from git_provenance.recording.session_choice import Request
 from git_provenance.store.notes import Store, Waiting
-from git_provenance.store.unfinished import save_records
+from git_provenance.store.purged_sessions import is_purged
 
 
 @click.command(short_help="Record a session on a commit that already exists.")
@@ -24,25 +27,22 @@ def attach(session: str, rev: str, **options: bool) -> None:
 
     The commit is not rewritten, so it gets no trailers. Attaching again brings the record up to date.
     """
-    capture = Recorder(repo := Repo.discover())
+    repo = Repo.discover()
     commit = repo.commit(rev)
     existing = Store(repo).read(commit.id).records
     summariser = summarize.configured(repo) if options["summarize"] else None
-    change = changes.of_commit(repo, commit)
-    if not (matches := capture.named(sessions_named(repo, [session]), change)):
+    [named] = sessions_named(repo, [session])
+    if is_purged(repo.state, named.id):
         raise ProvenanceError("that session was purged, and cannot come back.")
-    [captured] = capture.records(change, matches, existing)
-    record = captured.record
-    old = next((each for each in existing if each["id"] == record["id"]), None)
-    if old and old.get("purged"):
+    if any(old.get("purged") and old["id"] == record_id(named.id, commit.tree, commit.parents) for old in existing):
         raise ProvenanceError(f"that session's record of {commit.id[:7]} was purged, and cannot come back.")
+    request, destination = Request([named], existing=existing), ExistingCommit(repo, commit.id, existing)
+    [captured] = record_change(repo, changes.of_commit(repo, commit), request, destination).captured
+    record = captured.record
     if record["lines"].get("added") and not record["lines"].get("by_agent"):
-        capture.warnings.append(f"that session wrote none of the lines that {commit.id[:7]} adds.")
-    report.warn(*capture.warnings)
-    if old and same_content(old, record):
-        captured.record = old
+        report.warn(f"that session wrote none of the lines that {commit.id[:7]} adds.")
     try:
-        save_records(repo, commit.id, [captured]).flush()
+        draft_storage.flush(repo)
     except Waiting as error:
         report.warn(str(error))
     report.recorded([record])

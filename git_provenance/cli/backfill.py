@@ -16,7 +16,6 @@ from git_provenance.core.text import count, inert, one_line, shorten
 from git_provenance.git.repository import Repo
 from git_provenance.queries import history
 from git_provenance.recording.backfill import Backfill, Outcome
-from git_provenance.recording.pipeline import Recorder
 from git_provenance.store.notes import Store, Waiting
 
 _Item = TypeVar("_Item")
@@ -33,23 +32,23 @@ def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str) 
     No commit is rewritten. It is safe to repeat and to interrupt.
     """
     gc.set_threshold(2000)  # `__main__` set it for short runs, and here garbage would keep transcripts in memory
-    capture = Recorder(repo := Repo.discover())
+    repo = Repo.discover()
     commits, store = [*history.commits(repo, revisions, [], None)][::-1], Store(repo)
     notes = store.read_many([commit.id for commit in commits])
-    filling = Backfill(capture)
+    recorder = Backfill(repo)
     if bare := [min(commit.authored, commit.committed) for commit in commits if not notes[commit.id].records]:
-        found = agents.near(repo.worktrees, min(bare) - UNCOMMITTED_WORK_SECONDS, capture.warnings)
-        filling.read(_with_progress(found, "Reading sessions"))
+        found = agents.near(repo.worktrees, min(bare) - UNCOMMITTED_WORK_SECONDS, recorder.warnings)
+        recorder.read(_with_progress(found, "Reading sessions"))
     try:
         counted = _with_progress(commits, "Matching commits")
-        outcomes = [filling.fill(commit, notes[commit.id], write=not dry_run) for commit in counted]
+        outcomes = [recorder.record(commit, notes[commit.id], write=not dry_run) for commit in counted]
     finally:
         try:
             if not dry_run:
                 store.flush()
         except Waiting as error:
-            capture.warnings.append(str(error))
-        report.warn(*capture.warnings)
+            recorder.warnings.append(str(error))
+        report.warn(*recorder.warnings)
     if form == "json":
         output.print_json({"commits": [_as_json(outcome) for outcome in outcomes]})
     else:

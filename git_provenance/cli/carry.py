@@ -9,7 +9,8 @@ from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import Record
 from git_provenance.core.text import count
 from git_provenance.git import changes
-from git_provenance.git.repository import Commit, GitError, Repo
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.runner import GitError
 from git_provenance.recording import lookup
 from git_provenance.recording.rewrites import source_search
 from git_provenance.recording.rewrites.after_rebase import attach

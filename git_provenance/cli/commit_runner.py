@@ -9,14 +9,14 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from git_provenance.agents.transcript import TooLarge
-from git_provenance.cli import report
+from git_provenance.cli import failure_log, report
 from git_provenance.cli.session_argument import sessions_named
-from git_provenance.committing.commit_steps import Request
+from git_provenance.committing.pending_commit import CommitOptions
 from git_provenance.committing.wrapper import Outcome, Wrapper
 from git_provenance.core.errors import UsageError
 from git_provenance.git import commit_args, settings_file
 from git_provenance.git.repository import Repo
-from git_provenance.store.notes import Store, Waiting
+from git_provenance.store.notes import Waiting
 
 
 @dataclass
@@ -44,9 +44,12 @@ def run(command: str, args: list[str], options: Options) -> int:
         from git_provenance.cli import summarize
 
         summariser = summarize.configured(repo)
-    with Store(repo).standing_by(), ExitStack() as stack:
+    failure_log.start(repo, command)
+    with ExitStack() as stack:
         try:
-            request = Request(parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True)
+            request = CommitOptions(
+                parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True
+            )
         except TooLarge as error:  # unlike a mistyped name, this cannot be put right by trying again
             if options.gate:
                 raise
@@ -56,7 +59,7 @@ def run(command: str, args: list[str], options: Options) -> int:
         if "-" in names:  # the transcript used up standard input, and an editor needs the keyboard
             with suppress(OSError):
                 terminal = stack.enter_context(open("/dev/tty", "rb"))
-        outcome = Wrapper(repo, request, report.warn).commit(args, terminal)
+        outcome = Wrapper(repo, request).commit(args, terminal)
     if options.gate and outcome.failure and not outcome.commit:
         raise outcome.failure
     _report(outcome, quiet=parsed.quiet)

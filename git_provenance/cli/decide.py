@@ -12,12 +12,11 @@ from git_provenance.cli import report
 from git_provenance.core.errors import UsageError
 from git_provenance.core.evidence_gate import QUESTIONS
 from git_provenance.core.text import count, one_line
-from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.matching import session_loader
-from git_provenance.scrub.session_scrubber import SessionScrubber
-from git_provenance.store import declared
-from git_provenance.store.declared import Decision
+from git_provenance.matching.session_secrets import scrubber_for_typed_text
+from git_provenance.store import decisions
+from git_provenance.store.decisions import Decision
 
 _LONGEST = 1000
 _AGENT_MARKS = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_MANAGED_BY_NPM", "CODEX_SANDBOX")
@@ -62,7 +61,7 @@ def decide(
     supersedes: str | None,
     clear: bool,
 ) -> None:
-    """Declare a decision. It lands in the record of the next commit in this work tree; `preview` lists it."""
+    """Declare a decision. It lands in the record of the next commit on this branch; `preview` lists it."""
     repo = Repo.discover().with_work_tree()
     if "tests" in answers:
         raise UsageError("only evidence answers `tests`: run them with `git provenance run -- COMMAND`.")
@@ -71,15 +70,15 @@ def decide(
     if max(map(len, (text or "", because, *rejected))) > _LONGEST:
         raise UsageError(f"that is more than {_LONGEST} characters. A reviewer wants a sentence or two per decision.")
     if clear:
-        dropped = declared.decision_files(repo, declared.listed(repo, Decision))
+        dropped = decisions.files_of(repo, decisions.of_work_tree(repo))
         for file in dropped:
             Path(file).unlink(missing_ok=True)
         report.say(f"dropped {count(len(dropped), 'pending decision')}")
     if text:
         decision = _decision(repo, text, because, rejected, answers)
         decision.supersedes = _earlier(repo, supersedes) if supersedes else []
-        declared.add(repo, decision)
-        report.say(f"{count(len(declared.listed(repo, Decision)), 'decision')} will go with the next commit")
+        decisions.add(repo, decision)
+        report.say(f"{count(len(decisions.pending(repo)), 'decision')} will go with the next commit")
 
 
 def _earlier(repo: Repo, words: str) -> list[str]:
@@ -96,7 +95,7 @@ def _earlier(repo: Repo, words: str) -> list[str]:
 def _decision(repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]) -> Decision:
     # What a session has seen may be a secret here too, though nothing in these words marks it.
     running = session_loader.running(repo, [])
-    scrub = SessionScrubber(session_loader.recent_events(repo), settings_file.load_settings(repo), str(repo.top)).text
+    scrub = scrubber_for_typed_text(repo).text
     if because.strip():
         text = f"{text.strip().rstrip('.')}, because {re.sub(r'(?i)^because ', '', because.strip())}"
     for words in (text, *rejected):

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 from contextlib import suppress
 
-from git_provenance.cli import report
-from git_provenance.committing import handover
-from git_provenance.git.repository import Repo, decode
-from git_provenance.integrations.git_hooks import commit_hooks
-from git_provenance.recording.pipeline import Recorder
-from git_provenance.store import drafts, standby
+from git_provenance.cli import failure_log, report
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode
 from git_provenance.store.notes import Waiting
+
+_log = logging.getLogger(__name__)
+_COMMIT_HOOKS = ("prepare-commit-msg", "commit-msg", "post-commit")
 
 
 def main(args: list[str]) -> int:
@@ -21,53 +22,52 @@ def main(args: list[str]) -> int:
         os.dup2(3, 2)
         os.close(3)
     name = "".join(args[1:2])
-    call_off = None
-    if name == "prepare-commit-msg" and os.environ.get("GIT_EDITOR") == ":" and standby.is_worthwhile():
-        call_off = handover.offer(lambda: _reporting("post-commit", []))
-    repo = _reporting(name, args[2:])
-    if call_off and not (repo and drafts.any_waiting(repo)):
-        call_off()
+    report.show_log_messages()
+    try:
+        repo = Repo.discover()
+        failure_log.start(repo, name)
+        _run(repo, name, args[2:])
+    except KeyboardInterrupt:
+        pass
+    except Waiting as error:
+        _log.warning("%s", error)
+    except Exception as error:
+        _log.exception("the hook failed.")
+        report.warn(f"{report.describe(error)} {_way_forward(name)}")
     return 0
 
 
-def _reporting(name: str, args: list[str]) -> Repo | None:
-    """Runs a hook, and says what went wrong."""
-    capture = None
-    try:
-        capture = Recorder(Repo.discover())
-        _run(capture, name, args)
-    except KeyboardInterrupt:
-        return None
-    except Waiting as error:
-        report.warn(str(error))
-    except Exception as error:
-        report.warn(f"{report.describe(error)} {_way_forward(name)}")
-    report.warn(*capture.warnings if capture else ())
-    return capture.repo if capture else None
+def _run(repo: Repo, name: str, args: list[str]) -> None:
+    """Each hook is a process of its own, and loads only what it needs."""
+    if name == "prepare-commit-msg":
+        from git_provenance.integrations.git_hooks import prepare_commit_msg
 
+        prepare_commit_msg.run(repo, args)
+    elif name in _COMMIT_HOOKS:
+        from git_provenance.integrations.git_hooks.draft_hooks import commit_msg, post_commit
 
-def _run(capture: Recorder, name: str, args: list[str]) -> None:
-    if name in commit_hooks.HOOKS:
-        commit_hooks.run(capture, name, args)
+        commit_msg(repo, args) if name == "commit-msg" else post_commit(repo)
     elif name == "agent":
         from git_provenance.integrations.agent_hooks import events
 
-        sys.stdout.write(events.run(capture, decode(sys.stdin.buffer.read())))
+        sys.stdout.write(events.run(repo, _standard_input()))
     elif name == "post-rewrite":
-        from git_provenance.recording.finishing import catch_up
-        from git_provenance.recording.rewrites.after_rebase import after_rebase
+        from git_provenance.integrations.git_hooks import post_rewrite
 
-        catch_up(capture, None)  # a record is completed before it is copied
-        after_rebase(capture.repo, decode(sys.stdin.buffer.read()))
+        post_rewrite.run(repo, _standard_input())
     else:
         from git_provenance.integrations.git_hooks import pre_push
 
-        for message in pre_push.run(capture.repo, name, args, decode(sys.stdin.buffer.read())):
+        for message in pre_push.run(repo, name, args, _standard_input()):
             report.say(message)
 
 
+def _standard_input() -> str:
+    return decode(sys.stdin.buffer.read())
+
+
 def _way_forward(name: str) -> str:
-    if name in commit_hooks.HOOKS:
+    if name in _COMMIT_HOOKS:
         return "No record was stored; `git provenance attach SESSION` adds it later."
     again = {"post-rewrite": "carry", "agent": "checkpoint"}.get(name, "sync")
     return f"`git provenance {again}` tries again."

@@ -16,6 +16,7 @@ def main(args: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    report.show_log_messages()
     try:
         status = _run(memento_aliases.translate(args))
         sys.stdout.flush()
@@ -25,7 +26,7 @@ def main(args: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return _PIPE_CLOSED
     except Exception as error:
-        if os.environ.get("PROVENANCE_DEBUG"):
+        if report.is_debugging():
             raise
         report.say(report.describe(error))
         return error.exit_code if isinstance(error, ProvenanceError) else 1 if isinstance(error, OSError) else _BUG

@@ -11,8 +11,8 @@ import click
 
 from git_provenance.cli import report
 from git_provenance.core.errors import ProvenanceError, UsageError
-from git_provenance.core.files import write_whole
 from git_provenance.core.record import Record
+from git_provenance.core.state_registry import EDITED_QUOTES
 from git_provenance.core.text import count, decode_file, inert, one_line
 from git_provenance.git import remotes
 from git_provenance.git.repository import Commit, Repo
@@ -132,9 +132,8 @@ def _records(repo: Repo, commit: Commit) -> list[Record]:
 def _deleted_in_editor(repo: Repo, lines: dict[str, Quoted]) -> set[Quoted]:
     if not (editor := repo.ask("var", "GIT_EDITOR")):
         raise UsageError("no editor is set. Use --list and --drop N, or set core.editor.")
-    path = repo.git_dir / "PROVENANCE_EDITMSG"
     advice = "# Delete the line of each quote to drop. Nothing else can be changed."
-    write_whole(path, "\n".join([advice, *lines, ""]).encode(), mode=0o600)
+    path = repo.files(EDITED_QUOTES).write("\n".join([advice, *lines, ""]).encode())
     try:
         if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], cwd=repo.top, env=repo.env).returncode:
             raise ProvenanceError("the editor failed, so nothing was dropped. --list and --drop N need no editor.")

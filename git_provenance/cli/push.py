@@ -45,7 +45,7 @@ def push(name: str | None, transcripts: bool | None, yes: bool, force_with_lease
     remote = remotes.named(repo, name)
     if not (branch := remotes.branch(repo)):
         raise UsageError("HEAD is not on a branch. Push it with `git push`, then run `git provenance sync`.")
-    upstream = repo.config.get(f"branch.{branch.lower()}.remote")
+    upstream = repo.config.get(f"branch.{branch}.remote")
     options = ["--force-with-lease"] * force_with_lease + ["-u"] * (not upstream and remote.key == remote.address)
     command = ["git", "push", *options, "--", remote.address, *([] if upstream == remote.address else ["HEAD"])]
     if subprocess.run(command, cwd=repo.top, env={**repo.env, "PROVENANCE_WRAPPED": "pre-push"}).returncode:
@@ -69,8 +69,7 @@ def sync(name: str | None, transcripts: bool | None, yes: bool, dry_run: bool, f
 def _sync(
     repo: Repo, remote: Remote, transcripts: bool | None, *, yes: bool, dry_run: bool = False, fetch_only: bool = False
 ) -> None:
-    from git_provenance.recording.finishing import catch_up
-    from git_provenance.recording.pipeline import Recorder
+    from git_provenance.recording.finishing import finish_records
     from git_provenance.sharing import shared_checkpoints
     from git_provenance.sharing.exchange import Exchange
 
@@ -84,14 +83,14 @@ def _sync(
         declined = not settled
         return settled
 
-    catch_up(capture := Recorder(repo), None)
+    finish_records(repo)
     wanted = repo.enabled(remotes.TRANSCRIPTS) if transcripts is None else transcripts
     exchange = Exchange(repo, remote, wanted, approve=approve)
     try:
         tip = shared_checkpoints.receive(repo, remote)  # first, as it may tell of a purge
         exchange.receive() if fetch_only else exchange.sync()
     finally:
-        report.warn(*capture.warnings, *exchange.warnings)
+        report.warn(*exchange.warnings)
     sent = exchange.sent
     also = f" and {count(sent.transcripts_sent, 'transcript')}" if sent.transcripts_sent else ""
     published = "" if fetch_only or dry_run else f", published {count(len(sent.records), 'record')}{also}"

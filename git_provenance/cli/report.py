@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ _WAYS_FORWARD: dict[int | None, str] = {
     errno.EDQUOT: "Free some of your quota first.",
     errno.EFBIG: "Raise the limit that `ulimit -f` shows first.",
 }
+_warned: set[str] = set()
 
 
 def say(message: str) -> None:
@@ -29,8 +31,33 @@ def say(message: str) -> None:
 
 
 def warn(*messages: str) -> None:
-    for message in dict.fromkeys(messages):
-        say(f"warning: {message}")
+    """Each warning is given once in a run."""
+    for message in messages:
+        if message not in _warned:
+            _warned.add(message)
+            say(f"warning: {message}")
+
+
+def show_log_messages() -> None:
+    """From now on, the warnings that our code logs are shown. With PROVENANCE_DEBUG, all that it logs is."""
+    logger = logging.getLogger("git_provenance")
+    logger.setLevel(logging.DEBUG if is_debugging() else logging.INFO)
+    logger.addHandler(_TERMINAL)
+
+
+def is_debugging() -> bool:
+    return bool(os.environ.get("PROVENANCE_DEBUG"))
+
+
+class _TerminalHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.WARNING:
+            warn(record.getMessage())
+        elif is_debugging():  # whoever logs an error also tells the user, with the way forward
+            say(self.format(record))
+
+
+_TERMINAL = _TerminalHandler()
 
 
 def recorded(records: Sequence[Record]) -> None:

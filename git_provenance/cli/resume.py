@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from dataclasses import asdict
 
 import click
@@ -12,16 +11,17 @@ import click
 from git_provenance import agents
 from git_provenance.cli import output, report
 from git_provenance.cli.session_argument import sessions_named
+from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import without_empty
 from git_provenance.core.session import Session, format_time
 from git_provenance.core.text import decode_file, one_line, shorten
-from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import brief, checkpoints, handoff_files, sources
 from git_provenance.handoff.brief import Brief
 from git_provenance.handoff.checkpoints import Checkpoint, Remarks
 from git_provenance.matching import session_loader
+from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.views import brief as view
 from git_provenance.views.handoff_layouts import LAYOUTS
 
@@ -84,7 +84,6 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
     replaces what was said with it before, and an empty TEXT takes that back.
     """
     from git_provenance.handoff import session_state
-    from git_provenance.scrub.session_scrubber import SessionScrubber
 
     repo = Repo.discover().with_work_tree()
     chosen = _chosen(repo, session)
@@ -98,10 +97,9 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
         if chosen
         else (old or Checkpoint()) | session_state.empty(repo) | {"clone": name}
     )
-    seen = [*(chosen.events if chosen else ()), *session_loader.recent_events(repo)]
-    scrub = SessionScrubber(seen, settings_file.load_settings(repo), str(repo.top)).text
+    scrub = scrubber_for_typed_text(repo, [chosen] if chosen else []).text
     remarks: Remarks = new.get("remarks", {})
-    new["at"] = format_time(time.time())
+    new["at"] = format_time(clock.now())
     if step is not None:
         remarks |= {"next": shorten(one_line(scrub(step)), _REMARK), "next_at": new["at"] if step else ""}
     for key, texts in lists.items():
@@ -141,4 +139,4 @@ def _session_folder(repo: Repo, facts: Brief) -> str:
     for path in sorted(repo.top.glob("session/*/handoff.md")):
         if facts.session and path.is_file() and facts.session in decode_file(path.read_bytes()).replace("\\", ""):
             return f"session/{path.parent.name}"
-    return "session/" + re.sub(r"\D", "-", format_time(time.time())[:19])
+    return "session/" + re.sub(r"\D", "-", format_time(clock.now())[:19])

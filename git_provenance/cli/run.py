@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 import shlex
-import time
 from dataclasses import replace
 
 import click
 
 from git_provenance.cli import report
-from git_provenance.core import child_process, settings
+from git_provenance.core import child_process, clock, settings
 from git_provenance.core.session import Event
 from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
 from git_provenance.layers.runs import checks_in
-from git_provenance.matching import session_loader, tree_runs
-from git_provenance.recording import later_evidence
+from git_provenance.matching import tree_runs
+from git_provenance.matching.session_secrets import scrubber_for_typed_text
+from git_provenance.recording import later_runs
 from git_provenance.recording.slice_rows import cut
-from git_provenance.scrub.session_scrubber import SessionScrubber
-from git_provenance.store import declared
-from git_provenance.store.declared import TreeRun
+from git_provenance.store import check_runs
+from git_provenance.store.check_runs import TreeRun
 
 _OUTPUT = 200_000
 
@@ -43,7 +42,7 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
     """
     repo = Repo.discover().with_work_tree()
     policy = settings_file.load_settings(repo)
-    seen, started = snapshot.take(repo), time.time()
+    seen, started = snapshot.take(repo), clock.now()
     try:
         finished = child_process.run(command)
     except OSError as error:
@@ -51,7 +50,9 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
         return 127 if isinstance(error, FileNotFoundError) else 126
     event = Event("command", 0, text=shlex.join(command), output=finished.output.decode(errors="replace"))
     try:
-        event = SessionScrubber([*session_loader.recent_events(repo), event], policy, str(repo.top)).event(event)
+        scrubber = scrubber_for_typed_text(repo)
+        scrubber.learn(event)
+        event = scrubber.event(event)
         folder = os.path.relpath(os.getcwd(), repo.top)
         result = TreeRun(
             event.text,
@@ -61,7 +62,7 @@ def run(kind: str | None, command: tuple[str, ...]) -> int:
             finished.status,
             finished.interrupted,
             started,
-            time.time(),
+            clock.now(),
             seen.base,
             seen.differences,
             seen.untracked,
@@ -81,12 +82,12 @@ def _keep(repo: Repo, policy: settings.Settings, result: TreeRun, *, private: bo
         return
     if private:  # it was handed a secret file, so only the runner's verdict is kept
         result = replace(result, output="\n".join(check.evidence for check in checks))
-    declared.add(repo, result)
+    check_runs.add(repo, result)
     head, where = repo.head(), "the next commit"
     if (
         head
         and (head_runs := tree_runs.runs_for(repo, changes.of_commit(repo, head), [result]))
         and not head_runs[0][1]
     ):
-        where = head.id[:7] if later_evidence.add_run(repo, head, result) else f"{head.id[:7]}, which has no record"
+        where = head.id[:7] if later_runs.add_run(repo, head, result) else f"{head.id[:7]}, which has no record"
     report.say(f"{', '.join(f'{check.kind} {check.result}' for check in checks)}; noted for {where}")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,12 +14,13 @@ from git_provenance.cli import output, report
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.files import json_files
 from git_provenance.core.record import Record, known_part
+from git_provenance.core.state_registry import DRAFTS, UNFINISHED
 from git_provenance.core.wording import Title
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.queries import missing_records
 from git_provenance.recording import lookup
-from git_provenance.store import shared_slices
+from git_provenance.store import shared_slices, unfinished
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes import Store
 from git_provenance.views import terminal
@@ -75,14 +75,13 @@ def preview(session: str | None, names: tuple[str, ...], form: str, full: bool, 
     """Show the records for what is staged or, if nothing is, for all uncommitted work. Stores nothing."""
     from git_provenance.cli.session_argument import sessions_named
     from git_provenance.git import changes
-    from git_provenance.recording.pipeline import Recorder
+    from git_provenance.recording.destinations import Destination
+    from git_provenance.recording.pipeline import record_change
+    from git_provenance.recording.session_choice import Request
 
-    capture = Recorder(repo := Repo.discover().with_work_tree())
+    repo = Repo.discover().with_work_tree()
     sessions = sessions_named(repo, [*([session] if session else []), *names])
-    change = changes.uncommitted(repo)
-    matches = capture.named(sessions, change) if sessions else capture.found(change, committing=True)
-    captured = capture.records(change, matches)
-    report.warn(*capture.warnings)
+    captured = record_change(repo, changes.uncommitted(repo), Request(sessions), Destination()).captured
     rows = {each.record["id"]: each.rows for each in captured}
     _print(
         _Subject(repo, None, [each.record for each in captured], lambda record: rows[record["id"]]),
@@ -105,16 +104,13 @@ def _read(repo: Repo, commit: Commit) -> Note:
     held = [*stored.records]
     lacking = set(record_ids_in(commit.message)) - {record["id"] for record in held}
     note = None
-    if not (_has_news(repo, commit) or (lacking and json_files(repo.state / "drafts"))):
+    if not (_has_news(repo, commit) or (lacking and json_files(repo.files(DRAFTS).path))):
         note = lookup.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
         if lacking <= {record["id"] for record in note.records}:
             return note
-    with nullcontext() if note else store.standing_by():  # there is a record to write
-        from git_provenance.recording import finishing
-        from git_provenance.recording.pipeline import Recorder
+    from git_provenance.recording.finishing import finish_records
 
-        finishing.catch_up(capture := Recorder(repo), commit)
-    report.warn(*capture.warnings)
+    finish_records(repo, commit)
     stored = store.read(commit.id)
     if note and stored.records == held:
         return note
@@ -123,12 +119,11 @@ def _read(repo: Repo, commit: Commit) -> Note:
 
 def _has_news(repo: Repo, commit: Commit) -> bool:
     """Whether the transcript of a record that waits for the agent's last word may have grown since it was read."""
-    if not json_files(repo.state / "unfinished", commit.id):
+    if not json_files(repo.files(UNFINISHED).path, commit.id):
         return False
     from git_provenance import agents
-    from git_provenance.store.unfinished import list_unfinished
 
-    waiting = list_unfinished(repo, commit.id)
+    waiting = [each for each in unfinished.listed(repo) if each.commit == commit.id]
     return any(each.is_behind(found.modified) for each in waiting for found in agents.with_prefix(each.session))
 
 

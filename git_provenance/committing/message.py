@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from git_provenance.git.trailers import ID_LINE
+from git_provenance.core.files import write_whole
+from git_provenance.git.runner import decode, encode
+from git_provenance.git.trailers import ID_LINE, trailer_lines
+from git_provenance.store.drafts import Draft
 
 _OURS = ("Agent: ", "Session-Duration: ", "Files-Read: ", "Files-Written: ", "Provenance-Id: ")
 _TRAILER = r"[A-Za-z0-9-]+[ \t]*:(?!//)|\(cherry picked from commit "
@@ -103,3 +107,15 @@ def _without_ours(lines: list[str]) -> list[str]:
         kept += [*(agents[:-ids] if ids else run), line]
         run = []
     return kept[:-1]
+
+
+def write_trailers(draft: Draft, message_file: Path) -> None:
+    """Gives the message the draft's description and trailers, or takes them out if the commit is being aborted."""
+    if draft.keeps_message:
+        return
+    message = Message.parse(decode(message_file.read_bytes()), draft.comment, edited=draft.edited)
+    is_aborted = message.words in ("", draft.template)
+    if draft.description:
+        message.describe([] if is_aborted else draft.description)
+    text = message.text([] if is_aborted else trailer_lines(draft.records, draft.unknown, message.agents))
+    write_whole(message_file, encode(text))  # a full disk must not cost the message

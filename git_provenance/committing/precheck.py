@@ -1,65 +1,85 @@
 """Tells, before most of our code is loaded, that a commit is made by hand and has no record to get.
 
-It says so only when it is sure: any doubt or error leads to `hook.py`, which decides afresh and renews the caches.
-Importing `re`, `json` or `subprocess` would cost more than all of it, so it uses only what is built into Python.
+It says so only when it is sure. Any doubt or error leads to the full hook, which decides afresh and renews the caches.
+Importing `re`, `json` or `subprocess` would cost more than all of this, so it and what it imports do without them.
 """
 
 from __future__ import annotations
 
 import os
-import time
 
-from git_provenance.core.limits import MOVES_SINCE_RESET, UNCOMMITTED_WORK_SECONDS
-from git_provenance.git.calling_git import ancestors
+from git_provenance.core import clock, system
+from git_provenance.core.limits import (
+    COARSEST_FILE_TIME,
+    MOVES_SINCE_RESET,
+    TURN_OVER_AFTER_SECONDS,
+    UNCOMMITTED_WORK_SECONDS,
+)
+from git_provenance.core.state_registry import CHECK_RUNS, DECISIONS, DRAFTS, JOURNAL, UNFINISHED, folder_in
+from git_provenance.git.diff_parser import FileChange, diff
+from git_provenance.git.runner import git_output
 from git_provenance.matching import edit_search, session_index
 
-_DAY = 86400
-_UNUSUAL = ("GIT_COMMITTER_DATE", "GIT_COMMON_DIR", "GIT_WORK_TREE")
-_UNDER_WAY = {"MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
-_DIFF = ("-c", "core.bigFileThreshold=4m", "diff-index", "--cached", "-p", "--raw", "-z", "-M", "--no-abbrev")
-_MARKS = ("--output-indicator-new=>", "--output-indicator-old=<")  # so that no line looks like a header
+_UNUSUAL_VARIABLES = ("GIT_COMMITTER_DATE", "GIT_COMMON_DIR", "GIT_WORK_TREE")
+_OPERATIONS_UNDER_WAY = {"MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
 
 
 def is_by_hand(args: list[str]) -> bool:
     """Takes the arguments of prepare-commit-msg, which git runs at the top of the work tree."""
     try:
-        return _nothing_to_do(*args[:2])
-    except Exception:  # if something is really wrong, the full path says what
+        return _has_no_record_to_get(*args[:2])
+    except Exception:  # if something is really wrong, the full hook says what
         return False
 
 
-def _nothing_to_do(message_file: str, source: str = "") -> bool:
-    if source not in ("", "message", "template") or any(map(os.environ.get, _UNUSUAL)):
+def _has_no_record_to_get(message_file: str, source: str = "") -> bool:
+    git_dir = os.path.dirname(message_file)
+    common_dir = _common_dir(git_dir)
+    state, own_state, now = folder_in(common_dir), folder_in(git_dir), clock.now()
+    if not _is_plain_commit(message_file, source, git_dir):
         return False
-    git_dir = common_dir = os.path.dirname(message_file)
-    present = set(os.listdir(git_dir))
-    if "commondir" in present:
-        common_dir = os.path.join(git_dir, os.fsdecode(_read(f"{git_dir}/commondir")).rstrip("\n"))
-    state, now = f"{common_dir}/provenance", time.time()
-    if "HEAD" not in present or present & _UNDER_WAY or b"provenance-id" in _read(message_file).lower():
-        return False
-    if _waiting(f"{state}/drafts") or _waiting(f"{git_dir}/provenance/decisions") or not _is_new_commit():
+    if _json_files(DRAFTS.under(state)) or _json_files(DECISIONS.under(own_state)):
         return False
     sessions = session_index.Index(os.getcwd(), git_dir, common_dir).listed(now - UNCOMMITTED_WORK_SECONDS)
-    if sessions is None or any(now < until for _, (until, _) in sessions):
+    if sessions is None or any(now < open_until for _, (open_until, _) in sessions):
         return False
-    for looked in map(os.path.getmtime, _waiting(f"{state}/unfinished")):  # see completion.py
-        if now - looked > _DAY or (sessions and sessions[0][0] > looked - 2):
-            return False
+    if _may_finish_a_record(state, now, sessions[0][0] if sessions else 0) or _has_history_to_settle(state):
+        return False
+    files = list(diff(_git, "diff-index", "--cached", "HEAD", "--")[0].values())
+    if _run_may_count(_json_files(CHECK_RUNS.under(own_state)), files):
+        return False
+    searched = [edit_search.File.of(file) for file in files]
+    return (
+        next(edit_search.Search([edits for _, (_, edits) in sessions], searched, "HEAD", _git).likely(), None) is None
+    )
+
+
+def _common_dir(git_dir: str) -> str:
+    if not os.path.exists(pointer := f"{git_dir}/commondir"):
+        return git_dir
+    return os.path.join(git_dir, os.fsdecode(_read(pointer)).rstrip("\n"))
+
+
+def _is_plain_commit(message_file: str, source: str, git_dir: str) -> bool:
+    """Whether this is a new commit, which takes over no other commit's records."""
+    if source not in ("", "message", "template") or any(map(os.environ.get, _UNUSUAL_VARIABLES)):
+        return False
+    present = set(os.listdir(git_dir))
+    if "HEAD" not in present or present & _OPERATIONS_UNDER_WAY or b"provenance-id" in _read(message_file).lower():
+        return False
     if "reftable" in present and b"missing" not in _git("cat-file", "--batch-check", stdin=b"CHERRY_PICK_HEAD\n"):
         return False
-    if _has_history_to_settle(state):
-        return False
-    files, blobs = _staged()
-    if _run_may_count(_waiting(f"{git_dir}/provenance/runs"), blobs):
-        return False
-    return next(edit_search.Search([edits for _, (_, edits) in sessions], files, "HEAD", _git).likely(), None) is None
-
-
-def _is_new_commit() -> bool:
-    """Git takes any unique start of `--amend`. A value that only looks like one costs time and nothing else."""
-    words = next((words for words in ancestors() if words and os.path.basename(words[0]) == "git"), [])
+    words = next((words for _, words in system.ancestors() if words and os.path.basename(words[0]) == "git"), [])
+    # Git takes any unique start of `--amend`. A value that only looks like one costs time and nothing else.
     return "commit" in words and not any(word.startswith("--am") for word in words)
+
+
+def _may_finish_a_record(state: str, now: float, last_session_change: float) -> bool:
+    """Whether an unfinished record may have more in its transcript by now, or has waited long enough."""
+    return any(
+        now - looked > TURN_OVER_AFTER_SECONDS or last_session_change > looked - COARSEST_FILE_TIME
+        for looked in map(os.path.getmtime, _json_files(UNFINISHED.under(state)))
+    )
 
 
 def _has_history_to_settle(state: str) -> bool:
@@ -76,44 +96,28 @@ def _has_history_to_settle(state: str) -> bool:
     if not (made := next((text for commit, text in moves if commit == head and text.startswith("commit")), "")):
         return False
     named = {line.partition(":")[2].strip() for line in made.split("\n") if line.lower().startswith("provenance-id")}
-    stored = _waiting(f"{state}/journal/{head[:2]}") if named else []
+    stored = _json_files(f"{JOURNAL.under(state)}/{head[:2]}") if named else []
     return not all(any(f"/{head}.{name}." in path for path in stored) for name in named)
 
 
-def _staged() -> tuple[list[edit_search.File], dict[str, str]]:
-    """The change, and the blob that it gives each file."""
-    listing, _, patch = _git(*_DIFF, *_MARKS, "HEAD", "--").decode(errors="surrogateescape").partition("\0\0")
-    fields, sections = iter(filter(None, listing.split("\0"))), iter(f"\n{patch}".split("\ndiff --git ")[1:])
-    files, blobs = [], {}
-    for entry in fields:
-        old_mode, _, before, blob, status = entry.split(" ")
-        paths = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
-        lines = next(sections).split("\n")
-        added, removed = ([line[1:] for line in lines if line.startswith(mark)] for mark in "><")
-        files.append(edit_search.File(paths, before if old_mode[:3] == ":10" else "", added, removed, status == "D"))
-        if status != "D":
-            blobs[paths[-1]] = blob
-    if next(sections, None) is not None:  # a file that becomes a link has two
-        raise ValueError("the patch does not follow the list of files")
-    return files, blobs
-
-
-def _run_may_count(paths: list[str], blobs: dict[str, str]) -> bool:
+def _run_may_count(run_files: list[str], files: list[FileChange]) -> bool:
     """A `run` counts if it was on top of HEAD, or on this very tree. One file with other content rules that out."""
-    if not paths:
+    if not run_files:
         return False
-    name, blob = next((each for each in blobs.items() if "\n" not in each[0]), ("", ""))
-    runs = [_read(path) for path in paths]
-    if not name or any(blob.encode() in run for run in runs):
+    file = next((each for each in files if each.blob and "\n" not in each.path), None)
+    runs = [_read(path) for path in run_files]
+    if not file or any(file.blob.encode() in run for run in runs):
         return True
     bases = {run.rpartition(b'"base": "')[2].partition(b'"')[0] for run in runs}
-    asked = b"HEAD\n" + b"".join(b"%s:%s\n" % (base, os.fsencode(name)) for base in bases)
+    asked = b"HEAD\n" + b"".join(b"%s:%s\n" % (base, os.fsencode(file.path)) for base in bases)
     head, *versions = _git("cat-file", "--batch-check=%(objectname)", stdin=asked).split(b"\n")
-    return head in bases or blob.encode() in versions
+    return head in bases or file.blob.encode() in versions
 
 
-def _waiting(folder: str) -> list[str]:
-    return [f"{folder}/{n}" for n in os.listdir(folder) if n.endswith(".json")] if os.path.isdir(folder) else []
+def _json_files(folder: str) -> list[str]:
+    return (
+        [f"{folder}/{name}" for name in os.listdir(folder) if name.endswith(".json")] if os.path.isdir(folder) else []
+    )
 
 
 def _read(path: str) -> bytes:
@@ -122,17 +126,4 @@ def _read(path: str) -> bytes:
 
 
 def _git(*args: str, stdin: bytes = b"") -> bytes:
-    (given, giving), (taking, printed) = os.pipe(), os.pipe()
-    os.set_blocking(giving, False)
-    whole = os.write(giving, stdin) == len(stdin)
-    os.close(giving)
-    quiet = (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)
-    actions = [(os.POSIX_SPAWN_DUP2, given, 0), (os.POSIX_SPAWN_DUP2, printed, 1), quiet]
-    child = os.posix_spawnp("git", ["git", *args], os.environ, file_actions=actions)
-    os.close(given)
-    os.close(printed)
-    with open(taking, "rb") as stream:
-        output = stream.read()
-    if os.waitpid(child, 0)[1] or not whole:
-        raise ChildProcessError("git failed")
-    return output
+    return git_output(args, os.curdir, os.environ, stdin)

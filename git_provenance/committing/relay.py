@@ -7,12 +7,9 @@ A transcript that came through a pipe thus stays in memory, and is read once.
 
 from __future__ import annotations
 
-import fcntl
 import os
 import shlex
-import signal
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -20,7 +17,10 @@ from typing import IO, NamedTuple
 
 from git_provenance.core.child_process import child_takes_signals, interruptible
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.git.repository import Repo, encode
+from git_provenance.core.state_registry import RELAY_SCRIPTS
+from git_provenance.core.system import Child, shell_status
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import encode
 
 HOOKS = ("prepare-commit-msg", "commit-msg", "post-commit")
 _ANSWERS, _CALLS = 8, 9  # the highest descriptors that every sh can name
@@ -57,7 +57,7 @@ def run_commit(
                 f"not committed: the gate needs to write and run a script in {repo.state} or in $TMPDIR. "
                 "Make room in one of them, or leave out --gate."
             )
-        return _status(_start(["git", "commit", *args], given, {**os.environ, "PROVENANCE": "0"}))
+        return shell_status(Child(["git", "commit", *args], {**os.environ, "PROVENANCE": "0"}, given).wait())
 
 
 def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[HookCall], bool]) -> int:
@@ -65,10 +65,10 @@ def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[Hoo
     with ExitStack() as stack:
         for descriptor in (calls, calling, answers, answering):
             stack.callback(os.close, descriptor)
-        git = _start(command, {**given, _CALLS: calling, _ANSWERS: answers}, os.environ)
+        git = Child(command, os.environ, {**given, _CALLS: calling, _ANSWERS: answers})
 
         def hang_up() -> None:  # a daemon that git starts may hold the pipe open for ever
-            status.append(_status(git))
+            status.append(shell_status(git.wait()))
             os.write(calling, b"\0" * _FIELDS)
 
         threading.Thread(target=hang_up, daemon=True).start()
@@ -81,23 +81,6 @@ def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[Hoo
                     go_on = answer(call)
             os.write(answering, b"go\n" if go_on else b"stop\n")
     return status[0]
-
-
-def _start(command: list[str], given: Mapping[int, int], env: Mapping[str, str]) -> int:
-    """`subprocess` would have to fork all our memory to number descriptors. Inherited ones stay, for `-F <(…)`."""
-    spare = {number: fcntl.fcntl(ours, fcntl.F_DUPFD_CLOEXEC, _CALLS + 1) for number, ours in given.items()}
-    try:
-        actions = [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in spare.items()]
-        ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
-        return os.posix_spawnp(command[0], command, env, file_actions=actions, setsigdef=ignored_by_python)
-    finally:
-        for descriptor in spare.values():
-            os.close(descriptor)
-
-
-def _status(process: int) -> int:
-    status = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
-    return status if status >= 0 else 128 - status
 
 
 def _calls(pipe: int) -> Iterator[HookCall]:
@@ -115,10 +98,6 @@ def _calls(pipe: int) -> Iterator[HookCall]:
 @contextmanager
 def _scripts(repo: Repo) -> Iterator[Path | None]:
     """Beside git's own hooks if possible. None if every place is full, read-only or mounted noexec."""
-    for old in repo.state.glob("relay-*"):
-        with suppress(OSError):
-            if time.time() - old.stat().st_mtime > 7 * 86400:  # left by a run that was killed
-                _remove(old)
     real = repo.hooks_dir()
     found = real.iterdir() if real and real.is_dir() else ()
     own = {hook.name: hook for hook in found if "." not in hook.name and hook.is_file() and os.access(hook, os.X_OK)}
@@ -126,7 +105,7 @@ def _scripts(repo: Repo) -> Iterator[Path | None]:
     with suppress(OSError):
         repo.state.mkdir(exist_ok=True)
     for place in (repo.state, Path(os.environ.get("TMPDIR") or "/tmp").absolute()):
-        folder = place / f"relay-{os.urandom(8).hex()}"
+        folder = place / RELAY_SCRIPTS.path.replace("*", os.urandom(8).hex())
         try:
             if _placed(folder, scripts):
                 yield folder
@@ -138,10 +117,10 @@ def _scripts(repo: Repo) -> Iterator[Path | None]:
 
 def _placed(folder: Path, scripts: Mapping[str, str]) -> bool:
     try:
-        folder.mkdir(0o700)
+        folder.mkdir(RELAY_SCRIPTS.mode)
         for name, script in scripts.items():
             (folder / name).write_bytes(encode(script))
-            (folder / name).chmod(0o700)
+            (folder / name).chmod(RELAY_SCRIPTS.mode)
     except OSError:
         return False
     return os.access(folder / HOOKS[0], os.X_OK)  # git asks the same, and would skip the repository's hooks too
@@ -158,9 +137,8 @@ def _script(name: str, own: Path | None) -> str:
     # The repository's hook must not see our core.hooksPath.
     settings = os.environ.get("GIT_CONFIG_PARAMETERS")
     restore = f"GIT_CONFIG_PARAMETERS={shlex.quote(settings)}" if settings else "unset GIT_CONFIG_PARAMETERS"
-    wrapped = (
-        f"PROVENANCE_WRAPPED={name} " if name in ("prepare-commit-msg", "commit-msg") else ""
-    )  # see hooks/launcher
+    # This tells hooks/launcher, if the repository's hook calls it, that we are doing its work.
+    wrapped = f"PROVENANCE_WRAPPED={name} " if name in ("prepare-commit-msg", "commit-msg") else ""
     theirs = [f'{wrapped}{shlex.quote(str(own))} "$@" 8<&- 9>&- || exit'] if own else []
     ours = [_CALL_BACK.format(name=name, otherwise=":" if name == "post-commit" else "exit 1")] if name in HOOKS else []
     # Our trailers go in last, and the record is there before a post-commit hook pushes.

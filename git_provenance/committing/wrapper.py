@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import IO
 
-from git_provenance.committing import commit_steps, relay
+from git_provenance.committing import relay
+from git_provenance.committing.message import write_trailers
+from git_provenance.committing.pending_commit import CommitOptions, RefusedByGate, prepare_commit, record_commit
 from git_provenance.git import changes
 from git_provenance.git.repository import Commit, Repo
-from git_provenance.recording import finishing
-from git_provenance.recording.pipeline import Recorder
+from git_provenance.recording import draft_storage
+from git_provenance.recording.destinations import Destination
 from git_provenance.store.drafts import Draft
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -24,76 +29,75 @@ class Outcome:
 
 
 class Wrapper:
-    def __init__(self, repo: Repo, request: commit_steps.Request, warn: Callable[[str], None]) -> None:
-        self._repo, self._request, self._warn = repo, request, warn
+    def __init__(self, repo: Repo, options: CommitOptions) -> None:
+        self._repo, self._options = repo, options
         self._draft: Draft | None = None
         self._outcome = Outcome()
-        self._called = False
+        self._was_called_back = False
 
     def commit(self, args: Sequence[str], stdin: IO[bytes] | None = None) -> Outcome:
         repo, outcome = self._repo, self._outcome
-        amended, last_begun = repo.head() if self._request.args.amend else None, _begun(repo)
-        outcome.status = relay.run_commit(repo, args, self._answer, stdin, gated=self._request.gate)
-        if self._draft and outcome.commit is None:
-            self._guarded(self._after_git_stopped, repo)
-        elif not (self._called or outcome.status) and _begun(repo) != last_begun and (head := repo.head()):
-            self._guarded(lambda capture: self._store(capture, head, amended), repo)  # git ran no hooks
+        amended, last_begun = repo.head() if self._options.args.amend else None, _last_commit_begun(repo)
+        outcome.status = relay.run_commit(repo, args, self._answer, stdin, gated=self._options.gate)
+        ran_no_hooks = not (self._was_called_back or outcome.status) and _last_commit_begun(repo) != last_begun
+        with self._keeping_failure():
+            if self._draft and outcome.commit is None:
+                self._after_git_stopped(self._draft)
+            elif ran_no_hooks and (head := repo.head()):
+                self._record_afterwards(head, amended)
         return outcome
 
     def _answer(self, call: relay.HookCall) -> bool:
+        """Does our work at one of git's hooks. Returns whether git may go on."""
         env = {**self._repo.env, "GIT_INDEX_FILE": str(self._repo.top / call.index_file), "GIT_EDITOR": call.editor}
-        repo, self._called = replace(self._repo, env=env), True
-        self._guarded(lambda capture: self._step(capture, call), repo)
-        return not (self._request.gate and self._outcome.failure and self._outcome.commit is None)
+        repo, self._was_called_back = replace(self._repo, env=env), True
+        with self._keeping_failure():
+            if call.name == "prepare-commit-msg":
+                self._draft = prepare_commit(repo, self._options, repo.top / call.message_file, call.source)
+            elif call.name == "commit-msg" and self._draft:
+                write_trailers(self._draft, repo.top / call.message_file)
+            elif call.name == "post-commit" and (head := repo.head()):
+                self._outcome.commit = head
+                if self._draft:
+                    self._store(self._draft, head)
+        return not (self._options.gate and self._outcome.failure and self._outcome.commit is None)
 
-    def _step(self, capture: Recorder, call: relay.HookCall) -> None:
-        path = capture.repo.top / Path(call.message_file)
-        if call.name == "prepare-commit-msg":
-            self._draft = commit_steps.prepare_message(capture, self._request, path, call.source)
-        elif call.name == "commit-msg" and self._draft:
-            commit_steps.finish_message(self._draft, path)
-        elif call.name == "post-commit" and (head := capture.repo.head()):
-            self._outcome.commit = head
-            if self._draft:
-                self._settle(capture.repo, self._draft, head)
-
-    def _after_git_stopped(self, capture: Recorder) -> None:
+    def _after_git_stopped(self, draft: Draft) -> None:
         """A signal or a full disk can stop git between making the commit and telling its hook."""
-        repo, draft = capture.repo, self._draft
-        assert draft is not None
-        if not 0 < self._outcome.status < 128 and (head := repo.head()):
-            fresh = draft.fits(head) and head.id != draft.amends
-            if made := head if fresh else finishing.commit_of(repo, draft):
+        if not 0 < self._outcome.status < 128 and (head := self._repo.head()):
+            is_new = draft.fits(head) and head.id != draft.amends
+            if made := head if is_new else draft.find_commit(self._repo):
                 self._outcome.failure = None
-                self._settle(repo, draft, made)
+                self._store(draft, made)
                 return
-        draft.discard(repo)
+        draft.discard(self._repo)
 
-    def _store(self, capture: Recorder, made: Commit, amended: Commit | None) -> None:
+    def _record_afterwards(self, made: Commit, amended: Commit | None) -> None:
+        """For a commit that git made without calling back, because there was nowhere to put our scripts."""
         self._outcome.commit = made
-        draft = Draft(made.tree, list(made.parents), "")
-        change = changes.of_tree(capture.repo, made.tree, made.parents, made.committed)
-        commit_steps.fill(draft, capture, self._request, change, amended, made.message)
+        change = changes.of_tree(self._repo, made.tree, made.parents, made.committed)
+        draft = record_commit(self._repo, self._options, change, amended, made.message, Destination())
         if draft.records:
-            self._settle(capture.repo, draft, made)
+            self._store(draft, made)
 
-    def _settle(self, repo: Repo, draft: Draft, head: Commit) -> None:
+    def _store(self, draft: Draft, head: Commit) -> None:
         # Another commit may have landed on top already.
-        made = head if draft.fits(head) else finishing.commit_of(repo, draft) or head
+        made = head if draft.fits(head) else draft.find_commit(self._repo) or head
         self._outcome.commit, self._outcome.draft = made, draft
-        finishing.settle(repo, draft, made)
+        draft_storage.store_draft(self._repo, draft, made)
 
-    def _guarded(self, step: Callable[[Recorder], None], repo: Repo) -> None:
-        capture = Recorder(repo)
+    @contextmanager
+    def _keeping_failure(self) -> Iterator[None]:
+        """A failure of ours never breaks the commit. It is reported once git has finished."""
         try:
-            step(capture)
-        except Exception as error:  # never break a commit: this is reported once git has finished
+            yield
+        except Exception as error:
             self._outcome.failure = error
-        for warning in capture.warnings:
-            self._warn(warning)
+            if not isinstance(error, RefusedByGate):
+                _log.exception("`git provenance commit` did not store its record.")
 
 
-def _begun(repo: Repo) -> int:
+def _last_commit_begun(repo: Repo) -> int:
     """When git last began a commit here. A dry run, which also exits 0 without calling a hook, begins none."""
     try:
         return (repo.git_dir / "COMMIT_EDITMSG").stat().st_mtime_ns

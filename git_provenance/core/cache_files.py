@@ -1,6 +1,6 @@
 """The form of every cache on disk. One that is missing, damaged, out of date or unwritable only costs time.
 
-Every hand-made commit loads this, so reading imports only what is built into Python.
+The quick test for a hand-made commit loads this, so reading imports only what is built into Python.
 """
 
 from __future__ import annotations
@@ -11,48 +11,59 @@ import sys
 import zlib
 
 from git_provenance import __version__
+from git_provenance.core.state_registry import Kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-RELEASE = f"{__version__} {sys.version} {sys.byteorder}"
+
+class CacheFile:
+    """One entry of a kind of cache. `key` names all that it depends on, besides the release and the Python."""
+
+    def __init__(self, kind: Kind, root: str | os.PathLike[str], name: str = "", key: str = "") -> None:
+        self._mode = kind.mode
+        self._path = os.path.join(kind.under(root), name) if name else kind.under(root)
+        self._key = f"{kind.path} {kind.version} {__version__} {sys.version} {sys.byteorder} {key}"
+
+    def load(self) -> Any:
+        """None unless it is exactly as it was saved, under the same key."""
+        try:
+            with open(self._path, "rb", buffering=0) as file:  # a buffer would mean one more copy of a large one
+                checksum, data = file.read(4), file.read()
+                # A cache that only its owner may read decides what is scrubbed, so another user's is not believed.
+                if not self._mode & 0o077 and os.fstat(file.fileno()).st_uid != os.getuid():
+                    return None
+            return marshal.loads(data) if checksum == self._checksum(data) else None  # marshal trusts its input
+        except (OSError, ValueError, EOFError):
+            return None
+
+    def save(self, value: Any) -> None:
+        import logging
+        from pathlib import Path
+
+        from git_provenance.core.files import write_whole
+
+        try:
+            data = marshal.dumps(value)
+            write_whole(Path(self._path), self._checksum(data) + data, mode=self._mode)
+        except (OSError, ValueError) as error:
+            logging.getLogger(__name__).debug("cannot save the cache %s: %s", self._path, error)
+
+    def delete(self) -> None:
+        try:
+            os.unlink(self._path)
+        except OSError:
+            return
+
+    def _checksum(self, data: bytes) -> bytes:
+        return zlib.crc32(data, zlib.crc32(self._key.encode())).to_bytes(4)
 
 
-def load(path: str | os.PathLike[str], key: str, *, private: bool = False) -> Any:
-    """None unless it is exactly as it was saved under `key`, which names all that it depends on.
-
-    A `private` one decides what is run or scrubbed, so it must be this user's own.
-    """
-    try:
-        with open(path, "rb", buffering=0) as file:  # a buffer would mean one more copy of a large one
-            check, data = file.read(4), file.read()
-            if private and os.fstat(file.fileno()).st_uid != os.getuid():
-                return None
-        return marshal.loads(data) if check == _checksum(key, data) else None  # marshal trusts what it is given
-    except (OSError, ValueError, EOFError):
-        return None
-
-
-def save(path: str | os.PathLike[str], key: str, value: object, *, private: bool = False) -> None:
-    from contextlib import suppress
-    from pathlib import Path
-
-    from git_provenance.core.files import write_whole
-
-    with suppress(OSError, ValueError):
-        data = marshal.dumps(value)  # type: ignore[arg-type]
-        write_whole(Path(path), _checksum(key, data) + data, mode=0o600 if private else 0o666)
-
-
-def in_home(name: str) -> str:
-    """The path of one that serves all the user's repositories."""
+def user_cache_folder() -> str:
+    """The folder of the scope USER. Raises FileNotFoundError for a user who has no home."""
     folder = os.environ.get("XDG_CACHE_HOME", "")
     folder = folder if os.path.isabs(folder) else os.path.expanduser("~/.cache")
     if not os.path.isabs(folder):
-        raise FileNotFoundError(folder)  # there is no home
-    return os.path.join(folder, "git-provenance", name)
-
-
-def _checksum(key: str, data: bytes) -> bytes:
-    return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
+        raise FileNotFoundError(folder)
+    return os.path.join(folder, "git-provenance")

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from git_provenance.core.system import shell_status
+
 _KEPT = 8 * 1024 * 1024
 _AFTER_EXIT = 0.2  # a daemon that it started may hold its output open for ever
 
@@ -63,4 +65,4 @@ def run(command: Sequence[str]) -> Finished:
             if len(output) > 2 * _KEPT:  # whole lines only, so that no secret is cut in two
                 del output[: output.find(b"\n", _KEPT) + 1 or len(output)]
         status = child.wait()
-    return Finished(status if status >= 0 else 128 - status, bytes(output), status < 0 or bool(received))
+    return Finished(shell_status(status), bytes(output), status < 0 or bool(received))

@@ -11,3 +11,10 @@ class UsageError(ProvenanceError):
     """The command line asks for something that does not exist or is ambiguous."""
 
     exit_code = 2
+
+
+def cause_of(error: BaseException) -> str:
+    """What stopped an expected failure, as a sentence to build a message on."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'cannot write'}: {error.strerror}."
+    return f"{str(error).rstrip('.')}."

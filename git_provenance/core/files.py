@@ -1,4 +1,4 @@
-"""Writes our files under the git directory so that a crash leaves either the old content or the new."""
+"""Writes files so that a crash leaves either the old content or the new."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from git_provenance.core import clock
+from git_provenance.core.state_registry import PARTIAL
+
 
 def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
     try:
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
             stream.write(data)
@@ -32,3 +35,8 @@ def json_files(folder: Path, prefix: str = "") -> list[Path]:
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
     return [folder / name for name in sorted(n for n in names if n.startswith(prefix) and n.endswith(".json"))]
+
+
+def name_in_time_order() -> str:
+    """A name for a new JSON file that sorts after those made before it."""
+    return f"{int(clock.now() * 1e9):020}-{os.getpid()}.json"

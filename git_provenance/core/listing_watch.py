@@ -6,8 +6,9 @@ Every hand-made commit loads this, so it imports only what is built into Python.
 from __future__ import annotations
 
 import os
-import time
 import zlib
+
+from git_provenance.core import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Watch:
         self.variables: dict[str, int] = {}
         self.answers: dict[int, bool] = {}
         self.is_sure = True  # nothing can change without a stamp or a variable changing too
-        self.began = time.time()
+        self.began = clock.now()
         self._bases, self.earlier = _bases(top), answers
 
     def __enter__(self) -> Watch:

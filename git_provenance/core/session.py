@@ -80,8 +80,6 @@ class Event:
     private: bool = False  # it names a secret file: it can be evidence, but what it says is never stored
     differing: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
     ended: float | None = None  # when a tool's result came
-    searched: bool = False  # its secrets are among those that `Skipped` lists
-    skipped: Skipped | None = None  # on the context event that stands for the unread part of a long transcript
 
     def but(self, **changes: Any) -> Event:
         """As `dataclasses.replace`, in a fifth of the time."""
@@ -112,18 +110,6 @@ _values = attrgetter(*Event.__slots__)
 
 
 @dataclass(slots=True)
-class Skipped:
-    """What an earlier run knew of the part of a transcript that this one has not read."""
-
-    until: int  # the line from which all is read
-    searched: int  # the secrets of the events before this line are among those below
-    secrets: list[tuple[str, str]]  # each value and its kind
-    telling: list[Event]  # these show secrets that are nowhere in the file letter for letter
-    traces: dict[str, str]  # of its edits; see capture/traces.py
-    whole: Callable[[], Session]
-
-
-@dataclass(slots=True)
 class Session:
     id: str
     agent: str
@@ -136,10 +122,6 @@ class Session:
     gaps: list[int] = field(default_factory=list)  # lines of its own file that could not be read
     # By source. Given only for JSON Lines that are only ever added to, and that can be read from any line.
     files: dict[str, Path] = field(default_factory=dict)
-
-    @property
-    def skipped(self) -> Skipped | None:
-        return self.events[0].skipped if self.events else None
 
 
 @dataclass(slots=True)

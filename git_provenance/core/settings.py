@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from git_provenance.core.compiled import constant
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.evidence_gate import QUESTIONS
 from git_provenance.core.record import LAYERS
@@ -111,7 +110,7 @@ def secret_pattern(name: object, source: str) -> re.Pattern[str]:
     except (re.error, TypeError, ValueError, RecursionError, OverflowError) as error:
         raise SettingsError(f"{key} is not a regular expression ({error})") from None
     possessive = _POSSESSIVE_GROUP.replace("BLANK", _BLANK if pattern.flags & re.VERBOSE else "")
-    if any(constant(possessive, re.ASCII).findall(source)):
+    if any(re.compile(possessive, re.ASCII).findall(source)):
         raise SettingsError(f"{key} repeats a group possessively, which some Pythons get wrong; use `(?>(…)*)`")
     return pattern
 

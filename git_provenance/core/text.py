@@ -3,31 +3,20 @@
 from __future__ import annotations
 
 import codecs
+import json
 import re
 
+PURGED_MARKER = "[REDACTED:purged]"  # where a purged string was
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][A-Z0-9])")
 # These two are slow to compile, and most text needs neither.
 _SURROGATE = "[\ud800-\udfff]"
 # Control characters, and the marks that reorder or break lines.
 _ACTIVE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def encoding_of(start: bytes) -> str:
-    """The encoding of a file that begins with these bytes."""
-    for mark, name in _MARKS:
-        if start.startswith(mark):
-            return name
-    pairs = len(start := start[:256]) // 2
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) * 2 > pairs > 0 and min(even, odd) * 8 < pairs:  # UTF-16 with no mark
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8-sig"
+    """The encoding of a file that begins with these bytes: UTF-8, UTF-16 or UTF-32, with or without a mark."""
+    return json.detect_encoding(start)
 
 
 def decode_file(data: bytes) -> str:
@@ -84,6 +73,3 @@ def shorten(text: str, limit: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-PURGED_MARKER = "[REDACTED:purged]"  # where a purged string was

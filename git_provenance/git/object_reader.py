@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import subprocess
+import os
 import weakref
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-_SKIPPED = 1024 * 1024  # past this, starting again is quicker than reading what nobody wants
+from git_provenance.core.system import Child
+
+_WORTH_SKIPPING = 1024 * 1024  # past this many unwanted bytes, starting git again is quicker than reading them
 
 
 class Object(NamedTuple):
@@ -18,19 +20,13 @@ class Object(NamedTuple):
     data: bytes | None  # None if it is over the limit
 
 
-class Objects:
+class ObjectReader:
     def __init__(self) -> None:
-        self._git: subprocess.Popen[bytes] | None = None
-        self._stop: weakref.finalize[..., Objects] | None = None
+        self._git: _CatFile | None = None
 
-    def read(self, name: bytes, limit: int, cwd: Path, env: Mapping[str, str]) -> Object | None:
+    def read(self, name: bytes, limit: int, directory: Path, env: Mapping[str, str]) -> Object | None:
         """None if there is no such object. Raises EOFError if git has died, as it does of some names."""
-        if self._git is None:
-            pipe = subprocess.PIPE
-            self._git = subprocess.Popen(
-                ["git", "cat-file", "--batch"], cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            )
-            self._stop = weakref.finalize(self, _stop, self._git)
+        self._git = self._git or _CatFile(directory, env)
         try:
             return self._ask(self._git, name, limit)
         except BrokenPipeError:
@@ -41,29 +37,36 @@ class Objects:
             raise
 
     def close(self) -> None:
-        if self._stop:
-            self._stop()
-        self._git = self._stop = None
+        if self._git:
+            self._git.stop()
+        self._git = None
 
-    def _ask(self, git: subprocess.Popen[bytes], name: bytes, limit: int) -> Object | None:
-        assert git.stdin and git.stdout
-        git.stdin.write(name + b"\n")
-        git.stdin.flush()
-        if not (header := git.stdout.readline()).endswith(b"\n"):
+    def _ask(self, git: _CatFile, name: bytes, limit: int) -> Object | None:
+        git.questions.write(name + b"\n")
+        if not (header := git.answers.readline()).endswith(b"\n"):
             raise EOFError
         if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
             return None
         found, kind, length = header.decode().split()
-        if (size := int(length)) > limit + _SKIPPED:
+        if (size := int(length)) > limit + _WORTH_SKIPPING:
             self.close()
             return Object(found, kind, None)
-        data = git.stdout.read(size)
-        if git.stdout.read(1) != b"\n":
+        data = git.answers.read(size)
+        if git.answers.read(1) != b"\n":
             raise EOFError
         return Object(found, kind, data if size <= limit else None)
 
 
-def _stop(git: subprocess.Popen[bytes]) -> None:
-    git.kill()
-    with suppress(OSError), git:
-        pass
+class _CatFile:
+    """The running git. It is stopped when this is collected, at the latest."""
+
+    def __init__(self, directory: Path, env: Mapping[str, str]) -> None:
+        (its_input, questions), (answers, its_output) = os.pipe(), os.pipe()
+        with ExitStack() as ours, ExitStack() as its:
+            self.questions = ours.enter_context(open(questions, "wb", buffering=0))
+            self.answers = ours.enter_context(open(answers, "rb"))
+            descriptors = {0: its_input, 1: its_output, 2: os.open(os.devnull, os.O_WRONLY)}
+            for descriptor in descriptors.values():
+                its.callback(os.close, descriptor)
+            ours.callback(Child(["git", "-C", str(directory), "cat-file", "--batch"], env, descriptors).stop)
+            self.stop = weakref.finalize(self, ours.pop_all().close)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from git_provenance.core.errors import UsageError
 from git_provenance.core.hashing import sha256
+from git_provenance.core.state_registry import PUBLISH_FAILURE, PUBLISHED_REMOTES
 from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
 from git_provenance.git.repository import Repo
 
@@ -59,7 +60,7 @@ def branch(repo: Repo) -> str | None:
 
 
 def default(repo: Repo) -> str | None:
-    known, current = names(repo), (branch(repo) or "").lower()
+    known, current = names(repo), branch(repo) or ""
     keys = (f"branch.{current}.pushremote", "remote.pushdefault", f"branch.{current}.remote")
     return next((name for key in keys if (name := repo.config.get(key)) in known), _usual(known))
 
@@ -104,12 +105,12 @@ def stop_fetching(repo: Repo, name: str) -> None:
 
 def published_mark(repo: Repo, remote: Remote) -> Path:
     """It exists once this clone has published to the remote."""
-    return repo.state / "published" / remote.key
+    return repo.files(PUBLISHED_REMOTES).path / remote.key
 
 
 def failure_file(repo: Repo) -> Path:
     """Why publishing after a plain push last failed, until a sync succeeds."""
-    return repo.state / "publish-failed"
+    return repo.files(PUBLISH_FAILURE).path
 
 
 def without_credentials(text: str) -> str:

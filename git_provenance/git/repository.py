@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from git_provenance.core.errors import ProvenanceError, UsageError
-from git_provenance.git.object_reader import Object, Objects
+from git_provenance.core.state_files import StateFiles
+from git_provenance.core.state_registry import CLONE, GIT_DIR, Kind, folder_in
+from git_provenance.git.object_reader import Object, ObjectReader
+from git_provenance.git.runner import GitError, GitResult, decode, encode, git_output, run_git
 
 LOG = ("log", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", "--format=%H%n%T%n%P%n%at%n%ct%n%B")
 _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
@@ -21,10 +23,6 @@ _PLAIN_COMMIT = re.compile(
     r"(?:(?:gpgsig| ).*\n)*\n([^\0]*)",
     re.ASCII,
 )
-
-
-class GitError(ProvenanceError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -48,13 +46,13 @@ class Repo:
     common_dir: Path
     env: Mapping[str, str] = field(repr=False)
     # A copy with another index or directory shares these.
-    _objects: Objects = field(default_factory=Objects, repr=False, compare=False)
+    _objects: ObjectReader = field(default_factory=ObjectReader, repr=False, compare=False)
     _config: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def discover(cls, directory: Path | None = None, env: Mapping[str, str] = os.environ) -> Repo:
         asked = ["--path-format=absolute", "--git-dir", "--git-common-dir", "--show-toplevel"]
-        done = _spawn(["rev-parse", *asked], directory, env, b"")
+        done = run_git(["rev-parse", *asked], directory or os.curdir, env)
         paths = [Path(line) for line in decode(done.stdout).split("\n") if line]
         if len(paths) < 2:  # only --show-toplevel may fail, in a bare repository
             reason = decode(done.stderr).strip().removeprefix("fatal: ")
@@ -65,10 +63,16 @@ class Repo:
         pinned = {name: os.path.abspath(env[name]) for name in _PATH_VARIABLES if env.get(name)}
         return cls(paths[2] if len(paths) > 2 else paths[0], paths[0], paths[1], {**env, **pinned})
 
-    @property
+    @cached_property
     def state(self) -> Path:
-        """Our own files. They are in no ref, so no push can publish them."""
-        return self.common_dir / "provenance"
+        """The folder of our own files. They are in no ref, so no push can publish them."""
+        return Path(folder_in(self.common_dir))
+
+    def files(self, kind: Kind) -> StateFiles:
+        """The local files of one kind: this clone's or, for a kind that each work tree has, this work tree's."""
+        if kind.scope == CLONE:
+            return StateFiles(kind, self.state)
+        return StateFiles(kind, self.git_dir if kind.scope == GIT_DIR else Path(folder_in(self.git_dir)))
 
     @property
     def is_partial(self) -> bool:
@@ -84,16 +88,14 @@ class Repo:
         """Stop the git that answers look-ups. The next one starts another."""
         self._objects.close()
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        if "fetch" in args:  # it would go on believing that a shallow history ends where it did
+    def attempt(self, *args: str, stdin: bytes = b"") -> GitResult:
+        """Runs git, and leaves its status for the caller to judge."""
+        if "fetch" in args:  # or the git that answers look-ups would not see a shallow history grow
             self.close()
-        return _spawn(args, self.top, self.env, stdin)
+        return run_git(args, self.top, self.env, stdin)
 
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:
-        done = self.attempt(*args, stdin=stdin)
-        if done.returncode:
-            raise GitError(f"git {args[0]} failed: {decode(done.stderr).strip()}")
-        return done.stdout
+        return git_output(args, self.top, self.env, stdin)
 
     def run(self, *args: str, stdin: bytes = b"") -> str:
         return decode(self.raw(*args, stdin=stdin)).rstrip("\n")
@@ -105,10 +107,10 @@ class Repo:
 
     @property
     def config(self) -> dict[str, str]:
-        """The last value of each setting, by its lower-case name."""
+        """The last value of each setting, by its name as git spells it: in lower case but for any subsection."""
         if not self._config:
             entries = (entry.partition("\n") for entry in self.run("config", "--list", "-z").split("\0") if entry)
-            self._config.update({name.lower(): value if has_value else "true" for name, has_value, value in entries})
+            self._config.update({name: value if has_value else "true" for name, has_value, value in entries})
         return self._config
 
     def enabled(self, name: str, default: bool = False) -> bool:
@@ -201,23 +203,6 @@ def parse_log(printed: str) -> list[Commit]:
     return [Commit(r[0], r[1], tuple(r[2].split()), float(r[3] or 0), float(r[4] or 0), r[5]) for r in rows]
 
 
-def decode(data: bytes) -> str:
-    return data.decode(errors="surrogateescape")
-
-
-def encode(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
 def literal(paths: Iterable[str]) -> list[str]:
     """Pathspecs that mean exactly these paths."""
     return [f":(top,literal){path}" for path in paths]
-
-
-def _spawn(
-    args: Iterable[str], cwd: Path | None, env: Mapping[str, str], stdin: bytes
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(["git", *args], cwd=cwd, env=env, input=stdin, capture_output=True)
-    except FileNotFoundError:
-        raise ProvenanceError("git is not on PATH; install it first.") from None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from git_provenance.git.repository import Repo, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import encode
 
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames")
 
@@ -19,8 +21,7 @@ class Snapshot(NamedTuple):
 
 def take(repo: Repo, base: str | None = None) -> Snapshot:
     """How the work tree differs from `base`, by default the commit that is checked out."""
-    import shutil
-    import tempfile
+    import tempfile  # slow to load, and a commit needs only the parser below
 
     base = (repo.resolve("HEAD") or "") if base is None else base
     untracked = [

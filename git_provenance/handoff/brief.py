@@ -8,16 +8,14 @@ from dataclasses import dataclass, field
 from git_provenance.core import wording
 from git_provenance.core.record import Check, Reason, Record
 from git_provenance.core.session import format_time, parse_time
-from git_provenance.git import settings_file
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff import handoff_files, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint, Pointer
 from git_provenance.handoff.sources import Sources
 from git_provenance.layers.prose import content_words
 from git_provenance.layers.staleness import is_code
-from git_provenance.matching import session_loader
-from git_provenance.store import declared
-from git_provenance.store.declared import Decision
+from git_provenance.matching.session_secrets import scrubber_for_typed_text
+from git_provenance.store.decisions import pending as pending_decisions
 
 
 @dataclass
@@ -56,13 +54,9 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     """None if there is nothing to hand over."""
     recorded = [(commit, record) for commit, records in sources.commits for record in records]
     states = sources.states if sources.chosen else _with_later_records(sources.states, recorded)
-    pending = [reason for each in declared.listed(repo, Decision) for reason in each.reasons()]
+    pending = [reason for each in pending_decisions(repo) for reason in each.reasons()]
     if pending:  # a session may since have shown that a word in them is a secret
-        from git_provenance.scrub.session_scrubber import SessionScrubber
-
-        pending = SessionScrubber(
-            session_loader.recent_events(repo), settings_file.load_settings(repo), str(repo.top)
-        ).strings(pending)
+        pending = scrubber_for_typed_text(repo).strings(pending)
     if not (states or pending):
         return None
     state = states[0] if states else Checkpoint(head=repo.resolve("HEAD") or "")

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypedDict, cast
 
-from git_provenance.core.files import write_whole
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import AgentInfo, Check, Quote, Reason, conform
+from git_provenance.core.state_registry import CHECKPOINTS, CLONE_NAME
 from git_provenance.git.repository import Repo
+from git_provenance.store import local_state
 
 FORMAT = 1
 LIMIT = 1024 * 1024
-_KEPT = 90 * 86400
 _FETCHED = "refs/notes-remote/**/provenance-checkpoints"
 
 
@@ -79,25 +76,22 @@ def owner_of(checkpoint: Checkpoint) -> str:
 
 def this_clone(repo: Repo) -> str:
     """Keeps two people's checkpoints of one branch apart."""
-    if not (path := repo.state / "clone").exists():
-        write_whole(path, os.urandom(8).hex().encode())
-    return path.read_text()
-
-
-def folder(repo: Repo) -> Path:
-    return repo.state / "checkpoints"
+    if not (file := repo.files(CLONE_NAME)).path.exists():
+        file.write(os.urandom(8).hex().encode())
+    return file.path.read_text()
 
 
 def save(repo: Repo, checkpoint: Checkpoint) -> None:
-    write_whole(folder(repo) / name_of(checkpoint), json.dumps(checkpoint).encode(), durable=True)
-    for path in folder(repo).glob("*.json"):
-        with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > _KEPT:
-                path.unlink()
+    repo.files(CHECKPOINTS).write_json(checkpoint, name_of(checkpoint))
+    local_state.clean_up(repo)
+
+
+def delete(repo: Repo, checkpoint: Checkpoint) -> None:
+    (repo.files(CHECKPOINTS).path / name_of(checkpoint)).unlink(missing_ok=True)
 
 
 def local(repo: Repo) -> list[Checkpoint]:
-    return [found for path in sorted(folder(repo).glob("*.json")) if (found := parse(path.read_bytes()))]
+    return repo.files(CHECKPOINTS).read_all(lambda document, _: _from_json(document))
 
 
 def of_branch(repo: Repo, branch: str) -> list[Checkpoint]:
@@ -117,11 +111,16 @@ def in_commit(repo: Repo, tip: str) -> dict[str, bytes | None]:
 def parse(data: bytes | None) -> Checkpoint | None:
     """None for anything but a checkpoint of our format. Anyone can push one, so only known keys are kept."""
     try:
-        document: Any = json.loads(data or b"")
+        return _from_json(json.loads(data or b""))
     except (ValueError, RecursionError):
         return None
+
+
+def _from_json(document: Any) -> Checkpoint:
     known = cast(Checkpoint | None, conform(document, Checkpoint))
-    return known if known and known.get("checkpoint") == FORMAT else None
+    if not known or known.get("checkpoint") != FORMAT:
+        raise ValueError("not a checkpoint")
+    return known
 
 
 def _fetched(repo: Repo) -> Iterator[Checkpoint]:

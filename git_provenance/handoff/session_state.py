@@ -22,11 +22,11 @@ from git_provenance.layers.runs import history
 from git_provenance.layers.staleness import is_code
 from git_provenance.layers.verification import listed_checks
 from git_provenance.matching import slice_cutter
+from git_provenance.matching.session_secrets import scrubber_for
 from git_provenance.matching.timeline import Timeline
-from git_provenance.recording.pipeline import Recorder
-from git_provenance.recording.record_builder import gate_for
-from git_provenance.store import declared, purged_sessions
-from git_provenance.store.declared import Decision, TreeRun
+from git_provenance.matching.timeline_builder import build_timeline
+from git_provenance.store import check_runs, decisions, purged_sessions
+from git_provenance.store.purged_sessions import is_purged
 
 _ITEMS, _FILES = 20, 200
 
@@ -34,14 +34,14 @@ _ITEMS, _FILES = 20, 200
 class SessionState:
     def __init__(self, repo: Repo, session: Session) -> None:
         self.repo, self.session = repo, session
-        self.timeline: Timeline = Recorder(repo).timeline(session, changes.uncommitted(repo))
-        self.events = slice_cutter.about_this_repository(self.timeline) if Recorder(repo).allows(session) else []
+        self.timeline: Timeline = build_timeline(repo, session, changes.uncommitted(repo))
+        self.events = [] if is_purged(repo.state, session.id) else slice_cutter.about_this_repository(self.timeline)
         self.edits = [e for e in self.events if e.is_edit and is_inside(e.path) and (e.added or e.name != SHELL)]
 
     @property
     def has_work(self) -> bool:
         """A session that only talked or read leaves nothing."""
-        decided = any(each.session == self.session.id for each in declared.listed(self.repo, Decision))
+        decided = any(each.session == self.session.id for each in decisions.pending(self.repo))
         return (
             bool(self.events) and (bool(self.edits) or decided) and self.timeline.workspace.root == str(self.repo.top)
         )
@@ -59,7 +59,7 @@ class SessionState:
     def checkpoint(self, after: Checkpoint | None = None) -> Checkpoint:
         """Messages that gave no reason to the checkpoint that it comes `after` are not weighed again."""
         repo, policy = self.repo, settings_file.load_settings(self.repo)
-        gate = gate_for(self.timeline, policy)
+        gate = scrubber_for(self.timeline, policy)
         base = empty(repo, self.session.id)
         piece = gate.slice(self._whole())
         found = base | {"agent": {"name": self.session.agent}, "at": format_time(self.last_active)}
@@ -94,9 +94,7 @@ class SessionState:
         piece.root = self.timeline.workspace.root
         began = min((event.time for event in self.events if event.time), default=0)
         piece.tree_runs = [
-            run.as_event(list(run.differences) or ["."])
-            for run in declared.listed(self.repo, TreeRun)
-            if run.started >= began
+            run.as_event(list(run.differences) or ["."]) for run in check_runs.listed(self.repo) if run.started >= began
         ]
         return piece
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from git_provenance import agents
+from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, known_part
 from git_provenance.core.session import Session, parse_time
@@ -60,7 +60,7 @@ def refreshed(standing: SessionState, old: Checkpoint | None, *, quickly: bool =
     """As the transcript has it now, with what its author added, unless later work has overtaken that."""
     new = standing.checkpoint(old if quickly else None)
     remarks: Remarks = (old or {}).get("remarks", {}).copy()
-    if standing.worked_since(parse_time(remarks.get("next_at")) or time.time()):
+    if standing.worked_since(parse_time(remarks.get("next_at")) or clock.now()):
         remarks.pop("next", None)
         remarks.pop("next_at", None)
     if remarks:
@@ -88,7 +88,7 @@ def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: 
     recorded = {record.get("session", {}).get("id") for _, records in found.commits for record in records}
     arrived = reflog.last_checkout(repo)
     standings = [standing_of(repo, wanted)] if wanted else []
-    for stored in agents.near([str(repo.top)], time.time() - _DAYS * 86400)[:_TRANSCRIPTS]:
+    for stored in agents.near([str(repo.top)], clock.now() - _DAYS * 86400)[:_TRANSCRIPTS]:
         saved = parse_time(states.get(stored.id, {}).get("at"))
         if (wanted and stored.id == wanted.id) or (saved and stored.modified < saved):
             continue

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from git_provenance.core.compiled import constant
-
 _WORD_START = r"\b(?![ .,])"  # a word's end is a boundary too, and trying every phrase there takes a third of the time
 
 
@@ -19,7 +17,7 @@ class Wording:
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
         # With re.IGNORECASE, a choice of words is searched for three times as slowly.
-        return constant(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), self.pattern))
+        return re.compile(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), self.pattern))
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(_folded(text))

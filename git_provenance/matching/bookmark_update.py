@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -16,23 +15,23 @@ from git_provenance.core.session import Event, Slice
 from git_provenance.git import settings_file
 from git_provenance.matching import bookmarks, line_hashes, slice_cutter
 from git_provenance.matching.bookmarks import Bookmark, Pin, Place
+from git_provenance.matching.partial_session import PartialSession
+from git_provenance.matching.session_secrets import FirstSeen, learn_secrets
 from git_provenance.matching.timeline import Timeline
 from git_provenance.scrub.session_scrubber import SessionScrubber
-
-Lessons = Sequence[tuple[Event, Sequence[tuple[str, str]]]]  # events, and the secrets first seen in each
 
 _KEPT_SLICE = 1000  # events. The commit's own work is read again to complete or amend it, unless there is more
 _MARGIN = 10  # events; the first few may be read wrongly, for want of what came before
 _RESULT_WITHIN = 500  # lines after its call
 _OPEN = 200  # commands; a script announces many that never run
-_DAYS = 30
 
 
-def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
+def advance(timeline: Timeline, piece: Slice, first_seen: FirstSeen) -> None:
     repo, session, events = timeline.repo, timeline.session, timeline.events
     path, work = session.files[""], piece.work
-    mark = Bookmark.load(repo, path) if session.skipped else Bookmark()
-    if mark is None or (session.skipped and session.skipped.searched != mark.searched):
+    skipped = session.skipped if isinstance(session, PartialSession) else None
+    mark = Bookmark.load(repo, path) if skipped else Bookmark()
+    if mark is None or (skipped and skipped.searched != mark.searched):
         return  # another commit has moved it since
     ours = slice_cutter.about_this_repository(timeline)
     before = ours[: ours.index(work[0])] if 0 < len(work) <= _KEPT_SLICE else ours
@@ -55,7 +54,7 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     if mark.line == 1:
         pins.append(Pin("", 0, lines.between(1, next(e.at for e in events if not e.source) + 1), "context"))
     hidden: list[str] = []  # among them, those that are not in the file letter for letter
-    for event, secrets in lessons:
+    for event, secrets in first_seen:
         places = list(lines.places(event, secrets, session.files.get(event.source)))
         mark.secrets += places
         if len(places) < len(secrets):
@@ -76,7 +75,6 @@ def advance(timeline: Timeline, piece: Slice, lessons: Lessons) -> None:
     mark.pins = list(dict.fromkeys(pins))
     if not hidden or _still_shows(hidden, mark, timeline):
         mark.save(repo, path)
-    _forget_old(bookmarks.folder(repo))
 
 
 def _still_shows(secrets: Iterable[str], mark: Bookmark, timeline: Timeline) -> bool:
@@ -84,7 +82,10 @@ def _still_shows(secrets: Iterable[str], mark: Bookmark, timeline: Timeline) -> 
     session = timeline.session
     stored = next((each for each in agents.with_prefix(session.id) if each.path == session.files[""]), None)
     trial = stored and bookmarks.read_from(mark, stored)
-    return bool(trial and SessionScrubber(trial.events, settings_file.load_settings(timeline.repo)).knows(secrets))
+    scrubber = SessionScrubber([], settings_file.load_settings(timeline.repo))
+    if trial:
+        learn_secrets(scrubber, trial, trial.events)
+    return scrubber.knows(secrets)
 
 
 class _Lines:
@@ -162,9 +163,3 @@ def _outline(unread: list[Event], reached: Event) -> list[Event]:
 def _settings(unread: Sequence[Event], mark: Bookmark) -> list[Event]:
     """Where an agent last named its model, if it does not do so with every answer."""
     return [e for e in unread if e.kind == "usage" and not (e.tokens or e.source) and e.at >= mark.line][-1:]
-
-
-def _forget_old(folder: Path) -> None:
-    for path in folder.iterdir():
-        if time.time() - path.stat().st_mtime > _DAYS * 86400:
-            path.unlink()

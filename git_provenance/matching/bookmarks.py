@@ -8,22 +8,24 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Part, Stretch
-from git_provenance.core import cache_files
+from git_provenance.core.cache_files import CacheFile
 from git_provenance.core.hashing import sha256
-from git_provenance.core.session import Event, Session, Skipped
+from git_provenance.core.session import Event, Session
+from git_provenance.core.state_registry import BOOKMARKS
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.matching import line_hashes, shell_effects
+from git_provenance.matching.partial_session import PartialSession, Skipped
 from git_provenance.scrub import registry
 
 if TYPE_CHECKING:
-    from git_provenance.git.changes import FileChange
+    from git_provenance.git.diff_parser import FileChange
     from git_provenance.matching.line_credit import Credit
     from git_provenance.matching.timeline import Timeline
 
@@ -68,7 +70,7 @@ class Bookmark:
     def load(cls, repo: Repo, transcript: Path) -> Bookmark | None:
         """None if there is none, or if the files have been changed other than by adding to them."""
         with suppress(OSError, TypeError):
-            if saved := cache_files.load(_path(repo, transcript), _key(repo), private=True):
+            if saved := _file(repo, transcript).load():
                 mark = cls(**json.loads(saved))
                 mark.pins = [Pin(source, at, lines and Stretch(*lines), role) for source, at, lines, role in mark.pins]
                 mark.secrets = [Place(*place) for place in mark.secrets]
@@ -78,7 +80,7 @@ class Bookmark:
 
     def save(self, repo: Repo, transcript: Path) -> None:
         saved = json.dumps(vars(self))  # marshal takes no named tuples
-        cache_files.save(_path(repo, transcript), _key(repo), saved, private=True)
+        _file(repo, transcript).save(saved)
 
 
 def read(repo: Repo, stored: Stored) -> Session:
@@ -125,10 +127,6 @@ def seal(path: Path, size: int) -> str:
         return sha256(opening + file.read(min(size, _SEALED)))
 
 
-def folder(repo: Repo) -> Path:
-    return repo.state / "cache" / "bookmarks"
-
-
 def read_from(mark: Bookmark, stored: Stored) -> Session | None:
     stretches = _joined([*(pin.stretch for pin in mark.pins if pin.stretch), Stretch(mark.line, mark.start)])
     session = stored.read(part := Part(stretches, mark.time, {pin.source for pin in mark.pins}))
@@ -159,10 +157,8 @@ def read_from(mark: Bookmark, stored: Stored) -> Session | None:
     telling = list(shell_effects.expand(pinned("secret")))
     skipped = Skipped(mark.line, mark.searched, secrets, telling, mark.traces, stored.read)
     kept = set(pinned("outline", "uncommitted"))
-    session.events = [Event("context", 0, skipped=skipped), *(event for event in before if event in kept), *after]
-    for event in session.events:
-        event.searched = not event.source and event.at < mark.searched
-    return session
+    session.events = [*(event for event in before if event in kept), *after]
+    return PartialSession(**{each.name: getattr(session, each.name) for each in fields(Session)}, skipped=skipped)
 
 
 def _value(path: Path, place: Place) -> str:
@@ -181,10 +177,10 @@ def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
     return joined
 
 
-def _path(repo: Repo, transcript: Path) -> Path:
-    return folder(repo) / sha256(json.dumps([str(repo.top), str(transcript)]), 16)
+def _file(repo: Repo, transcript: Path) -> CacheFile:
+    return CacheFile(BOOKMARKS, repo.state, sha256(json.dumps([str(repo.top), str(transcript)]), 16), _key(repo))
 
 
 def _key(repo: Repo) -> str:
     """Other rules or patterns may find secrets where the last search found none."""
-    return json.dumps([cache_files.RELEASE, registry.version(), settings_file.load_settings(repo).secrets])
+    return json.dumps([registry.version(), settings_file.load_settings(repo).secrets])

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import posixpath
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from git_provenance import agents
 from git_provenance.agents import places
 from git_provenance.agents.base import Stored
-from git_provenance.core import listing_watch
+from git_provenance.core import clock, listing_watch
 from git_provenance.core.limits import UNCOMMITTED_WORK_SECONDS
 from git_provenance.core.session import Session
-from git_provenance.git.changes import Change, FileChange
+from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.matching import edit_search, shell_effects
+from git_provenance.matching.partial_session import PartialSession
 from git_provenance.matching.session_index import Entry, Index
 from git_provenance.matching.session_loader import readable
 
@@ -63,10 +63,10 @@ def search_for(repo: Repo, change: Change, sessions: Sequence[edit_search.Edits]
 
 def warm(repo: Repo, seconds: float) -> None:
     """Reads sessions now, newest first, so that the first commit need not."""
-    began = time.time()
+    began = clock.now()
     nearby = _Nearby(repo, began, [])
     for stored in nearby.sessions:
-        if not nearby.entry(stored) and time.time() < began + seconds:
+        if not nearby.entry(stored) and clock.now() < began + seconds:
             nearby.learn(stored, [])
     nearby.save()
 
@@ -91,7 +91,8 @@ class _Nearby:
         at_rest = stored.modified < self._seen.began - _ACTIVE
         if not (session := next(readable(self._repo, [stored], warnings, whole=at_rest), None)):
             return None
-        if session.skipped:  # long and still growing: its end says too little, and is cheap to read every time
+        # The end of a long session that is still growing says too little, and is cheap to read every time.
+        if isinstance(session, PartialSession):
             self._passing[stored.id] = (float("inf"), {})
             return session
         events = session.events
@@ -122,14 +123,7 @@ def _key(stored: Stored) -> int:
 
 
 def _files(change: Change) -> list[edit_search.File]:
-    return [
-        edit_search.File((file.old_path, path), file.old_blob, _unclaimed(change, file), file.removed, file.deleted)
-        for path, file in change.files.items()
-    ]
-
-
-def _unclaimed(change: Change, file: FileChange) -> list[str]:
-    return [line for number, line in file.added.items() if (file.path, number) not in change.claimed]
+    return [edit_search.File.of(file, change.claimed) for file in change.files.values()]
 
 
 def _needles(files: Sequence[edit_search.File]) -> set[bytes]:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from git_provenance.core.session import SHELL, Event, is_inside
 from git_provenance.git import changes, reflog
-from git_provenance.git.changes import FILE_LIMIT, FileChange
-from git_provenance.git.repository import decode
+from git_provenance.git.diff_parser import FILE_LIMIT, FileChange
+from git_provenance.git.runner import decode
 from git_provenance.matching.edit_replay import equivalent, replayed, tight
 from git_provenance.matching.line_credit import edits_of, is_distinctive, squash
 from git_provenance.matching.timeline import Timeline

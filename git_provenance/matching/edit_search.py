@@ -9,9 +9,10 @@ from git_provenance.matching import line_hashes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
     from git_provenance.core.session import Event
+    from git_provenance.git.diff_parser import FileChange
 
     # When it was last edited, then the joined hashes of its folders' names and of the added and removed lines.
     Trace = tuple[float, str, str, str]
@@ -32,6 +33,12 @@ class File:
     def __init__(self, paths: Sequence[str], before: str, added: list[str], removed: list[str], deleted: bool) -> None:
         self.paths, self.before, self.added, self.removed, self.deleted = paths, before, added, removed, deleted
         self.names = {line_hashes.name_key(path) for path in paths}
+
+    @classmethod
+    def of(cls, file: FileChange, claimed: Container[tuple[str, int]] = ()) -> File:
+        """Without the added lines that records from other commits account for."""
+        added = [line for number, line in file.added.items() if (file.path, number) not in claimed]
+        return cls((file.old_path, file.path), file.old_blob, added, file.removed, file.deleted)
 
     def may_be_in(self, folders: str) -> bool:
         """Many files are called `__init__.py`."""

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from git_provenance.core.session import Event
-from git_provenance.git.changes import Change, FileChange
+from git_provenance.git.changes import Change
+from git_provenance.git.diff_parser import FileChange
 from git_provenance.matching.edit_replay import replayed
 
 Line = tuple[str, int]  # a path, and the number of an added line or minus the position of a removed one

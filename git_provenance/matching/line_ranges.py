@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import Cited, LineRange, Lines, cite
-from git_provenance.git.changes import Change, FileChange
+from git_provenance.git.changes import Change
+from git_provenance.git.diff_parser import FileChange
 from git_provenance.matching.line_credit import Credit, Line, is_distinctive, squash
 from git_provenance.scrub import is_secret_file
 

@@ -9,7 +9,9 @@ import os
 import sys
 import zlib
 
-from git_provenance.core import cache_files, listing_watch
+from git_provenance.core import listing_watch
+from git_provenance.core.cache_files import CacheFile
+from git_provenance.core.state_registry import SESSION_EDITS, SESSION_LISTING, folder_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,18 +22,16 @@ if TYPE_CHECKING:
 # Until when a session must be read whatever a commit changes, and what it edited.
 Entry = tuple[float, "Edits"]
 
-_FORM = f"1 {cache_files.RELEASE}"
-
 
 class Index:
     def __init__(self, top: str, git_dir: str, common_dir: str) -> None:
         self._top = top
-        self._entries_file = os.path.join(common_dir, "provenance", "cache", "edited")
-        self._listing_file = os.path.join(git_dir, "provenance", "cache", "listing")
+        self._entries_file = CacheFile(SESSION_EDITS, folder_in(common_dir))
+        self._listing_file = CacheFile(SESSION_LISTING, folder_in(git_dir))
         # By a hash of a session's file, id and time.
-        self.entries: dict[int, Entry] = cache_files.load(self._entries_file, _FORM) or {}
+        self.entries: dict[int, Entry] = self._entries_file.load() or {}
         self._saved = set(self.entries)
-        self._listing: dict[str, Any] = cache_files.load(self._listing_file, _FORM) or {}
+        self._listing: dict[str, Any] = self._listing_file.load() or {}
 
     def watching(self) -> listing_watch.Watch:
         return listing_watch.Watch(self._top, self._listing.get("answers", {}))
@@ -54,14 +54,14 @@ class Index:
         """The listing holds only while the variables in `unset` are."""
         entries = {key: self.entries[key] for _, key in sessions if key in self.entries}
         if entries.keys() - self._saved:
-            cache_files.save(self._entries_file, _FORM, entries)
+            self._entries_file.save(entries)
         listing: dict[str, Any] = {"answers": seen.answers}
         if seen.is_sure and len(entries) == len(sessions):
             variables = seen.variables | dict.fromkeys(unset, listing_watch.UNSET)
             listing |= {"stamps": seen.stamps, "variables": variables, "place": self._place()}
             listing |= {"since": since, "sessions": sessions}
         if listing != self._listing:
-            cache_files.save(self._listing_file, _FORM, listing)
+            self._listing_file.save(listing)
 
     def _place(self) -> int:
         return zlib.crc32(os.fsencode(f"{self._top} {os.path.expanduser('~')} {sys.prefix}"))

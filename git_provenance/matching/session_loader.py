@@ -10,8 +10,9 @@ from git_provenance import agents
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import LONG, Transcript
 from git_provenance.core.errors import ProvenanceError, UsageError
-from git_provenance.core.session import Event, Session
+from git_provenance.core.session import Session
 from git_provenance.git.repository import Repo
+from git_provenance.matching.partial_session import first_line_read
 
 SHORTEST_PREFIX = 6
 _RECENT = 3
@@ -26,7 +27,7 @@ class NoSuchSession(UsageError):
 
 
 def read(repo: Repo, stored: Stored) -> Session:
-    """Of a long transcript this may be the end alone; see `Session.skipped`."""
+    """Of a long transcript this may be the end alone; see partial_session.py."""
     if stored not in _last_read:
         _last_read.clear()
         if stored.path.suffix == ".jsonl" and os.path.isfile(stored.path) and os.path.getsize(stored.path) > LONG:
@@ -36,6 +37,11 @@ def read(repo: Repo, stored: Stored) -> Session:
         else:
             _last_read[stored] = stored.read()
     return _last_read[stored]
+
+
+def is_quick_to_reach(repo: Repo, stored: Stored, line: int) -> bool:
+    """Whether the session can be read from this line on without reading all of a long transcript."""
+    return line >= first_line_read(read(repo, stored))
 
 
 def by_name(repo: Repo, name: str) -> Session:
@@ -88,10 +94,10 @@ def running(repo: Repo, warnings: list[str]) -> list[Session]:
     return sessions
 
 
-def recent_events(repo: Repo) -> list[Event]:
-    """Of the running sessions, and the latest here. A secret that they show is one in what is typed, too."""
+def recent(repo: Repo) -> list[Session]:
+    """The running sessions, and the latest ones here."""
     found = {stored.id: stored for stored in (*agents.in_environment(repo.env), *agents.near(repo.worktrees)[:_RECENT])}
-    return [event for session in readable(repo, found.values(), []) for event in session.events]
+    return list(readable(repo, found.values(), []))
 
 
 def readable(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:

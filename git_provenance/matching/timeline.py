@@ -9,9 +9,12 @@ from itertools import pairwise
 
 from git_provenance.core.session import Event, Session
 from git_provenance.git import reflog
-from git_provenance.git.changes import FILE_LIMIT, Change, FileChange
-from git_provenance.git.repository import Repo, decode
+from git_provenance.git.changes import Change
+from git_provenance.git.diff_parser import FILE_LIMIT, FileChange
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode
 from git_provenance.matching import commit_calls, line_credit, shell_effects, workspace
+from git_provenance.matching.partial_session import first_line_read
 
 _CALL_LASTS = 3600  # a commit call may wait this long for tests, hooks or the user's approval
 
@@ -74,7 +77,7 @@ class Timeline:
     @cached_property
     def start(self) -> int:
         """Just after the latest earlier record or own commit that still stands."""
-        unread = self.session.skipped.until if self.session.skipped else 0
+        unread = first_line_read(self.session)
         bounds = [(self._after(mark), mark.commit) for mark in self._marks if not 0 < mark.last < unread]
         for call in self.calls:
             made = call.made[-1] if call.made else self._made_quietly(call)

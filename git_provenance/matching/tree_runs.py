@@ -6,9 +6,10 @@ import posixpath
 from collections.abc import Iterable
 
 from git_provenance.git.changes import Change
-from git_provenance.git.repository import GitError, Repo
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import GitError
 from git_provenance.git.snapshot import RAW_DIFF, parse_raw_diff, take
-from git_provenance.store.declared import TreeRun
+from git_provenance.store.check_runs import TreeRun
 
 
 def runs_for(repo: Repo, change: Change, runs: Iterable[TreeRun]) -> list[tuple[TreeRun, list[str]]]:

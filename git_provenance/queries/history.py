@@ -11,7 +11,8 @@ from pathlib import Path
 
 from git_provenance.core.errors import UsageError
 from git_provenance.git import log_stream
-from git_provenance.git.repository import Commit, GitError, Repo, encode
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.runner import GitError, encode
 from git_provenance.queries import entries, needles
 from git_provenance.queries.entries import Entry
 from git_provenance.queries.note_cache import NoteCache, words_in

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from git_provenance.core.errors import UsageError
 from git_provenance.core.record import LineRange, Quote, Reason, Record, known_part
-from git_provenance.git.changes import unquote
-from git_provenance.git.repository import Commit, GitError, Repo, literal
+from git_provenance.git.diff_parser import unquote
+from git_provenance.git.repository import Commit, Repo, literal
+from git_provenance.git.runner import GitError
 from git_provenance.matching.line_ranges import bounds
 from git_provenance.store.notes import Store
 

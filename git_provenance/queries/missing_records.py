@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from git_provenance.core.state_registry import ASKED_REMOTES, LAUNCHER
 from git_provenance.git import notes_refs, remotes
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
@@ -35,7 +36,7 @@ def is_purged(repo: Repo, commit: Commit) -> bool:
 
 def _is_current(repo: Repo, remote: remotes.Remote) -> bool:
     """Whether we have asked this remote for its records since commits last came in."""
-    fetch_head, asked = repo.git_dir / "FETCH_HEAD", repo.state / "asked" / remote.key
+    fetch_head, asked = repo.git_dir / "FETCH_HEAD", repo.files(ASKED_REMOTES).path / remote.key
     fetched_at = fetch_head.stat().st_mtime if fetch_head.exists() else 0
     if asked.exists() and asked.stat().st_mtime >= fetched_at:
         return True
@@ -43,5 +44,5 @@ def _is_current(repo: Repo, remote: remotes.Remote) -> bool:
         return False
     if remote.fetched() in notes_tree.tips(repo):  # `git pull origin main` leaves the configured refspecs out
         return notes_refs.RECORDS_REF.encode() in fetch_head.read_bytes()
-    launcher = repo.state / "launcher"  # as old as the refspec
+    launcher = repo.files(LAUNCHER).path  # as old as the refspec
     return not launcher.exists() or launcher.stat().st_mtime <= fetched_at

@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import json
-import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
+from git_provenance.core.cache_files import CacheFile
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, known_part
+from git_provenance.core.state_registry import FINGERPRINTS, LOG_ROWS, PURGED_SPANS
 from git_provenance.git.repository import Repo
 from git_provenance.queries.searched_text import words
 from git_provenance.recording.purge_rules import PurgeRules
-from git_provenance.store import cached, notes_tree, removals
+from git_provenance.store import notes_tree, removals
 from git_provenance.store.journal import Journal
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes import Store
 
 Row = tuple[tuple[str, ...], bytes, bytes]  # a commit's record ids, their words, and the records packed
 _BETWEEN = b"\xff"  # never in UTF-8
-_FILE = "log-1"
 _UNSAVED = 25  # so few notes are quicker to read again than the cache is to write
 
 
@@ -37,10 +35,9 @@ class Sources(NamedTuple):
 
     @classmethod
     def now(cls, repo: Repo) -> Sources:
-        waiting, last = set(_names(repo.state / "journal" / "waiting")), Journal(repo.state).last_tip
-        return cls(
-            notes_tree.tips(repo), last if last.isalnum() else "", waiting, set(_names(repo.state / removals.FOLDER))
-        )
+        journal = Journal(repo.state)
+        waiting, last = journal.waiting_names(), journal.last_tip
+        return cls(notes_tree.tips(repo), last if last.isalnum() else "", waiting, removals.Ledger(repo.state).ids())
 
 
 class NoteCache:
@@ -48,12 +45,12 @@ class NoteCache:
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._sources = repo, Sources.now(repo)
-        sources, rows = cached.load(repo.state, _FILE) or (self._sources, None)
+        sources, rows = CacheFile(LOG_ROWS, repo.state).load() or (self._sources, None)
         self.rows: dict[str, Row] = rows or {}
         outdated = [self.rows.pop(commit) for commit in self._outdated(Sources(*sources))]
         self._dropped = any(ids for ids, *_ in outdated)
         if self._dropped:  # at once, so that what was removed goes even if we never get to save
-            cached.drop(repo.state, _FILE)
+            CacheFile(LOG_ROWS, repo.state).delete()
         self._added = 0
         self._fresh: dict[str, Note] = {}
 
@@ -84,10 +81,10 @@ class NoteCache:
     def save(self) -> None:
         state = self._repo.state
         if (self._dropped or self._added > _UNSAVED) and Sources.now(self._repo) == self._sources:
-            cached.save(state, _FILE, (tuple(self._sources), self.rows))
+            CacheFile(LOG_ROWS, state).save((tuple(self._sources), self.rows))
             # A purge lists its records and then empties the cache, perhaps just before we wrote it.
-            if set(_names(state / removals.FOLDER)) != self._sources.removed:
-                cached.drop(state, _FILE)
+            if removals.Ledger(state).ids() != self._sources.removed:
+                CacheFile(LOG_ROWS, state).delete()
 
     def _outdated(self, then: Sources) -> set[str]:
         now = self._sources
@@ -109,7 +106,7 @@ class NoteCache:
     @cached_property
     def _is_clean(self) -> Callable[[Record], bool]:
         """A fetched record can still hold a string, or be of a session, that was purged here."""
-        if not any((self._repo.state / name).exists() for name in ("fingerprints", "purged")):
+        if not any(self._repo.files(kind).path.exists() for kind in (FINGERPRINTS, PURGED_SPANS)):
             return lambda _: True
         try:
             rules = PurgeRules(self._repo)
@@ -125,9 +122,3 @@ def words_in(row: Row) -> list[str]:
 def _packed(records: list[Record], said: bytes) -> bytes:
     packer = zlib.compressobj(zdict=said)  # the words are half of a record, and are in its row already
     return packer.compress(json.dumps(records).encode()) + packer.flush()
-
-
-def _names(folder: Path) -> list[str]:
-    with suppress(OSError):
-        return os.listdir(folder)
-    return []

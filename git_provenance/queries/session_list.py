@@ -12,8 +12,8 @@ from git_provenance.core.session import format_time, is_inside
 from git_provenance.git import changes, settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.layers.prompts import gist, is_trivial
-from git_provenance.recording.pipeline import Recorder
-from git_provenance.scrub.session_scrubber import SessionScrubber
+from git_provenance.matching.session_secrets import scrubber_for
+from git_provenance.matching.timeline_builder import build_timeline
 
 
 @dataclass
@@ -34,7 +34,7 @@ def _describe(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator
     change, policy = changes.uncommitted(repo), settings_file.load_settings(repo)
     for stored in found:
         try:
-            timeline = Recorder(repo).timeline(stored.read(), change)
+            timeline = build_timeline(repo, stored.read(), change)
         except (ProvenanceError, OSError):
             continue
         places = {place for event in timeline.events for place in (event.cwd, *filter(None, [event.path]))}
@@ -45,7 +45,7 @@ def _describe(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator
             continue
         prompts = [event.text for event in timeline.events if event.kind == "prompt"]
         first = next((text for text in prompts if not is_trivial(text)), prompts[0] if prompts else "")
-        gate = SessionScrubber(timeline.events, policy, timeline.workspace.root)
+        gate = scrubber_for(timeline, policy)
         written = sum(number > 0 for _, number in timeline.credit.lines)
         yield Overview(
             stored.id, stored.agent.NAME, format_time(int(stored.modified)), gist(gate.text(first), 200), written

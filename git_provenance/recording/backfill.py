@@ -11,15 +11,18 @@ from git_provenance.core.limits import UNCOMMITTED_WORK_SECONDS
 from git_provenance.core.session import Session
 from git_provenance.git import changes
 from git_provenance.git.changes import Change
-from git_provenance.git.repository import Commit
+from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.matching import candidates, edit_search, session_loader, session_match, shell_effects
 from git_provenance.matching.line_credit import telling_lines
 from git_provenance.matching.session_match import Match
 from git_provenance.matching.timeline import Timeline
-from git_provenance.recording.pipeline import Recorder
+from git_provenance.matching.timeline_builder import build_timeline
+from git_provenance.recording.destinations import ExistingCommit
+from git_provenance.recording.pipeline import record_change
+from git_provenance.recording.session_choice import Request
 from git_provenance.store.note_text import Note
-from git_provenance.store.unfinished import save_records
+from git_provenance.store.purged_sessions import is_purged
 
 _DAY = 86400
 _HELD = 8  # sessions that stay in memory between commits
@@ -50,8 +53,9 @@ class _Work:
 
 
 class Backfill:
-    def __init__(self, capture: Recorder) -> None:
-        self.capture, self.repo = capture, capture.repo
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.warnings: list[str] = []
         self._work: list[_Work] = []
         self._session = lru_cache(_HELD)(self._whole)
 
@@ -63,11 +67,11 @@ class Backfill:
             edits = edit_search.of_events(events, stored.modified)
             commits = "\n".join(event.text for event in events if event.kind == "command" and "commit" in event.text)
             if not (times := [event.time for event in events if event.time]) or not (edits or commits):
-                self.capture.warnings += session.warnings
-            elif self.capture.allows(session):
+                self.warnings += session.warnings
+            elif not is_purged(self.repo.state, session.id):
                 self._work.append(_Work(stored, min(times), max(times), edits, commits))
 
-    def fill(self, commit: Commit, note: Note, *, write: bool) -> Outcome:
+    def record(self, commit: Commit, note: Note, *, write: bool) -> Outcome:
         """Take commits oldest first: each record tells the next where its slice starts."""
         if note.records or note.refused:
             return Outcome(commit, why="it has a record")
@@ -79,17 +83,17 @@ class Backfill:
         writers = candidates.search_for(self.repo, change, [work.edits for work in near]).every()
         near = [w for n, w in enumerate(near) if n in writers or (commit.subject and commit.subject in w.commits)]
         sessions = filter(None, (self._session(work.stored) for work in near))
-        timelines = [self.capture.timeline(session, change) for session in sessions]
+        timelines = [build_timeline(self.repo, session, change) for session in sessions]
         if not (matches := session_match.by_content(change, [], timelines, commit.subject)):
             return Outcome(commit, why="no session made it or wrote enough of it")
         if doubt := _doubt(change, matches, timelines):
             return Outcome(commit, why=doubt, unsure=True)
         if write:
-            save_records(self.repo, commit.id, self.capture.records(change, matches))
+            record_change(self.repo, change, Request(matches=matches), ExistingCommit(self.repo, commit.id))
         return Outcome(commit, [(each.timeline.session.agent, each.timeline.session.id) for each in matches])
 
     def _whole(self, stored: Stored) -> Session | None:
-        return next(session_loader.readable(self.repo, [stored], self.capture.warnings, whole=True), None)
+        return next(session_loader.readable(self.repo, [stored], self.warnings, whole=True), None)
 
 
 def _doubt(change: Change, matches: Sequence[Match], timelines: Sequence[Timeline]) -> str:

@@ -1,78 +1,56 @@
-"""Adds to stored records what could not be known when the commit was made."""
+"""Completes records with what came after git's hooks: the result of the committing command, and the closing message."""
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 
 from git_provenance import agents
-from git_provenance.core.captured import Captured
-from git_provenance.core.record import Record, known_part, same_content, without_empty
-from git_provenance.git import changes, settings_file
-from git_provenance.git.repository import Commit, Repo
+from git_provenance.core import clock
+from git_provenance.core.limits import TURN_OVER_AFTER_SECONDS
+from git_provenance.core.record import known_part
+from git_provenance.git import changes
+from git_provenance.git.repository import Repo
 from git_provenance.matching import session_loader
-from git_provenance.recording.pipeline import Recorder
+from git_provenance.recording import draft_storage
+from git_provenance.recording.destinations import ExistingCommit
+from git_provenance.recording.pipeline import record_change
+from git_provenance.recording.session_choice import Request, match_named
 from git_provenance.store import unfinished
-from git_provenance.store.declared import TreeRun
 from git_provenance.store.notes import Store
 from git_provenance.store.unfinished import Unfinished
 
-_SETTLED_AFTER = 86400  # a turn that has been silent for this long is over
 
-
-def complete(capture: Recorder, commit: str = "") -> None:
-    """An agent's closing message, and the result of the line that committed, come after git's hooks."""
-    for waiting in unfinished.list_unfinished(capture.repo, commit):
+def complete_records(repo: Repo, *, commit_is_waiting: bool) -> None:
+    for waiting in unfinished.listed(repo):
         stored = next((found for found in agents.with_prefix(waiting.session) if found.id == waiting.session), None)
         if stored and waiting.is_behind(stored.modified):
-            _complete(capture, waiting, stored)
-        elif not stored or time.time() - waiting.looked > _SETTLED_AFTER:
-            waiting.path.unlink(missing_ok=True)
+            if not commit_is_waiting:
+                _complete(repo, waiting, stored)
+                draft_storage.flush_unless_locked(repo)
+            elif _is_quick_to_read(repo, waiting, stored):
+                _complete(repo, waiting, stored)  # it goes into the notes together with the new commit's record
+        elif not stored or clock.now() - waiting.looked > TURN_OVER_AFTER_SECONDS:
+            waiting.forget()
 
 
-def _complete(capture: Recorder, waiting: Unfinished, stored: agents.Stored) -> None:
-    repo = capture.repo
-    if capture.hurried and _begins_before_bookmark(repo, waiting, stored):
-        return  # it would take the whole of a long transcript, so it is left to `show` or to the agent's own hook
+def _complete(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> None:
     records = Store(repo).read(waiting.commit).records
     old = next((record for record in records if record["id"] == waiting.id), None)
     if not old or old.get("purged") or not repo.resolve(waiting.commit):
-        waiting.path.unlink(missing_ok=True)
+        waiting.forget()
         return
     session = session_loader.read(repo, stored)
     change = changes.of_commit(repo, repo.commit(waiting.commit))
-    if not (matches := capture.named([session], change, after=[r for r in records if r is not old])):
-        return
-    [match] = matches
-    if not match.timeline.call:  # the transcript has lost its end, and with it perhaps a failing run
-        waiting.path.unlink(missing_ok=True)
-        return
-    matched_by = known_part(old).get("session", {}).get("matched_by", "edits")
-    [new] = capture.records(change, [replace(match, matched_by=matched_by)], [old], facts=waiting.facts)
-    new.record |= {key: old[key] for key in ("captured", "lines", "gate", "cut") if key in old}  # type: ignore[typeddict-item]
-    if same_content(old, new.record):
-        new.record = old
-    store = unfinished.save_records(repo, waiting.commit, [new])
-    if not capture.hurried:  # or else it goes into the ref with the new commit's record
-        store.flush()
+    for match in match_named(repo, [session], change, after=[record for record in records if record is not old]):
+        if not match.timeline.call:  # the transcript has lost its end, and with it perhaps a failing run
+            waiting.forget()
+            return
+        matched_by = known_part(old).get("session", {}).get("matched_by", "edits")
+        request = Request(matches=[replace(match, matched_by=matched_by)], existing=[old], facts=waiting.facts)
+        record_change(repo, change, request, ExistingCommit(repo, waiting.commit, [old]))
 
 
-def _begins_before_bookmark(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> bool:
-    skipped = session_loader.read(repo, stored).skipped
+def _is_quick_to_read(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> bool:
+    """Whether the record's slice can be read without reading the whole of a long transcript."""
     ours = (entry.record for entry in Store(repo).journal.of(waiting.commit) if entry.record["id"] == waiting.id)
-    return bool(skipped and any(record.get("session", {}).get("first", 0) < skipped.until for record in ours))
-
-
-def add_run(repo: Repo, commit: Commit, run: TreeRun) -> list[Record]:
-    """A check has run on exactly this commit's tree. Returns its records, which now say so."""
-    from git_provenance.layers.verification import with_later_run
-
-    policy, revised = settings_file.load_settings(repo), []
-    for record in Store(repo).read(commit.id).records:
-        known = known_part(record)
-        if not known.get("purged") and "verification" in policy.layers:
-            layer = with_later_run(known.get("verification", {}), run.as_event([]), commit.tree, policy.checks)
-            revised.append(record | {"revision": record["revision"] + 1, "verification": without_empty(layer)})
-    if revised:
-        unfinished.save_records(repo, commit.id, map(Captured, revised)).flush()
-    return revised
+    return all(session_loader.is_quick_to_reach(repo, stored, r.get("session", {}).get("first", 0)) for r in ours)

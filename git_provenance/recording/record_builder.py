@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import cast
 
-from git_provenance.agents.transcript import LONG
+from git_provenance.core import clock
 from git_provenance.core.captured import Captured, CommitFacts
-from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import (
     FORMAT,
-    LAYERS,
     Reason,
     Record,
     SessionInfo,
@@ -22,10 +17,7 @@ from git_provenance.core.record import (
     record_id,
     without_empty,
 )
-from git_provenance.core.session import Session, Slice, format_time
-from git_provenance.core.settings import Settings
-from git_provenance.git.changes import Change
-from git_provenance.git.repository import Repo
+from git_provenance.core.session import Slice, format_time
 from git_provenance.layers import staleness
 from git_provenance.layers.intent import intent
 from git_provenance.layers.process import open_items, process
@@ -33,112 +25,78 @@ from git_provenance.layers.reasoning import ITEMS, reasoning
 from git_provenance.layers.verification import verification
 from git_provenance.matching import line_ranges, slice_cutter
 from git_provenance.matching.session_match import Match
-from git_provenance.matching.timeline import Timeline
+from git_provenance.matching.session_secrets import remember_progress, scrubber_for
 from git_provenance.matching.weakened_tests import weakened
 from git_provenance.recording import slice_rows
+from git_provenance.recording.record_inputs import RecordInputs
 from git_provenance.scrub.session_scrubber import SessionScrubber
-from git_provenance.store.declared import Decision, TreeRun
 
-_last_gate: list[tuple[Session, object, SessionScrubber]] = []
-
-
-@dataclass
-class RecordInputs:
-    """What goes into a record besides the session."""
-
-    repo: Repo
-    change: Change
-    policy: Settings
-    existing: Sequence[Record] = ()  # the commit's records so far
-    decisions: Sequence[Decision] = ()
-    runs: Sequence[tuple[TreeRun, list[str]]] = field(default_factory=list)
-    facts: CommitFacts | None = None  # from when the commit was made, if this is a later pass
-    no_verify: bool = False
+_SETTLED_AT_COMMIT = ("captured", "lines", "gate", "cut")
 
 
-def condense(match: Match, given: RecordInputs) -> Captured:
-    timeline = match.timeline
-    gate = gate_for(timeline, given.policy)
-    raw = _with_given(slice_cutter.cut(match), given)
-    _move_bookmark(timeline, raw, gate)
-    piece = gate.slice(raw)
-    if given.facts:
-        given.facts.restore(piece)
-    record = _header(timeline.session.id, given) | _agent(match, piece) | _layers(piece, given)
-    record = _finish(record, given, gate)
-    record["lines"] = without_empty(line_ranges.of_credit(given.change, match.credit, gate.text))
-    if gate.redactions:
-        record["redactions"] = gate.redactions
-    # While its own commit call is running, the agent has yet to say its last word.
-    facts = CommitFacts.of(piece) if timeline.call and not slice_cutter.turn_is_over(timeline) else None
-    return Captured(record, slice_rows.rows(piece, record), facts, gate.text)
+def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
+    """The part of the session that stands behind the change, unscrubbed, and a scrubber that knows its secrets."""
+    if match := inputs.match:
+        scrubber, piece = scrubber_for(match.timeline, inputs.policy), slice_cutter.cut(match)
+        remember_progress(match.timeline, piece, inputs.policy)
+    else:
+        scrubber = SessionScrubber([], inputs.policy, str(inputs.repo.top))
+        piece = Slice([], [], [], {}, frozenset(inputs.change.files), root=str(inputs.repo.top))
+    piece.tree, piece.weakened = inputs.change.tree, weakened(inputs.change)
+    piece.tree_runs = [run.as_event(differing) for run, differing in inputs.runs]
+    piece.no_verify |= inputs.no_verify
+    return piece, scrubber
 
 
-def gate_for(timeline: Timeline, policy: Settings) -> SessionScrubber:
-    """One run often needs a session twice: to complete the last commit's record, and then for the work since."""
-    wanted = (timeline.workspace, policy.secrets, policy.state)
-    for session, made_for, gate in _last_gate:
-        if session is timeline.session and made_for == wanted:
-            gate.recount()
-            return gate
-    gate = SessionScrubber(timeline.events, policy, timeline.workspace.root, timeline.workspace.nested)
-    _last_gate[:] = [(timeline.session, wanted, gate)]
-    return gate
+def judge_checks(piece: Slice, inputs: RecordInputs) -> Verification:
+    if inputs.facts:
+        inputs.facts.restore(piece)
+    return verification(piece, inputs.policy.checks)
 
 
-def declared_only(given: RecordInputs) -> Captured:
-    """The record of a commit that no session belongs to, but for which `decide` or `run` was used."""
-    gate = SessionScrubber([], given.policy, str(given.repo.top))
-    piece = gate.slice(
-        _with_given(Slice([], [], [], {}, frozenset(given.change.files), root=str(given.repo.top)), given)
-    )
-    layers = _layers(piece, given)
-    record = _header("", given) | {"session": {"matched_by": "declared"}, "reasoning": layers.get("reasoning", [])}
-    if piece.tree_runs and "verification" in layers:
-        record["verification"] = layers["verification"]
-    return Captured(_finish(record, given, gate), [], None, gate.text)
-
-
-def _move_bookmark(timeline: Timeline, raw: Slice, gate: SessionScrubber) -> None:
-    is_new = timeline.change.tree and not timeline.change.commit  # a preview writes nothing
-    with suppress(OSError, LookupError, ProvenanceError):  # as when the transcript has been cut short meanwhile
-        if is_new and (path := timeline.session.files.get("")) and path.stat().st_size > LONG:
-            from git_provenance.matching import bookmark_update
-
-            bookmark_update.advance(timeline, raw, gate.lessons())
-
-
-def _with_given(piece: Slice, given: RecordInputs) -> Slice:
-    piece.tree, piece.weakened = given.change.tree, weakened(given.change)
-    piece.tree_runs = [run.as_event(differing) for run, differing in given.runs]
-    piece.no_verify |= given.no_verify
-    return piece
-
-
-def _layers(piece: Slice, given: RecordInputs) -> Record:
-    policy = given.policy
-    layers: Record = {
+def pick_goal_and_reasons(piece: Slice, inputs: RecordInputs) -> Record:
+    return {
         "intent": intent(piece),
         "process": process(piece),
-        "reasoning": [reason for decision in given.decisions for reason in decision.reasons()] + reasoning(piece),
-        "verification": verification(piece, policy.checks),
-        "open": open_items(piece) if "intent" in policy.layers else [],
-        "gate": {"required": list(policy.gate)},
+        "reasoning": [reason for decision in inputs.decisions for reason in decision.reasons()] + reasoning(piece),
     }
-    return cast(Record, {name: layer for name, layer in layers.items() if name in policy.layers or name not in LAYERS})
 
 
-def _header(session_id: str, given: RecordInputs) -> Record:
-    change = given.change
+def build_record(
+    inputs: RecordInputs, piece: Slice, story: Record, verdict: Verification, scrubber: SessionScrubber
+) -> Captured:
+    policy, match = inputs.policy, inputs.match
+    layers = cast(Record, {k: v for k, v in (story | {"verification": verdict}).items() if k in policy.layers})
+    if not match:
+        record = _header("", inputs) | {"session": {"matched_by": "declared"}, "reasoning": layers.get("reasoning", [])}
+        if piece.tree_runs and "verification" in layers:
+            record["verification"] = verdict
+        return Captured(_finish(record, inputs, scrubber), [], None, scrubber.text)
+    timeline = match.timeline
+    layers |= {"open": open_items(piece) if "intent" in policy.layers else [], "gate": {"required": list(policy.gate)}}
+    record = _finish(_header(timeline.session.id, inputs) | _agent(match, piece) | layers, inputs, scrubber)
+    record["lines"] = without_empty(line_ranges.of_credit(inputs.change, match.credit, scrubber.text))
+    if scrubber.redactions:
+        record["redactions"] = scrubber.redactions
+    if inputs.facts:  # a later pass changes nothing that was settled at the commit
+        for old in inputs.existing:
+            record |= cast(Record, {key: value for key, value in old.items() if key in _SETTLED_AT_COMMIT})
+    # While its own commit call is running, the agent has yet to say its last word.
+    facts = CommitFacts.of(piece) if timeline.call and not slice_cutter.turn_is_over(timeline) else None
+    return Captured(record, slice_rows.rows(piece, record), facts, scrubber.text)
+
+
+def _header(session_id: str, inputs: RecordInputs) -> Record:
+    change = inputs.change
     return {
         "provenance": FORMAT,
         "id": record_id(session_id, change.tree, change.parents),
         "revision": 1,
         "captured": {
-            "at": format_time(int(time.time())),
+            "at": format_time(int(clock.now())),
             "commit": change.commit.id if change.commit else "",
             "tree": change.tree,
-            "patch_id": change.patch_id(given.repo),
+            "patch_id": change.patch_id(inputs.repo),
         },
     }
 
@@ -167,15 +125,15 @@ def _span(match: Match) -> SessionInfo:
     }
 
 
-def _finish(record: Record, given: RecordInputs, gate: SessionScrubber) -> Record:
+def _finish(record: Record, inputs: RecordInputs, scrubber: SessionScrubber) -> Record:
     """Scrubbed once more, and made the next revision of the session's existing record if there is one."""
-    record = gate.strings(record)
-    for old in given.existing:
+    record = scrubber.strings(record)
+    for old in inputs.existing:
         known = known_part(old)
         if "session" in known and known["session"].get("id") == record["session"].get("id"):
             unknown = {key: value for key, value in old.items() if key not in Record.__annotations__}
             record = cast(Record, {**record, **unknown, "id": old["id"], "revision": old["revision"] + 1})
-            _keep_settled(record, gate.strings(known))
+            _keep_settled(record, scrubber.strings(known))
     record["reasoning"] = best_reasons(record.get("reasoning", []))
     return cast(Record, without_empty(record))
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import json
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.files import write_whole
+from git_provenance.core.state_files import DamagedEntry, StateFiles
+from git_provenance.core.state_registry import FINGERPRINTS
 from git_provenance.core.text import PURGED_MARKER
 from git_provenance.scrub.known import FRAGMENT, SHORTEST, spellings
 from git_provenance.scrub.values import is_random
@@ -22,20 +24,20 @@ _HINT = 12
 
 class Fingerprints:
     def __init__(self, state: Path | None) -> None:
-        self._folder = state / "fingerprints" if state else None
-        self._sets = [_Set.load(path) for path in sorted(self._folder.glob("*.json"))] if self._folder else []
+        self._files = StateFiles(FINGERPRINTS, state) if state else None
+        self._sets = list(_load_all(self._files)) if self._files else []
 
     def __len__(self) -> int:
         return len(self._sets)
 
     def add(self, value: str) -> bool:
         """Returns whether it is new. Each string has a file and a key of its own, so writers never collide."""
-        if not self._folder or (0, len(value)) in self.find(value):
+        if not self._files or (0, len(value)) in self.find(value):
             return False
         new = _Set(os.urandom(32))
         for form in _forms(value):
             new.add(form)
-        new.save(self._folder / f"{os.urandom(8).hex()}.json")
+        self._files.write_json(new.as_json(), f"{os.urandom(8).hex()}.json")
         self._sets.append(new)
         return True
 
@@ -59,25 +61,19 @@ class _Set:
     """The fingerprints of one string's forms."""
 
     def __init__(self, key: bytes) -> None:
-        import hashlib  # see hashing.py; most clones have purged nothing
-
-        self._key, self._blake2b = key, hashlib.blake2b
+        self._key = key
         self._classes = bytes(b"01"[byte & 1] for byte in hashlib.shake_256(key).digest(256))
         self._hashes: dict[tuple[bytes, int], set[str]] = {}  # by hint and length
 
     @classmethod
-    def load(cls, path: Path) -> _Set:
-        try:
-            saved = json.loads(path.read_bytes())
-            loaded = cls(bytes.fromhex(saved["key"]))
-            loaded._hashes = {(hint.encode(), int(length)): set(hashes) for hint, length, hashes in saved["forms"]}
-        except (ValueError, KeyError, TypeError, AttributeError):  # going on would let the string through
-            raise ProvenanceError(f"{path} is damaged. Delete it, then run `git provenance purge --string`.") from None
+    def from_json(cls, saved: dict[str, Any]) -> _Set:
+        loaded = cls(bytes.fromhex(saved["key"]))
+        loaded._hashes = {(hint.encode(), int(length)): set(hashes) for hint, length, hashes in saved["forms"]}
         return loaded
 
-    def save(self, path: Path) -> None:
+    def as_json(self) -> dict[str, Any]:
         forms = [[hint.decode(), length, sorted(hashes)] for (hint, length), hashes in sorted(self._hashes.items())]
-        write_whole(path, json.dumps({"key": self._key.hex(), "forms": forms}).encode(), durable=True, mode=0o600)
+        return {"key": self._key.hex(), "forms": forms}
 
     def add(self, form: str) -> None:
         self._hashes.setdefault((self._classify(form[:_HINT]), len(form)), set()).add(self._hash(form))
@@ -94,7 +90,15 @@ class _Set:
         return text.encode("ascii", "replace").translate(self._classes)
 
     def _hash(self, text: str) -> str:
-        return self._blake2b(text.encode(errors="replace"), key=self._key, digest_size=16).hexdigest()
+        return hashlib.blake2b(text.encode(errors="replace"), key=self._key, digest_size=16).hexdigest()
+
+
+def _load_all(files: StateFiles) -> Iterator[_Set]:
+    for path in files.entries():
+        try:
+            yield files.load(path, _Set.from_json)
+        except DamagedEntry as error:  # going on would let the string through
+            raise ProvenanceError(f"{error} Delete it, then run `git provenance purge --string`.") from None
 
 
 def _forms(value: str) -> set[str]:

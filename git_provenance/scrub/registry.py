@@ -6,19 +6,19 @@ from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from git_provenance.core import cache_files
+from git_provenance.core.cache_files import CacheFile, user_cache_folder
+from git_provenance.core.state_registry import DETECTOR_PATTERNS
 
-_FILE = "detectors"
 Sources = dict[str, list[tuple[str, int]]]  # each plugin's patterns and their flags
 
 
 def load(plugins: Sequence[str]) -> Sources:
     with suppress(OSError):
-        if saved := cache_files.load(cache_files.in_home(_FILE), _key(plugins), private=True):
+        if saved := _cache(plugins).load():
             return dict(saved)
     sources = {plugin: _imported(plugin) for plugin in plugins}
     with suppress(OSError):
-        cache_files.save(cache_files.in_home(_FILE), _key(plugins), sources, private=True)
+        _cache(plugins).save(sources)
     return sources
 
 
@@ -28,8 +28,8 @@ def _imported(plugin: str) -> list[tuple[str, int]]:
     return [(pattern.pattern, pattern.flags) for pattern in detector.denylist]
 
 
-def _key(plugins: Sequence[str]) -> str:
-    return f"{version()} {' '.join(plugins)}"
+def _cache(plugins: Sequence[str]) -> CacheFile:
+    return CacheFile(DETECTOR_PATTERNS, user_cache_folder(), key=f"{version()} {' '.join(plugins)}")
 
 
 def version() -> str:

@@ -22,28 +22,22 @@ class SessionScrubber:
     def __init__(self, events: Iterable[Event], policy: Settings, root: str = "", nested: Sequence[str] = ()) -> None:
         self._scrubber = Scrubber.of(policy)
         self._places = _places(root, nested, os.path.expanduser("~"))
-        # Each event that showed new secrets, and how many were known before and after it.
-        self._lessons: list[tuple[Event, int, int]] = []
-        known = self._scrubber.known
         for event in events:
-            before = len(known)
-            if event.skipped:
-                for value, kind in event.skipped.secrets:
-                    known.add(Secret(value, kind))
-                for telling in event.skipped.telling:
-                    self._learn(telling)
-            elif not event.searched:
-                self._learn(event)
-                if len(known) > before:
-                    self._lessons.append((event, before, len(known)))
+            self.learn(event)
+
+    def learn(self, event: Event) -> list[Secret]:
+        """Finds an event's secrets, and returns those that were not known yet."""
+        known = self._scrubber.known
+        before = len(known)
+        self._learn(event)
+        return list(known)[before:] if len(known) > before else []
+
+    def add_secrets(self, secrets: Iterable[Secret]) -> None:
+        for secret in secrets:
+            self._scrubber.known.add(secret)
 
     def knows(self, values: Iterable[str]) -> bool:
         return all(value in self._scrubber.known for value in values)
-
-    def lessons(self) -> list[tuple[Event, list[Secret]]]:
-        """Where each secret was first seen, apart from those that came with an unread part."""
-        known = list(self._scrubber.known)
-        return [(event, known[before:after]) for event, before, after in self._lessons]
 
     @property
     def redactions(self) -> dict[str, int]:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from git_provenance.core.compiled import constant
 from git_provenance.scrub import registry
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import has_random_part, is_stand_in
@@ -151,7 +150,7 @@ def _sources() -> registry.Sources:
 
 @cache
 def patterns(plugin: str) -> list[re.Pattern[str]]:
-    return [constant(source, flags) for source, flags in _sources()[plugin]]
+    return [re.compile(source, flags) for source, flags in _sources()[plugin]]
 
 
 @lru_cache(maxsize=256)

@@ -5,8 +5,6 @@ from bisect import bisect_right
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from git_provenance.core.compiled import constant
-
 # Stands for each character of a marker of ours, whose words would otherwise look like context.
 MASK = "\ufdd0"
 
@@ -31,8 +29,8 @@ class Finding(NamedTuple):
 
 @cache
 def rx(pattern: str) -> re.Pattern[str]:
-    """Compile on first use. The result is kept on disk, so the pattern must hold only the program's own text."""
-    return constant(pattern, re.ASCII)
+    """Compile on first use."""
+    return re.compile(pattern, re.ASCII)
 
 
 def word_set(text: str) -> frozenset[str]:

@@ -12,7 +12,11 @@ from pathlib import Path
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.files import write_whole
 from git_provenance.core.shipped_files import read_shipped
-from git_provenance.git.repository import Repo, decode, encode
+from git_provenance.core.state_registry import LAUNCHER
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode, encode
+from git_provenance.matching import candidates
+from git_provenance.store import local_state
 
 HOOKS = ("prepare-commit-msg", "commit-msg", "post-commit", "post-rewrite", "pre-push")
 _STUB_MARK = "# git-provenance hook"
@@ -25,8 +29,6 @@ _WARMING = 15  # seconds at most; the first commits read what is left
 
 def install(repo: Repo) -> Iterator[str]:
     """Yields what the user should know."""
-    from git_provenance.matching import candidates
-
     yield from _add_hooks(repo)
     candidates.warm(repo, _WARMING)
 
@@ -34,7 +36,7 @@ def install(repo: Repo) -> Iterator[str]:
 def _add_hooks(repo: Repo) -> Iterator[str]:
     folder = _hooks_folder(repo)
     launcher = read_shipped("launcher").replace("@PYTHON@", shlex.quote(sys.executable))
-    write_whole(repo.state / "launcher", encode(launcher))
+    repo.files(LAUNCHER).write(encode(launcher))
     if _is_committed(repo, folder):
         for name in HOOKS:
             yield from _add_block(folder / name)
@@ -49,12 +51,13 @@ def _add_hooks(repo: Repo) -> Iterator[str]:
 
 
 def uninstall(repo: Repo) -> Iterator[str]:
-    had_launcher = (repo.state / "launcher").exists()
-    (repo.state / "launcher").unlink(missing_ok=True)
+    had_launcher = repo.files(LAUNCHER).path.exists()
+    repo.files(LAUNCHER).path.unlink(missing_ok=True)  # first, since this alone switches the hooks off
+    local_state.delete_disposable(repo)
     removed = 0
     # core.hooksPath may have been set since, as Husky does.
     for folder in dict.fromkeys([repo.common_dir / "hooks", *([_hooks_folder(repo)] if repo.hooks_dir() else [])]):
-        others = {state for state in _users(folder) if Path(state, "launcher").exists()}
+        others = {state for state in _users(folder) if os.path.exists(LAUNCHER.under(state))}
         _set_users(folder, others)
         if others:
             yield f"Left the hooks in {folder}, which other repositories use. They do nothing here now."

@@ -2,46 +2,54 @@
 
 from __future__ import annotations
 
-import gzip
-import json
+import logging
 import re
-import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from git_provenance.core.files import write_whole
 from git_provenance.core.record import Record
+from git_provenance.core.state_files import DamagedEntry, NewerEntry, StateFiles
+from git_provenance.core.state_registry import DELETE, JSON, REDACT, ROWS
 from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode, encode
 from git_provenance.scrub.fingerprints import Fingerprints
-from git_provenance.store import cached, free_text, purged_sessions
-from git_provenance.store.note_text import is_record
+from git_provenance.store import free_text, local_state, purged_sessions
+from git_provenance.store.note_text import ID, is_record
 from git_provenance.store.removals import Ledger
 
-_NOT_LEFTOVERS = ("cache", "journal", "fingerprints", "removed", "purged")
+_log = logging.getLogger(__name__)
 _OUR_BLOB = re.compile(rb'blob [0-9]+\0(?:---\s+\{?provenance: |\{"(?:provenance-transcript|checkpoint|kept)":)')
-_ABANDONED_AFTER = 60
 
 
 def clean(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> list[str]:
-    """Returns warnings."""
-    ledger = Ledger(repo.state)
-    stuck = [root / "cache" for root in _roots(repo) if not cached.clear(root)]
-    for path in _files(repo):
-        with suppress(FileNotFoundError):
-            named = path.name.split(".")[path.parent.name == "unfinished"]  # slices start with the record's id
-            if path.suffix == ".partial":
-                if time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
-                    path.unlink()
-            elif named and (removal := ledger.get(named)) and removal.purged:
+    """Applies each kind's purge rule to its files. Returns warnings."""
+    stuck: set[Path | None] = set()
+    local_state.delete_abandoned_writes(repo)
+    kinds = list(local_state.every_kind(repo))
+    for files in (files for files in kinds if files.kind.purge == REDACT):
+        for path in files.entries():
+            try:
+                _redact_entry(repo, files, path, prints, clean_record)
+            except FileNotFoundError:  # a commit has used it up meanwhile
+                continue
+            except DamagedEntry:
+                _log.warning("%s is damaged, and was deleted in case it held what was removed.", path)
                 path.unlink()
-            elif path.name.endswith(".jsonl.gz") and prints:
-                _clean_slice(path, prints)
-            elif path.suffix == ".json" and (prints or path.parent.name in ("drafts", "decisions")):
-                _clean_json(repo, path, prints, clean_record)
-    return [f"{path} may still hold what was removed, and cannot be deleted. Please delete it." for path in stuck]
+            except NewerEntry:
+                stuck.add(path)
+    for files in (files for files in kinds if files.kind.purge == DELETE):
+        stuck.add(local_state.delete_kind(files))
+    for path in local_state.unlisted_files(repo) if prints else ():  # as from a later release
+        if (redacted := prints.replace(text := decode(path.read_bytes()))) != text:
+            write_whole(path, encode(redacted), durable=True)
+    return [
+        f"{path} may still hold what was removed, and cannot be deleted. Please delete it."
+        for path in sorted(filter(None, stuck))
+    ]
 
 
 def drop_objects(repo: Repo) -> None:
@@ -55,44 +63,24 @@ def drop_objects(repo: Repo) -> None:
                     path.unlink()
 
 
-def _roots(repo: Repo) -> list[Path]:
-    return [repo.state, *repo.common_dir.glob("worktrees/*/provenance")]
-
-
-def _files(repo: Repo) -> Iterator[Path]:
-    for root in _roots(repo):
-        for path in list(root.rglob("*")):
-            if path.is_file() and (path.suffix == ".partial" or path.relative_to(root).parts[0] not in _NOT_LEFTOVERS):
-                yield path
-
-
-def _clean_slice(path: Path, prints: Fingerprints) -> None:
-    try:
-        rows = [json.loads(line) for line in gzip.decompress(path.read_bytes()).split(b"\n") if line]
-    except (ValueError, EOFError, zlib.error, gzip.BadGzipFile):  # of no use, and it may hold the string
+def _redact_entry(
+    repo: Repo, files: StateFiles, path: Path, prints: Fingerprints, clean_record: Callable[[Record], Record]
+) -> None:
+    removals = (Ledger(repo.state).get(part) for part in path.name.split(".") if ID.fullmatch(part))
+    if any(removal and removal.purged for removal in removals):  # it is named after a purged record
         path.unlink()
         return
-    if (cleaned := free_text.changed(rows, prints.replace)) != rows:
-        lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in cleaned)
-        write_whole(path, gzip.compress(lines.encode(), 6, mtime=0))
-
-
-def _clean_json(repo: Repo, path: Path, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> None:
-    try:
-        saved: Any = json.loads(path.read_bytes())
-    except ValueError:
-        path.unlink()
+    if files.kind.form == ROWS and not prints:
         return
-    cleaned = saved
-    if path.parent.name == "decisions" and purged_sessions.WHOLE in purged_sessions.spans(
-        repo.state, saved.get("session", "")
-    ):
-        path.unlink()
-        return
-    if path.parent.name == "drafts":
-        cleaned = saved | {"captured": [_in_draft(repo, each, clean_record) for each in saved.get("captured", [])]}
+    saved = cleaned = files.load(path, lambda entry: entry)
+    if files.kind.form == JSON:
+        if purged_sessions.is_purged(repo.state, str(saved.get("session", ""))):
+            path.unlink()
+            return
+        if "captured" in saved:
+            cleaned = saved | {"captured": [_in_draft(repo, each, clean_record) for each in saved["captured"]]}
     if (cleaned := free_text.changed(cleaned, prints.replace)) != saved:
-        write_whole(path, json.dumps(cleaned).encode(), durable=True)
+        (files.write_rows if files.kind.form == ROWS else files.write_json)(cleaned, path)
 
 
 def _in_draft(repo: Repo, captured: dict[str, Any], clean_record: Callable[[Record], Record]) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def forget(repo: Repo) -> None:
     prints = Fingerprints(repo.state)
     for checkpoint in checkpoints.local(repo):
         if (kept := _without_purged(repo, prints, checkpoint)) is None:
-            (checkpoints.folder(repo) / checkpoints.name_of(checkpoint)).unlink(missing_ok=True)
+            checkpoints.delete(repo, checkpoint)
         elif kept != checkpoint:
             checkpoints.save(repo, kept)
     for ref, tip in notes_tree.tips(repo, CHECKPOINTS_REF).items():

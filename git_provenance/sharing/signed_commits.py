@@ -6,8 +6,9 @@ import shlex
 from pathlib import Path
 
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.files import write_whole
-from git_provenance.git.repository import Repo, decode, encode
+from git_provenance.core.state_registry import SIGNING_SCRIPT
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode, encode
 from git_provenance.store import notes_writers
 
 _PROGRAMS = {"openpgp": "gpg", "x509": "gpgsm", "ssh": "ssh-keygen"}
@@ -38,8 +39,6 @@ def _silent(repo: Repo) -> list[str]:
         raise ProvenanceError(f"{Path(program).name} might ask for a key, which a hook must not do.")
     if form == "ssh":  # it asks on the terminal or through SSH_ASKPASS, and the hook has neither
         return []
-    script = repo.state / "sign-without-asking"
-    write_whole(
-        script, encode(f'#!/bin/sh\nexec {shlex.quote(program)} --batch --pinentry-mode error "$@"\n'), mode=0o777
-    )
+    wrapper = f'#!/bin/sh\nexec {shlex.quote(program)} --batch --pinentry-mode error "$@"\n'
+    script = repo.files(SIGNING_SCRIPT).write(encode(wrapper))
     return [f"gpg.{form}.program={script}"]

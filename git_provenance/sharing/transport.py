@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.files import write_whole
+from git_provenance.core.state_registry import ASKED_REMOTES
 from git_provenance.core.text import shorten
 from git_provenance.git import notes_refs
 from git_provenance.git.remotes import Remote, without_credentials
-from git_provenance.git.repository import Repo, decode, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode, encode
 from git_provenance.store import notes_tree
 
 _REFS = (notes_refs.RECORDS_REF, notes_refs.SLICES_REF)
@@ -57,7 +58,7 @@ def fetch(repo: Repo, remote: Remote, *, branches: bool) -> Seen:
     for ref in _REFS:
         if ref not in refs and remote.fetched(ref) in here:
             repo.run("update-ref", "-d", remote.fetched(ref))
-    write_whole(repo.state / "asked" / remote.key, b"")
+    repo.files(ASKED_REMOTES).write(b"", remote.key)
     return Seen(refs, *(repo.resolve(remote.fetched(ref)) if ref in refs else None for ref in _REFS))
 
 
@@ -101,9 +102,7 @@ def push(repo: Repo, remote: Remote, updates: Mapping[str, str], replacing: Mapp
     leases = [f"--force-with-lease={ref}:{old}" for ref, old in replacing.items()]
     only_that = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")  # our own hook would recurse
     refspecs = [f"{new}:{ref}" for ref, new in updates.items()]
-    no_mirror = (
-        ("-c", f"remote.{remote.key}.mirror=false") if f"remote.{remote.key.lower()}.mirror" in repo.config else ()
-    )
+    no_mirror = ("-c", f"remote.{remote.key}.mirror=false") if f"remote.{remote.key}.mirror" in repo.config else ()
     done = repo.attempt(*no_mirror, "push", "--quiet", *only_that, *leases, "--", remote.address, *refspecs)
     if done.returncode:
         raise RemoteError(f"publish to {remote.label}", done.stderr)

@@ -6,17 +6,17 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
+from git_provenance.core.cache_files import CacheFile
+from git_provenance.core.state_registry import ANCESTRY
 from git_provenance.git.repository import Repo
-from git_provenance.store import cached
 
-_FILE = "ancestry-1"  # the history of one recent commit
 _UNSAVED = 200
 
 
 def known(repo: Repo, commit: str, depth: int) -> Callable[[bytes], bool]:
     """A test of binary ids that only `commit` and its ancestors pass. Those over `depth` commits back may fail it."""
     grafts = _grafts(repo)
-    anchor, grafted, numbers = cached.load(repo.state, _FILE) or ("", None, b"")
+    anchor, grafted, numbers = CacheFile(ANCESTRY, repo.state).load() or ("", None, b"")
     sides = repo.ask("rev-list", "--left-right", f"{anchor}...{commit}", "--") if grafted == grafts else None
     if sides is None:
         numbers, sides = b"", repo.run("rev-list", "--left-right", f"--max-count={depth}", commit, "--")
@@ -24,7 +24,7 @@ def known(repo: Repo, commit: str, depth: int) -> Callable[[bytes], bool]:
     lost, gained = ({int(line[1:17], 16) for line in sides.split() if line[0] == side} for side in "<>")
     if len(gained) > _UNSAVED:
         history = array("Q", sorted(set(saved) - lost | gained))
-        cached.save(repo.state, _FILE, (commit, grafts, history.tobytes()))
+        CacheFile(ANCESTRY, repo.state).save((commit, grafts, history.tobytes()))
 
     def is_ancestor(name: bytes) -> bool:
         at = bisect_left(saved, number := int.from_bytes(name[:8]))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
-import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from git_provenance.core import clock
 from git_provenance.core.captured import Captured
-from git_provenance.core.files import json_files, write_whole
 from git_provenance.core.record import Record
+from git_provenance.core.state_files import known_fields
+from git_provenance.core.state_registry import DRAFTS
 from git_provenance.git.repository import Commit, Repo
 
 
@@ -19,18 +19,18 @@ from git_provenance.git.repository import Commit, Repo
 class Draft:
     tree: str
     parents: list[str]
-    worktree: str
+    worktree: str  # the git directory of the work tree in which the commit is being made
     captured: list[Captured] = field(default_factory=list)
-    comment: str = ""  # see Message
+    comment: str = ""  # what starts a comment in the message, if git will strip those
     edited: bool = False  # an editor opens
-    keeps_message: bool = False
+    keeps_message: bool = False  # the message gets no trailers
     unknown: list[str] = field(default_factory=list)  # ids in the message whose records are not here
-    amends: str = ""
+    amends: str = ""  # the commit that the new one replaces
     head: str | None = None  # what is checked out, which a merge need not keep as a parent
     decisions: list[str] = field(default_factory=list)  # files to remove once the commit exists
     description: list[str] = field(default_factory=list)  # from --describe
     template: str | None = None  # the words of the template that the editor opened with
-    made: float = field(default_factory=time.time)
+    made: float = field(default_factory=clock.now)
     name: str = field(default_factory=lambda: f"{os.urandom(8).hex()}.json")
 
     @property
@@ -40,36 +40,30 @@ class Draft:
     def fits(self, commit: Commit) -> bool:
         return (commit.tree, list(commit.parents)) == (self.tree, self.parents)
 
+    def find_commit(self, repo: Repo) -> Commit | None:
+        """The commit that was made from it. The trailer must agree: after an abort, a person may commit that tree."""
+        naming = ("--fixed-strings", f"--grep=Provenance-Id: {self.records[-1]['id']}")
+        found = repo.log("--all", "--reflog", "--ignore-missing", *naming, "--not", *self.parents)
+        return next((commit for commit in found if self.fits(commit) and commit.id != self.amends), None)
+
     def save(self, repo: Repo) -> None:
-        saved = vars(self) | {"captured": [each.as_json() for each in self.captured]}
-        write_whole(_folder(repo) / self.name, json.dumps(saved).encode())  # git does not sync the commit either
+        captured = [each.as_json() for each in self.captured]
+        repo.files(DRAFTS).write_json(vars(self) | {"captured": captured}, self.name)
 
     def is_saved(self, repo: Repo) -> bool:
-        return os.path.exists(_folder(repo) / self.name)
+        return os.path.exists(repo.files(DRAFTS).path / self.name)
 
     def discard(self, repo: Repo) -> None:
-        if self.is_saved(repo):
-            (_folder(repo) / self.name).unlink(missing_ok=True)
+        if self.is_saved(repo):  # on a read-only disk, unlinking fails even for a file that is not there
+            (repo.files(DRAFTS).path / self.name).unlink(missing_ok=True)
 
 
 def waiting(repo: Repo) -> list[Draft]:
     """Newest first."""
-    found = []
-    for path in json_files(_folder(repo)):
-        try:
-            saved = json.loads(path.read_bytes())
-            found.append(Draft(**saved | {"captured": [*map(Captured.from_json, saved["captured"])]}))
-        except ValueError:  # cut short by a power failure. Left there, it would slow every commit's hooks
-            with suppress(OSError):
-                path.unlink()
-        except (OSError, TypeError, KeyError):
-            continue
-    return sorted(found, key=lambda draft: -draft.made)
+    return sorted(repo.files(DRAFTS).read_all(_from_entry), key=lambda draft: -draft.made)
 
 
-def any_waiting(repo: Repo) -> bool:
-    return bool(json_files(_folder(repo)))
-
-
-def _folder(repo: Repo) -> Path:
-    return repo.state / "drafts"
+def _from_entry(entry: dict[str, Any], path: Path) -> Draft:
+    fields = known_fields(Draft, entry | {"name": path.name})
+    fields["captured"] = [Captured.from_json(each) for each in entry["captured"]]
+    return Draft(**fields)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from git_provenance.core.files import json_files, write_whole
+from git_provenance.core.files import json_files
 from git_provenance.core.record import Record, digest
+from git_provenance.core.state_files import StateFiles
+from git_provenance.core.state_registry import JOURNAL, JOURNAL_OBJECTS, JOURNAL_TIP
 from git_provenance.git.repository import Repo
 from git_provenance.store.note_text import is_record
 from git_provenance.store.removals import Ledger
@@ -26,18 +27,23 @@ class Entry(NamedTuple):
 
 class Journal:
     def __init__(self, state: Path) -> None:
-        self._folder = state / "journal"
+        self._files, self._tip = StateFiles(JOURNAL, state), StateFiles(JOURNAL_TIP, state)
+        self._folder = self._files.path
         self._waiting = self._folder / "waiting"
         self._ledger = Ledger(state)
 
     def add(self, commit: str, record: Record) -> None:
         record = self._ledger.apply(record)
         name = f"{commit}.{record['id']}.{digest(record)[:12]}.json"
-        write_whole(self._waiting / name, json.dumps(record).encode(), durable=True)
+        self._files.write_json(record, self._waiting / name)
 
     def waiting(self) -> list[Entry]:
         """Not yet known to be in the notes ref."""
-        return list(_entries(self._waiting))
+        return self._entries("waiting")
+
+    def waiting_names(self) -> set[str]:
+        """The file names of those entries, which start with the commit and hold a hash of the content."""
+        return {path.name for path in json_files(self._waiting)}
 
     def settle(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -47,10 +53,10 @@ class Journal:
 
     def of(self, commit: str) -> list[Entry]:
         # In the order that entries move, so that one being settled is seen in one place or the other.
-        return [*_entries(self._waiting, commit), *_entries(self._folder / commit[:2], commit)]
+        return self._entries("waiting", commit) + self._entries(commit[:2], commit)
 
     def everything(self) -> list[Entry]:
-        return [*self.waiting(), *(entry for folder in self._folder.glob("??") for entry in _entries(folder))]
+        return [*self.waiting(), *(entry for folder in self._folder.glob("??") for entry in self._entries(folder.name))]
 
     def names(self) -> list[tuple[str, str]]:
         """The commit and the record id of every entry, without reading any."""
@@ -66,13 +72,16 @@ class Journal:
     def last_tip(self) -> str:
         """The last notes commit that we made."""
         try:
-            return (self._folder / "tip").read_text(errors="replace").strip()
+            return self._tip.path.read_text(errors="replace").strip()
         except FileNotFoundError:
             return ""
 
     @last_tip.setter
     def last_tip(self, tip: str) -> None:
-        write_whole(self._folder / "tip", tip.encode())
+        self._tip.write(tip.encode())
+
+    def _entries(self, folder: str, commit: str = "") -> list[Entry]:
+        return self._files.read_all(_as_entry, folder, commit)
 
 
 class RecentWrites:
@@ -82,7 +91,7 @@ class RecentWrites:
     """
 
     def __init__(self, repo: Repo) -> None:
-        self._file, self._objects = repo.state / "journal" / "objects", repo.common_dir / "objects"
+        self._file, self._objects = repo.files(JOURNAL_OBJECTS), repo.common_dir / "objects"
 
     def add(self, parent: str | None, objects: Sequence[str]) -> None:
         """A commit without a parent, as after a purge, also ends what is remembered of those before it."""
@@ -108,19 +117,15 @@ class RecentWrites:
     def _rows(self) -> list[list[str]]:
         """Of each write, oldest first: its parent or "-", then its objects."""
         try:
-            return [row for row in map(str.split, self._file.read_text(errors="replace").split("\n")) if row]
+            return [row for row in map(str.split, self._file.path.read_text(errors="replace").split("\n")) if row]
         except OSError:
             return []
 
     def _save(self, rows: Iterable[list[str]]) -> None:
-        write_whole(self._file, "".join(" ".join(row) + "\n" for row in rows).encode())
+        self._file.write("".join(" ".join(row) + "\n" for row in rows).encode())
 
 
-def _entries(folder: Path, prefix: str = "") -> Iterator[Entry]:
-    for path in json_files(folder, prefix):
-        try:
-            record = json.loads(path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            continue
-        if is_record(record):
-            yield Entry(path.name.partition(".")[0], record, path)
+def _as_entry(record: object, path: Path) -> Entry:
+    if not is_record(record):
+        raise ValueError("not a record")
+    return Entry(path.name.partition(".")[0], record, path)

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from git_provenance.core.record import Record
 from git_provenance.core.text import shorten
-from git_provenance.git.repository import encode
+from git_provenance.git.runner import encode
 from git_provenance.store import free_text, note_text
 from git_provenance.store.note_text import Note
 

@@ -53,12 +53,12 @@ def ids(data: bytes) -> set[str]:
 
 
 def parse(text: str) -> Note:
-    from git_provenance.store import quick_yaml
+    from git_provenance.core import plain_yaml  # PyYAML is slow to load, and a commit reads the journal instead
 
     note = Note()
     for part in dict.fromkeys(_documents(text)):
         try:
-            document = quick_yaml.load(part)
+            document = plain_yaml.load(part)
         except ValueError as error:
             document, problem = None, f"part of its note cannot be read ({error})"
         else:

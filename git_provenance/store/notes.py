@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
 from functools import cache
 
+from git_provenance.core.captured import Captured
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, merge
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
-from git_provenance.store import notes_tree, notes_writers, removals, standby, writer_lock
+from git_provenance.store import notes_tree, notes_writers, removals, slices, unfinished, writer_lock
 from git_provenance.store.journal import Entry, Journal
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes_tree import Files
@@ -24,9 +24,10 @@ _LOCK_PATIENCE = 2.0
 class Waiting(ProvenanceError):
     """The records are safe in the journal, but not in the ref yet."""
 
+    WHERE = "in the journal, where `show` finds it; the next write stores it"
+
     def __init__(self, why: str) -> None:
-        super().__init__(f"{why} The record waits in the journal, where `show` finds it; the next write stores it.")
-        self.why = why
+        super().__init__(f"{why} The record waits {self.WHERE}.")
 
 
 class Store:
@@ -86,6 +87,17 @@ class Store:
                 found.setdefault(record_id, []).append(commit)
         return {record_id: sorted(set(commits)) for record_id, commits in found.items()}
 
+    def save(self, commit: str, captured: Iterable[Captured]) -> None:
+        """Makes records safe, together with their slices. They reach the notes ref at the next `flush`."""
+        for each in captured:
+            record = each.record
+            if each.rows is not None:  # it has just been made, perhaps before its commit was
+                record["captured"] = {"at": "", "commit": "", **record["captured"]}  # in this order
+                record["captured"]["commit"] = commit
+            slices.save(self.repo.state, commit, record, each.rows or [])
+            self.journal.add(commit, record)
+            unfinished.update(self.repo, commit, each)
+
     def write(self, commit: str, records: Iterable[Record]) -> None:
         for record in records:
             self.journal.add(commit, record)
@@ -93,27 +105,7 @@ class Store:
 
     def flush(self) -> None:
         """Bring the ref up to date with the journal."""
-        if (why := standby.flush()) is None:
-            self._in_turn(self._try_to_flush)
-        elif why:
-            raise Waiting(why)
-
-    def standing_by(self) -> AbstractContextManager[None]:
-        """Within it, a flush need not wait for the writer to load."""
-
-        def prepare() -> None:
-            notes_writers.choose(self.repo)
-            self.tip()
-
-        def flush() -> str:
-            try:
-                self.flush()
-            except Waiting as error:
-                return error.why
-            return ""
-
-        self.repo.close()  # two processes must not talk to one git
-        return standby.running(prepare, flush)
+        self._in_turn(self._try_to_flush)
 
     def update(self, changes: Callable[[str | None], Files], *, forget_history: bool = False) -> None:
         """Write what `changes` asks for, given the ref's tip. It is asked again if the ref moves meanwhile."""

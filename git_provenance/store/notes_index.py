@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from zlib import crc32
 
+from git_provenance.core.cache_files import CacheFile
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.git.repository import Repo, encode
-from git_provenance.store import cached, notes_tree
+from git_provenance.core.state_registry import NOTES_INDEX
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import encode
+from git_provenance.store import notes_tree
 
 Version = tuple[str, str]  # a commit, and how the blob id of a note of it starts
-_FILE = "index-1"
 _UNSAVED = 25  # so few notes are quicker to read again than the index is to write
 _BLOB, _BATCH = 12, 200
 _ID = re.compile(rb"""id["']?:\s*["']?([0-9a-f]{16})""")  # also the start of a `patch_id`
@@ -28,7 +30,7 @@ class Index:
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._tips = repo, notes_tree.tips(repo)
-        covered, versions, keys = (cached.load(repo.state, _FILE) if self._tips else None) or ({}, b"", b"")
+        covered, versions, keys = (CacheFile(NOTES_INDEX, repo.state).load() if self._tips else None) or ({}, b"", b"")
         self._versions: bytes = versions
         self._width = (len(next(iter(self._tips.values()), "")) + _BLOB) // 2
         # Sorted numbers: a key's hash in the high half, and in the low half which of the versions has it.
@@ -36,7 +38,7 @@ class Index:
         self._added: list[int] = []
         if self._add(self._unread(covered)) > _UNSAVED:
             merged = array("Q", sorted([*self._saved, *self._added]))
-            cached.save(repo.state, _FILE, (covered, self._versions, merged.tobytes()))
+            CacheFile(NOTES_INDEX, repo.state).save((covered, self._versions, merged.tobytes()))
 
     def __len__(self) -> int:
         return len(self._versions) // (self._width or 1)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from git_provenance.git.notes_refs import RECORDS_REF
-from git_provenance.git.repository import Repo, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import encode
 from git_provenance.store import notes_writers, writer_lock
 from git_provenance.store.journal import RecentWrites
 from git_provenance.store.notes import Store, Waiting
@@ -14,14 +15,23 @@ from git_provenance.store.notes import Store, Waiting
 _VERSIONS = 20  # of the ref, to look for lost notes in
 
 
-def mend(repo: Repo, *, suspect: bool = False) -> None:
-    """Looks only at our last writes, unless the whole ref is `suspect`."""
+def repair_recent_writes(repo: Repo) -> None:
+    """Repairs the ref if it has lost an object of our last few writes. Usually that takes no call to git."""
+    recent = RecentWrites(repo)
+    if not (moved := recent.not_loose()):
+        return
+    if _existing(repo, moved) != moved:
+        repair(repo)
+        return
+    # They have only been packed. Where we cannot write, the next run looks again.
+    with suppress(OSError), writer_lock.writing(repo.state, writer_lock.locks_of(repo.common_dir, RECORDS_REF)):
+        recent.forget(moved, last=True)
+
+
+def repair(repo: Repo) -> None:
+    """Checks the whole ref, and rebuilds it if an object is missing."""
     store, recent, locks = Store(repo), RecentWrites(repo), writer_lock.locks_of(repo.common_dir, RECORDS_REF)
     moved = recent.not_loose()
-    if not suspect and _existing(repo, moved) == moved:  # only packed
-        with suppress(OSError), writer_lock.writing(repo.state, locks):
-            recent.forget(moved, last=True)
-        return
     with writer_lock.writing(repo.state, locks) as our_turn:
         if not our_turn:
             raise Waiting("another git-provenance is still writing.")

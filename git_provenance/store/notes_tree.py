@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
-from git_provenance.git.repository import GitError, Repo, decode, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import GitError, decode, encode
 from git_provenance.store import note_text
 from git_provenance.store.note_text import Note
 

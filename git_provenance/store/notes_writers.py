@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from git_provenance.git.repository import GitError, Repo, decode, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import GitError, decode, encode
 from git_provenance.store.journal import RecentWrites
 
 TREE, BLOB = 0o040000, 0o100644

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from git_provenance.core.files import write_whole
 from git_provenance.core.hashing import sha256
+from git_provenance.core.state_files import StateFiles
+from git_provenance.core.state_registry import PURGED_SPANS
 
 WHOLE = (0, 2**53)
 _SPAN = re.compile(r"([0-9]+)-([0-9]+)")
@@ -14,17 +15,25 @@ _SPAN = re.compile(r"([0-9]+)-([0-9]+)")
 
 def spans(state: Path, session_id: str) -> list[tuple[int, int]]:
     """The first and last lines of the session's purged records, or only WHOLE if the session itself was purged."""
-    names = (_SPAN.fullmatch(path.name) for path in (state / "purged" / session_hash(session_id)).glob("*"))
+    names = (
+        _SPAN.fullmatch(path.name)
+        for path in (StateFiles(PURGED_SPANS, state).path / session_hash(session_id)).glob("*")
+    )
     found = sorted((int(name[1]), int(name[2])) for name in names if name)
     return [WHOLE] if WHOLE in found else found
 
 
+def is_purged(state: Path, session_id: str) -> bool:
+    """Whether the whole session was purged."""
+    return WHOLE in spans(state, session_id)
+
+
 def add(state: Path, hashed_session: str, span: tuple[int, int]) -> bool:
     """Returns whether it is new."""
-    path = state / "purged" / hashed_session / f"{max(0, span[0])}-{max(0, span[1])}"
+    path = StateFiles(PURGED_SPANS, state).path / hashed_session / f"{max(0, span[0])}-{max(0, span[1])}"
     if path.exists():
         return False
-    write_whole(path, b"", durable=True)
+    StateFiles(PURGED_SPANS, state).write(b"", path)
     return True
 
 

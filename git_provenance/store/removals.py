@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import Any, cast
 
 from git_provenance.core import text
-from git_provenance.core.files import write_whole
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import FORMAT, Record, canonical
+from git_provenance.core.state_files import StateFiles
+from git_provenance.core.state_registry import REMOVALS
 from git_provenance.git.repository import Repo
-from git_provenance.store import free_text, notes_tree, removals
+from git_provenance.store import free_text, notes_tree
 
-FOLDER = "removed"
+FOLDER = "removed"  # in a notes tree
 WITHHELD = "[withheld]"
 LIMIT = 1024 * 1024
 _MARKS = "cleaned"  # a record's key: the cleanings that it has been through
@@ -71,35 +72,39 @@ class Removal:
 
     @classmethod
     def decode(cls, data: bytes | None) -> Removal | None:
+        """None for anything else, since anyone can push a file."""
         try:
-            entry = json.loads(data or b"")
-            kept = {mark: frozenset(hashes) for mark, hashes in entry.get("kept", {}).items()}
-            names = [*kept, *(each for hashes in kept.values() for each in hashes), entry.get("session") or "0" * 8]
-            if all(map(_HEX.fullmatch, names)):
-                return cls(entry.get("purged") is True, entry.get("session") or "", kept)
+            return cls.from_json(json.loads(data or b""))
         except (ValueError, TypeError, AttributeError, RecursionError):
-            pass
-        return None
+            return None
+
+    @classmethod
+    def from_json(cls, entry: Any) -> Removal:
+        kept = {mark: frozenset(hashes) for mark, hashes in entry.get("kept", {}).items()}
+        names = [*kept, *(each for hashes in kept.values() for each in hashes), entry.get("session") or "0" * 8]
+        if not all(map(_HEX.fullmatch, names)):
+            raise ValueError("not a hash")
+        return cls(entry.get("purged") is True, entry.get("session") or "", kept)
 
 
 class Ledger:
     """The removals that this clone has made or accepted."""
 
     def __init__(self, state: Path) -> None:
-        self._folder = state / FOLDER
+        self._files = StateFiles(REMOVALS, state)
 
     def get(self, record_id: str) -> Removal | None:
-        try:
-            return Removal.decode((self._folder / record_id).read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        return self._files.read(record_id, Removal.from_json)
+
+    def ids(self) -> set[str]:
+        return {path.name for path in self._files.entries()}
 
     def add(self, record_id: str, removal: Removal) -> bool:
         """Returns whether that told us anything new."""
         old = self.get(record_id)
         if (new := removal | (old or Removal())) == old:
             return False
-        write_whole(self._folder / record_id, new.encode(), durable=True)
+        self._files.write(new.encode(), record_id)
         return True
 
     def apply(self, record: Record) -> Record:
@@ -152,6 +157,6 @@ def _without_withheld_quotes(record: dict[str, Any]) -> dict[str, Any]:
 
 def purged_ids(repo: Repo, ids: set[str]) -> set[str]:
     """A commit rewritten after a purge has no tombstone of its own, so this goes by id."""
-    ledger = removals.Ledger(repo.state)
-    told = removals.published(repo, notes_tree.tips(repo).values(), ids) if ids else {}
+    ledger = Ledger(repo.state)
+    told = published(repo, notes_tree.tips(repo).values(), ids) if ids else {}
     return {name for name in ids if any(each and each.purged for each in (ledger.get(name), told.get(name)))}

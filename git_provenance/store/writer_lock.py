@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from git_provenance.core import clock, system
+from git_provenance.core.state_registry import WRITER_LOCK
 
 _WAIT = 20.0
 _ABANDONED_AFTER = 1.0  # git holds a ref's lock for milliseconds
@@ -23,7 +25,7 @@ def writing(state: Path, locks: list[Path]) -> Iterator[bool]:
     state.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
-            turn = stack.enter_context(open(state / "writer", "a+b", buffering=0))
+            turn = stack.enter_context(open(WRITER_LOCK.under(state), "a+b", buffering=0))
         except (PermissionError, IsADirectoryError):  # as after `sudo git commit`: the ref transaction is still safe
             turn = None
         if turn is None:
@@ -45,16 +47,11 @@ def writing(state: Path, locks: list[Path]) -> Iterator[bool]:
 
 def _acquire(descriptor: int) -> bool:
     deadline = time.monotonic() + _WAIT
-    while time.monotonic() < deadline:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # the kernel frees it when we die
-        except BlockingIOError:
-            time.sleep(0.01)
-        except OSError:  # a file system without locks: the ref transaction is still safe
-            return True
-        else:
-            return True
-    return False
+    while not system.try_to_lock(descriptor):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True
 
 
 def _remove_if_abandoned(lock: Path, turn_began: float) -> None:
@@ -62,7 +59,7 @@ def _remove_if_abandoned(lock: Path, turn_began: float) -> None:
         seen = lock.stat()
         if not -1 < seen.st_mtime - turn_began < _WAIT:
             return
-        time.sleep(min(_ABANDONED_AFTER, max(0, seen.st_mtime + _ABANDONED_AFTER - time.time())))
+        time.sleep(min(_ABANDONED_AFTER, max(0, seen.st_mtime + _ABANDONED_AFTER - clock.now())))
         if (again := lock.stat()).st_ino == seen.st_ino and again.st_mtime_ns == seen.st_mtime_ns:
             lock.unlink()
     except FileNotFoundError:

@@ -39,7 +39,7 @@ class Watched(Shop):
         self.git("add", name)
         self.git("commit", "-qm", "By hand")
         self.imported = set(re.findall(r"\| +([\w.]+)$", self.logged(), re.M))
-        return "git_provenance.recording.pipeline" not in self.imported
+        return "git_provenance.cli.hook" not in self.imported
 
     def authors(self):
         return [record["session"].get("id") for record in self.records()]

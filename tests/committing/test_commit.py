@@ -395,3 +395,24 @@ def test_preview_in_a_conflict(shop):
     session.write("shop/cart.py", "A = 1 + 2\n")
     shop.run("sessions")
     shop.run("preview", session.id)
+
+
+def with_message_hook(shop, script):
+    shop.write(".git/hooks/commit-msg", f"#!/bin/sh\n{script}\n", executable=True)
+    shop.run("init")
+    shop.git("add", "-A")
+
+
+def test_a_record_is_stored_after_the_repositorys_own_message_hook(shop):
+    session = Claude(shop).add_tax()
+    with_message_hook(shop, "true")
+    assert shop.call("git", "commit", "-m", "Add tax", env=session.env).stderr == ""
+    assert session.id in shop.note()
+
+
+def test_a_refused_commit_does_not_mislead_the_next(shop):
+    session = Claude(shop).add_tax()
+    with_message_hook(shop, 'grep -q TICKET "$1"')
+    shop.call("git", "commit", "-m", "Add tax", env=session.env, status=1)
+    session.add_discount().commit("TICKET-1 Add tax and a discount")
+    assert shop.record()["lines"]["by_agent"] == 5

@@ -1,5 +1,6 @@
 """A record's way into a note and back, and the rule by which two notes merge."""
 
+import json
 import subprocess
 from typing import get_args, get_origin, get_type_hints, is_typeddict
 
@@ -9,7 +10,7 @@ from seeded import any_json, examples, joined
 
 from git_provenance.core import plain_yaml
 from git_provenance.core.record import Record, canonical, known_part, merge
-from git_provenance.store import note_text, quick_yaml
+from git_provenance.store import note_text
 
 # What YAML or git would take for something other than text.
 TRAPS = (
@@ -111,18 +112,16 @@ def test_notes_that_git_joined_read_as_their_merge(one, two, remark):
     assert all(other in note_text.render(found) for other in found.others) and found.others[0].startswith("Remark")
 
 
-def outcome(load, text):
-    try:
-        return repr(load(text))
-    except ValueError as error:
-        return str(error)
-
-
 SCALARS = ("a", "1", "01", "-1", "1.5", "true", "True", "no", "~", "", "<<", "=", "'1'", "! 1", "&a 1", "*a", "[", "٣")
 SHAPES = ("{}: {}\n{}: {}", "{{{}: [{}, {}], {}}}", "- {}\n- ? {}\n  : {}\n- |\n  {}", "{}\n--- {}\n...\n{}{}")
 
 
 @given(st.builds(str.format, st.sampled_from(SHAPES), *[st.sampled_from(SCALARS)] * 4) | JSON.map(plain_yaml.dump))
 @examples(400)
-def test_the_quick_reader_agrees_with_the_full_one(text):
-    assert outcome(quick_yaml.load, text) == outcome(plain_yaml.load, text)
+def test_any_yaml_reads_as_json_would_hold_it_or_is_refused(text):
+    try:
+        document = plain_yaml.load(text)
+    except ValueError:
+        assert note_text.parse(text).records == []
+    else:
+        assert json.loads(json.dumps(document)) == document == plain_yaml.load(plain_yaml.dump(document))

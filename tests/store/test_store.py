@@ -25,7 +25,7 @@ from git_provenance.store.notes import Store
 # Writes one record per commit named on the command line, and reports each one that it has been told is stored.
 WRITER = """
 import sys
-from git_provenance.git import Repo
+from git_provenance.git.repository import Repo
 from git_provenance.store.notes import Store
 import pygit2, yaml
 store = Store(Repo.discover())

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import errno
 import json
+import logging
 import re
 from pathlib import Path
 
 from git_provenance import agents
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_text, loads
-from git_provenance.core.files import write_whole
+from git_provenance.committing.unhooked_commits import record_unhooked_commits
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
+from git_provenance.core.state_registry import REMINDERS
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, sources
 from git_provenance.matching import session_loader
-from git_provenance.recording import finishing
-from git_provenance.recording.pipeline import Recorder
+from git_provenance.recording.finishing import finish_records
 from git_provenance.setup.agent_dialects import DIALECTS, VARIABLE, Dialect
 
+_log = logging.getLogger(__name__)
 _FULL = 0.6
 _SIGN_OFF = re.compile(
     r"\b(?:let'?s (?:stop|pause|wrap (?:it |this )?up|call it|leave it|finish (?:here|for))|stop(?:ping)? (?:here|for)"
@@ -33,9 +35,9 @@ _REMINDER = (
 )
 
 
-def run(capture: Recorder, stdin: str) -> str:
+def run(repo: Repo, stdin: str) -> str:
     """Returns what to print."""
-    payload, repo = as_dict(loads(stdin)), capture.repo
+    payload = as_dict(loads(stdin))
     name, _, event = repo.env.get(VARIABLE, "").partition(":")
     dialect, event = DIALECTS.get(name, DIALECTS["claude-code"]), event or as_text(payload.get("hook_event_name"))
     moment, context = dialect.events.get(event), ""
@@ -46,13 +48,13 @@ def run(capture: Recorder, stdin: str) -> str:
             context = _reminder(repo, payload)
         elif moment == "shell":
             if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(repo, payload)):
-                _record_unhooked(capture, session, just_now=True)
+                record_unhooked_commits(repo, session, just_now=True)
         elif moment == "pause" and not payload.get("parentAgentId"):  # Copilot's subagents stop too
-            _pause(capture, dialect, _session(repo, payload))
+            _pause(repo, dialect, _session(repo, payload))
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise
-        capture.warnings.append(
+        _log.warning(
             f"cannot write to {repo.state} ({error.strerror}), as in a sandbox. "
             "The next run that can write there catches up from the transcript."
         )
@@ -67,17 +69,10 @@ def _brief(repo: Repo, session: Session | None) -> str:
     return as_context(facts) if facts else ""
 
 
-def _record_unhooked(capture: Recorder, session: Session, *, just_now: bool) -> None:
-    from git_provenance.committing import unhooked_commits
-
-    unhooked_commits.record(capture, session, just_now=just_now)
-
-
-def _pause(capture: Recorder, dialect: Dialect, session: Session | None) -> None:
-    repo = capture.repo
+def _pause(repo: Repo, dialect: Dialect, session: Session | None) -> None:
     if session and dialect.skips_git_hooks:
-        _record_unhooked(capture, session, just_now=False)
-    finishing.catch_up(capture, repo.head())
+        record_unhooked_commits(repo, session, just_now=False)
+    finish_records(repo, repo.head())
     if session and (standing := sources.standing_of(repo, session)).has_work:
         saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))
         old = next((each for each in saved if each.get("session") == session.id), None)
@@ -94,7 +89,7 @@ def _session(repo: Repo, payload: Json) -> Session | None:
 
 def _reminder(repo: Repo, payload: Json) -> str:
     name = sha256(as_text(payload.get("session_id")), 16)
-    done = repo.state / "reminded" / name
+    done = repo.files(REMINDERS).path / name
     if done.exists() or not (session := _session(repo, payload)):
         return ""
     used = [event.tokens for event in session.events if event.tokens and not event.subagent]
@@ -106,5 +101,5 @@ def _reminder(repo: Repo, payload: Json) -> str:
         return ""
     if not sources.standing_of(repo, session).has_work:
         return ""
-    write_whole(done, b"")
+    repo.files(REMINDERS).write(b"", name)
     return _REMINDER.format(why)

@@ -10,7 +10,8 @@ from pathlib import Path
 from git_provenance.core import settings
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.notes_refs import RECORDS_REF
-from git_provenance.git.repository import Commit, GitError, Repo
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.runner import GitError
 from git_provenance.integrations.forges.pull_requests import TOKEN, Forge, PullRequest
 from git_provenance.queries.review import commit_range
 from git_provenance.recording import memento

@@ -13,18 +13,17 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
+from git_provenance.core import system
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.files import write_whole
 from git_provenance.git import remotes
-from git_provenance.git.calling_git import parent_and_words
 from git_provenance.git.commit_args import git_call
-from git_provenance.git.repository import Repo, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import encode
 
 NAME = "after-push"
-_LEVELS = 12
 _KEEP_WAITING, _GIVE_UP, _LONGEST_PUSH = 10, 300, 6 * 3600
 _NEVER_ASK = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 
@@ -36,14 +35,8 @@ class Pushing:
 
 
 def pushing_git() -> Pushing | None:
-    pid = os.getppid()
-    with suppress(OSError, ValueError, IndexError):
-        for _ in range(_LEVELS):
-            parent, words = parent_and_words(pid)
-            if call := git_call(words):
-                return Pushing(pid, call.args)
-            pid = parent
-    return None
+    calls = ((pid, git_call(words)) for pid, words in system.ancestors())
+    return next((Pushing(pid, call.args) for pid, call in calls if call), None)
 
 
 def start(repo: Repo, git: Pushing, remote_name: str, pushed: Mapping[str, str]) -> None:
@@ -60,8 +53,7 @@ def start(repo: Repo, git: Pushing, remote_name: str, pushed: Mapping[str, str])
 
 
 def publish(repo: Repo, args: Sequence[str]) -> list[str]:
-    from git_provenance.recording.finishing import catch_up
-    from git_provenance.recording.pipeline import Recorder
+    from git_provenance.recording.finishing import finish_records
     from git_provenance.sharing import shared_checkpoints, transport
     from git_provenance.sharing.exchange import Exchange
 
@@ -85,7 +77,7 @@ def publish(repo: Repo, args: Sequence[str]) -> list[str]:
         refs = transport.advertised(repo, remotes.push_targets(repo, remote)[0])
         if not any(f"{commit}:{ref}" in args[2:] for ref, commit in refs.items()):
             return []
-        catch_up(Recorder(repo), None)
+        finish_records(repo)
         shared_checkpoints.receive(repo, remote)  # it may tell of a purge
         exchange.sync()
     except (ProvenanceError, OSError) as error:
@@ -98,18 +90,15 @@ def _may_keep_stderr(git_pid: int) -> bool:
 
     A hook manager that reads the hook's output would wait for us while we wait for git, which waits for it.
     """
-    with suppress(OSError):
-        return os.isatty(2) or os.path.samestat(os.fstat(2), os.stat(f"/proc/{git_pid}/fd/2"))
-    return False
+    return os.isatty(2) or system.shares_stderr_with(git_pid)
 
 
 def _wait_for(pid: int) -> bool:
     deadline = time.monotonic() + _LONGEST_PUSH
-    with suppress(OSError, ValueError, IndexError):
-        while git_call(parent_and_words(pid)[1]):  # one that has ended has no command line, even before it is reaped
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(0.05)
+    while git_call(system.arguments_of(pid)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
     return True
 
 

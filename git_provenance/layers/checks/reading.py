@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from git_provenance.core.compiled import constant
 from git_provenance.layers.checks.formats import Format
 
 _MAX_LINE = 400  # bounds what any pattern can spend on one line
@@ -46,7 +45,7 @@ class Reading:
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     # A literal newline is searched for many times faster than `^`.
-    return constant(f"\\n(?:{pattern})", re.M)
+    return re.compile(f"\\n(?:{pattern})", re.M)
 
 
 def find(pattern: str, text: str) -> list[re.Match[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from git_provenance.git.changes import unquote
+from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.scrub import Scrubber, is_secret_file
 

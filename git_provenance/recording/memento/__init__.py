@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from git_provenance.core.record import Record
-from git_provenance.git.repository import Repo, encode
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import encode
 
 NOTES, FULL_AUDIT = "refs/notes/commits", "refs/notes/memento-full-audit"
 _LIMIT = 2 * 1024 * 1024  # all of a note is scrubbed on each reading

@@ -14,7 +14,6 @@ from git_provenance.git.trailers import record_ids_in
 from git_provenance.recording.rewrites import source_search
 from git_provenance.recording.rewrites.carrier import Carrier, Fit
 from git_provenance.store.notes import Store
-from git_provenance.store.unfinished import save_records
 
 AMENDS = "provenance-amends"  # the launcher's list of amends during a rebase, in the rebase's own folder
 _MOST = 0.5
@@ -67,7 +66,7 @@ def attach(repo: Repo, commit: Commit, records: Sequence[Record]) -> list[Record
                 new.append(record)
         elif not old.get("purged") and not is_for(old, commit.tree):  # git's own copy, under notes.rewriteRef
             new.append(record | {"revision": max(old["revision"], record["revision"]) + 1})
-    save_records(repo, commit.id, map(Captured, new))
+    Store(repo).save(commit.id, map(Captured, new))
     return new
 
 

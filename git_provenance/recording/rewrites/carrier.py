@@ -10,7 +10,8 @@ from functools import cache, cached_property
 from git_provenance.core import settings
 from git_provenance.core.record import Lines, Record, known_part, without_empty
 from git_provenance.git import changes, settings_file
-from git_provenance.git.changes import Change, FileChange
+from git_provenance.git.changes import Change
+from git_provenance.git.diff_parser import FileChange
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.layers.staleness import is_code
 from git_provenance.matching import line_ranges

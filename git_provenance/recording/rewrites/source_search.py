@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from git_provenance.core.record import Record, known_part
-from git_provenance.git.repository import Commit, Repo, encode
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.runner import encode
 from git_provenance.store.notes import Store
 
 _CANDIDATES, _PATHS = 100, 200

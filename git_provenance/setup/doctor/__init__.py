@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.repository import Repo
-from git_provenance.setup.doctor import install_checks, record_checks, remote_checks, transcript_checks
+from git_provenance.setup.doctor import install_checks, record_checks, remote_checks, state_checks, transcript_checks
 from git_provenance.setup.doctor.finding import Finding
 
 # In the order in which their fixes can work: a lock must go before the journal can be stored.
@@ -21,6 +21,8 @@ _CHECKS = {
     "drafts": record_checks.waiting_drafts,
     "publishing": remote_checks.publishing,
     "trailers": record_checks.trailers,
+    "state": state_checks.local_files,
+    "log": state_checks.hook_log,
 }
 
 

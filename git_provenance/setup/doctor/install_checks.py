@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from git_provenance import agents
 from git_provenance.core import settings, shipped_files
+from git_provenance.core.state_registry import LAUNCHER
 from git_provenance.core.text import count
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
@@ -21,7 +22,7 @@ _ROOM = 64 * 1024  # about what one record takes, in all its files
 
 
 def hooks(repo: Repo) -> Iterator[Finding]:
-    launcher = repo.state / "launcher"
+    launcher = repo.files(LAUNCHER).path
     if repo.hooks_dir() is None:
         yield Finding("warning", "core.hooksPath switches hooks off.", "Commit with `git provenance commit`.")
         return

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 
 from git_provenance import agents
+from git_provenance.core import clock
 from git_provenance.core.text import count
 from git_provenance.git import notes_refs
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.queries import missing_records
-from git_provenance.recording import finishing, lookup
-from git_provenance.recording.pipeline import Recorder
+from git_provenance.recording import draft_storage, lookup, lost_records
 from git_provenance.setup.doctor.finding import Finding
 from git_provenance.store import drafts, note_text, notes_repair, notes_tree
 from git_provenance.store.notes import Store
@@ -28,7 +27,7 @@ def locks(repo: Repo) -> Iterator[Finding]:
     ours = [*root.glob(f"{RECORDS_REF}*.lock"), *root.glob(f"{notes_refs.FETCHED_REFS}/**/*.lock")]
     shared = [path for name in ("packed-refs.lock", "reftable/tables.list.lock") if (path := root / name).exists()]
     for path in (*ours, *shared):
-        stale = time.time() - path.stat().st_mtime > _STALE_AFTER
+        stale = clock.now() - path.stat().st_mtime > _STALE_AFTER
         repair = path.unlink if stale and path in ours else None
         message = f"{path} {'is stale and ' * stale}blocks writing records."
         yield Finding("problem" if stale else "warning", message, "If no git is running, delete it.", repair)
@@ -40,7 +39,7 @@ def refs(repo: Repo) -> Iterator[Finding]:
     tip = Store(repo).tip()
     if tip and not notes_repair.is_whole(repo, tip):
         fix = "Run `git provenance doctor --fix`, which rebuilds it from what is left and the journal."
-        yield Finding("problem", f"{RECORDS_REF} has lost objects.", fix, lambda: notes_repair.mend(repo, suspect=True))
+        yield Finding("problem", f"{RECORDS_REF} has lost objects.", fix, lambda: notes_repair.repair(repo))
         return
     if tip and not repo.resolve(RECORDS_REF):
         yield Finding(
@@ -78,19 +77,16 @@ def journal(repo: Repo) -> Iterator[Finding]:
     if behind := {(entry.commit, entry.record["id"]) for entry in (*absent, *store.journal.waiting())}:
         fix = "Run `git provenance doctor --fix`. To remove a record for good, use `git provenance purge`."
         yield Finding("problem", f"The notes lack {count(len(behind), 'record')} of the journal.", fix, restore)
-    if damaged := len(names) - len(entries):
-        message = f"{count(damaged, 'file')} in {repo.state / 'journal'} cannot be read."
-        yield Finding("warning", message, "If `show` lacks a record, `git provenance attach` makes it again.")
-    if not behind and not damaged:
+    else:
         yield Finding("ok", "All of it is in the notes.")
 
 
 def waiting_drafts(repo: Repo) -> Iterator[Finding]:
-    if late := [(draft, made) for draft in drafts.waiting(repo) if (made := finishing.commit_of(repo, draft))]:
+    if late := [(draft, made) for draft in drafts.waiting(repo) if (made := draft.find_commit(repo))]:
 
         def store() -> None:
             for draft, made in reversed(late):
-                finishing.settle(repo, draft, made)
+                draft_storage.store_draft(repo, draft, made)
 
         yield Finding("problem", f"The records of {count(len(late), 'commit')} wait as drafts.", _FIX, store)
 
@@ -103,11 +99,13 @@ def trailers(repo: Repo) -> Iterator[Finding]:
     lacking = [c for c in commits if set(record_ids_in(c.message)) - {record["id"] for record in notes[c.id].records}]
     lacking = [commit for commit in lacking if not missing_records.is_purged(repo, commit)]
     near = agents.near(repo.worktrees) if lacking else []
-    ours = {commit: sources for commit in reversed(lacking) if (sources := finishing.sources_of(repo, commit, near))}
+    ours = {
+        commit: sources for commit in reversed(lacking) if (sources := lost_records.transcripts_of(repo, commit, near))
+    }
 
     def make() -> None:
         for commit, sources in ours.items():
-            finishing.from_transcripts(Recorder(repo), commit, sources)
+            lost_records.remake(repo, commit, sources)
 
     if ours:
         message = f"The records of {count(len(ours), 'commit')} were never stored, but the transcripts are here."

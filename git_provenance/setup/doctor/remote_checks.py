@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
+from git_provenance.core.state_registry import LAUNCHER
 from git_provenance.git import remotes
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
@@ -19,7 +20,7 @@ def check(repo: Repo) -> Iterator[Finding]:
         if fnmatchcase(RECORDS_REF, value):
             message = f"notes.rewriteRef {value} makes git copy records itself, at times to the wrong commit."
             findings.append(Finding("problem", message, _unset("notes.rewriteRef", value)))
-    for remote in remotes.lacking_refspec(repo) if (repo.state / "launcher").exists() else ():
+    for remote in remotes.lacking_refspec(repo) if repo.files(LAUNCHER).path.exists() else ():
         message = f"`git fetch {remote.label}` does not bring its records."
         repair = partial(remotes.start_fetching, repo, remote)
         findings.append(Finding("warning", message, "Run `git provenance init`.", repair))

@@ -1,0 +1,109 @@
+"""Every kind of file that we keep on a user's machine. Purge, doctor, uninstall and clean-up all go by this table.
+
+The quick test for a hand-made commit loads this, so it imports nothing.
+"""
+
+from __future__ import annotations
+
+# Scopes: the folder that a kind's path starts from.
+CLONE = "clone"  # .git/provenance, which all work trees share
+WORK_TREE = "work tree"  # provenance/ in one work tree's own git directory
+GIT_DIR = "git directory"  # a work tree's git directory itself
+USER = "user"  # ~/.cache/git-provenance
+
+# Forms: how an entry is written, and so where its version is.
+JSON = "JSON"  # one object, with its version under `version_key`. One without that key has version 1
+ROWS = "rows"  # JSON Lines, gzipped. A new version takes a new path
+CACHE = "cache"  # see cache_files.py. One of another version is made again
+PLAIN = "plain"  # bytes that only the kind's owner reads. A new version takes a new path
+
+# Purge rules: what a purge does with an entry.
+NO_TEXT = "no text"  # nothing, since it holds only ids, hashes, numbers or our own words
+DELETE = "delete"  # it goes, with the whole folder that it is in
+REDACT = "redact"  # it goes if it belongs to a purged record or session, and otherwise loses the purged strings
+REVISE = "revise"  # it is a record, and is revised together with the notes
+
+PARTIAL = ".partial"  # ends the name of a file of any kind while it is being written
+
+KINDS: list[Kind] = []
+
+
+class Kind:
+    """One kind of local file. Making one adds it to `KINDS`."""
+
+    def __init__(
+        self,
+        path: str,  # a glob, from the scope's folder. Where it matches a folder, all in that is one entry
+        form: str,
+        purge: str,
+        *,
+        scope: str = CLONE,
+        version: int = 1,
+        version_key: str = "version",
+        days: int | None = None,  # after its last change, when clean-up deletes it
+        mode: int = 0o666,  # before the umask
+        durable: bool = False,  # it must survive a power failure
+        disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes it
+    ) -> None:
+        self.path, self.form, self.purge, self.scope = path, form, purge, scope
+        self.version, self.version_key = version, version_key
+        self.days, self.mode, self.durable, self.disposable = days, mode, durable, disposable or form == CACHE
+        KINDS.append(self)
+
+    def under(self, root: object) -> str:
+        """The kind's one file, or the folder that holds all its entries."""
+        fixed = self.path.partition("*")[0].rpartition("/")[0] if "*" in self.path else self.path
+        return f"{root}/{fixed}"
+
+
+def folder_in(git_dir: object) -> str:
+    """Our folder in a git directory: the clone's in the common one, a work tree's in its own."""
+    return f"{git_dir}/provenance"
+
+
+# On the way to a record.
+DECISIONS = Kind("decisions/*.json", JSON, REDACT, scope=WORK_TREE, durable=True)  # from `decide`
+CHECK_RUNS = Kind("runs/*.json", JSON, REDACT, scope=WORK_TREE, durable=True)  # from `run`
+DRAFTS = Kind("drafts/*.json", JSON, REDACT, days=30)  # records whose commit is under way; launchers know this path
+UNFINISHED = Kind("unfinished/*.json", JSON, REDACT)  # records that wait for the agent's last word
+
+# Records, and what stands behind them.
+JOURNAL = Kind("journal/*/*.json", JSON, REVISE, version_key="provenance", durable=True)
+JOURNAL_TIP = Kind("journal/tip", PLAIN, NO_TEXT)  # the last notes commit that we made
+JOURNAL_OBJECTS = Kind("journal/objects", PLAIN, NO_TEXT)  # the objects of our last writes to the notes
+WRITER_LOCK = Kind("writer", PLAIN, NO_TEXT)
+SLICES = Kind("slices/*/*.jsonl.gz", ROWS, REDACT)  # the scrubbed transcript behind each record
+SESSION_MARKS = Kind("sessions/*/*.json", JSON, NO_TEXT)  # where each record of a session ended
+CHECKPOINTS = Kind("checkpoints/*.json", JSON, REDACT, version_key="checkpoint", days=90, durable=True)
+CLONE_NAME = Kind("clone", PLAIN, NO_TEXT)  # random; keeps two people's checkpoints of one branch apart
+
+# What has been purged.
+REMOVALS = Kind("removed/*", JSON, NO_TEXT, durable=True)  # by record id
+PURGED_SPANS = Kind("purged/*/*", PLAIN, NO_TEXT, durable=True)  # empty, and named after a session's purged lines
+FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, mode=0o600, durable=True)  # keyed hashes of strings
+
+# Sharing.
+ASKED_REMOTES = Kind("asked/*", PLAIN, NO_TEXT)  # empty; its time is when we last asked that remote for records
+PUBLISHED_REMOTES = Kind("published/*", PLAIN, NO_TEXT)  # empty; the user has agreed to publish to that remote
+PUBLISH_FAILURE = Kind("publish-failed", PLAIN, NO_TEXT)  # git's reason, until a sync succeeds
+
+# Hooks and other scripts.
+LAUNCHER = Kind("launcher", PLAIN, NO_TEXT, disposable=True)  # installed hooks know this path
+RELAY_SCRIPTS = Kind("relay-*", PLAIN, NO_TEXT, days=7, mode=0o700)  # the hooks of one `git provenance commit`
+SIGNING_SCRIPT = Kind("sign-without-asking", PLAIN, NO_TEXT, mode=0o777, disposable=True)
+REMINDERS = Kind("reminded/*", PLAIN, NO_TEXT, days=90, disposable=True)  # empty; that session has had its reminder
+REBASE_AMENDS = Kind("rebase-merge/provenance-amends", PLAIN, NO_TEXT, scope=GIT_DIR)  # git deletes it with the rebase
+EDITED_QUOTES = Kind("PROVENANCE_EDITMSG", PLAIN, DELETE, scope=GIT_DIR, days=1, mode=0o600, disposable=True)
+
+# Diagnosis.
+LOGS = Kind("logs/*.log", PLAIN, DELETE, days=30, mode=0o600, disposable=True)
+UNREADABLE = Kind("unreadable/*", PLAIN, DELETE, days=30)  # damaged entries of other kinds, set aside
+
+# Caches.
+SESSION_EDITS = Kind("cache/edited", CACHE, DELETE)  # hashes of what each session edited
+SESSION_LISTING = Kind("cache/listing", CACHE, DELETE, scope=WORK_TREE)  # all that the last search for sessions saw
+BOOKMARKS = Kind("cache/bookmarks/*", CACHE, DELETE, days=30, mode=0o600)  # where to read on in long transcripts
+NOTES_INDEX = Kind("cache/index-1", CACHE, DELETE)  # which notes hold which record ids, patches and files
+LOG_ROWS = Kind("cache/log-1", CACHE, DELETE)  # parsed notes, for `log` and `export`
+ANCESTRY = Kind("cache/ancestry-1", CACHE, DELETE)  # the history of one recent commit
+DETECTOR_PATTERNS = Kind("detectors", CACHE, NO_TEXT, scope=USER, mode=0o600)  # those of detect-secrets

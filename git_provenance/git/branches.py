@@ -1,0 +1,36 @@
+"""Which branch is being worked on, and which it was started from."""
+
+from __future__ import annotations
+
+from git_provenance.git import reflog
+from git_provenance.git.repository import Repo
+from git_provenance.git.runner import decode
+
+
+def names(repo: Repo) -> set[str]:
+    """The local branches, and the remotes' under the names that `git switch` would give them here."""
+    local = repo.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+    return {*local.split(), *repo.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").split()}
+
+
+def being_worked_on(repo: Repo) -> str | None:
+    """The branch that is checked out or being rebased; None on any other detached HEAD."""
+    ref = repo.ask("symbolic-ref", "--quiet", "HEAD") or ""
+    for folder in ("rebase-merge", "rebase-apply"):
+        if not ref and (file := repo.git_dir / folder / "head-name").is_file():
+            ref = decode(file.read_bytes()).strip()
+    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
+
+
+def lineage(repo: Repo) -> list[str]:
+    """The branch being worked on, the one from which HEAD first came to it, and so on as far as the reflog tells."""
+    came_from = {}
+    for move in reflog.moves(repo):  # newest first, so that the oldest move to each branch is what stays
+        if move.action == "checkout":
+            source, _, target = move.detail.removeprefix("moving from ").partition(" to ")
+            came_from[target] = source
+    found, branch = [], being_worked_on(repo)
+    while branch:
+        found.append(branch)
+        branch = came_from.pop(branch, None)
+    return found

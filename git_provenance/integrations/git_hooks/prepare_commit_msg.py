@@ -1,0 +1,41 @@
+"""The hook in which a plain `git commit` gets its records. Whatever goes wrong here, the commit goes ahead."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from git_provenance.committing.pending_commit import CommitOptions, prepare_commit
+from git_provenance.core import system
+from git_provenance.git import commit_args
+from git_provenance.git.commit_args import CommitArgs
+from git_provenance.git.repository import Repo
+
+
+def run(repo: Repo, args: Sequence[str]) -> None:
+    source = args[1] if len(args) > 1 else ""
+    if options := _options(repo, source, args[2:]):
+        prepare_commit(repo, options, Path(args[0]), source)
+
+
+def _options(repo: Repo, source: str, rest: Sequence[str]) -> CommitOptions | None:
+    """None for what git does by itself in a merge or a rebase: nobody wrote that just now."""
+    # Git does not tell a hook about `--amend -m` or `--no-verify`, so we read the command lines above us.
+    calls = [call for _, words in system.ancestors() if (call := commit_args.git_call(words))]
+    commands = [call.subcommand for call in calls]
+    picking = bool(repo.resolve("CHERRY_PICK_HEAD"))
+    if (repo.git_dir / "rebase-merge").exists() and (picking or {"rebase", "pull"} & set(commands)):
+        return None
+    if commands[:1] == ["commit"]:
+        hooks = repo.hooks_dir()
+        checked = (
+            hooks is not None and hooks.with_name(f"{hooks.name}.before-provenance").joinpath("commit-msg").exists()
+        )
+        return CommitOptions(commit_args.parse(calls[0].args), checks_message=checked, picking=picking)
+    if source == "merge" and not picking:
+        return None
+    # Without git's command line, an amend shows in keeping the author's date of the commit that it replaces.
+    head = repo.head()
+    same_date = head is not None and repo.env.get("GIT_AUTHOR_DATE", "").startswith(f"@{int(head.authored)} ")
+    amend = not calls and not picking and (list(rest) == ["HEAD"] or same_date)
+    return CommitOptions(CommitArgs(amend=amend, edit=source in ("", "template")), picking=picking)

@@ -1,0 +1,30 @@
+"""A long session of which only the end has been read, from its bookmark on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from git_provenance.core.session import Event, Session
+
+
+@dataclass(slots=True)
+class Skipped:
+    """What an earlier run knew of the part of a transcript that this one has not read."""
+
+    until: int  # the line from which all is read
+    searched: int  # the secrets of the events before this line are among those below
+    secrets: list[tuple[str, str]]  # each value and its kind
+    telling: list[Event]  # these show secrets that are nowhere in the file letter for letter
+    traces: dict[str, str]  # of its edits; see line_hashes.py
+    whole: Callable[[], Session]
+
+
+@dataclass(slots=True, kw_only=True)
+class PartialSession(Session):
+    skipped: Skipped
+
+
+def first_line_read(session: Session) -> int:
+    """The line from which the transcript has been read in full; 0 for all of it."""
+    return session.skipped.until if isinstance(session, PartialSession) else 0

@@ -1,0 +1,79 @@
+"""Makes scrubbers that know all the secrets of a session, also those in a part of it that was not read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from git_provenance.agents.transcript import LONG
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.session import Event, Session, Slice
+from git_provenance.core.settings import Settings
+from git_provenance.git import settings_file
+from git_provenance.git.repository import Repo
+from git_provenance.matching import session_loader
+from git_provenance.matching.partial_session import PartialSession
+from git_provenance.matching.timeline import Timeline
+from git_provenance.scrub.known import Secret
+from git_provenance.scrub.session_scrubber import SessionScrubber
+
+FirstSeen = list[tuple[Event, list[Secret]]]  # each event that showed new secrets, and those secrets
+
+
+@dataclass
+class _Search:
+    """The search of one session for secrets."""
+
+    session: Session
+    made_for: object
+    scrubber: SessionScrubber
+    first_seen: FirstSeen
+
+
+_last_search: list[_Search] = []  # a run often needs it twice: to finish the last record, and for the work since
+
+
+def scrubber_for(timeline: Timeline, policy: Settings) -> SessionScrubber:
+    """A scrubber for the timeline's session, whose count of redactions starts at nothing."""
+    scrubber = _search(timeline, policy).scrubber
+    scrubber.recount()
+    return scrubber
+
+
+def scrubber_for_typed_text(repo: Repo, also: Iterable[Session] = ()) -> SessionScrubber:
+    """A secret that a running or recent session has shown is one in a command's arguments too."""
+    scrubber = SessionScrubber([], settings_file.load_settings(repo), str(repo.top))
+    for session in (*also, *session_loader.recent(repo)):
+        learn_secrets(scrubber, session, session.events)
+    return scrubber
+
+
+def learn_secrets(scrubber: SessionScrubber, session: Session, events: Iterable[Event]) -> FirstSeen:
+    """Teaches the scrubber a session's secrets. The result leaves out those that its bookmark already lists."""
+    if isinstance(session, PartialSession):
+        skipped = session.skipped
+        scrubber.add_secrets(Secret(value, kind) for value, kind in skipped.secrets)
+        for event in skipped.telling:
+            scrubber.learn(event)
+        events = (event for event in events if event.source or event.at >= skipped.searched)
+    return [(event, secrets) for event in events if (secrets := scrubber.learn(event))]
+
+
+def remember_progress(timeline: Timeline, piece: Slice, policy: Settings) -> None:
+    """Lets the next commit of a long session read on from this one's slice. A preview writes nothing."""
+    is_new_commit = timeline.change.tree and not timeline.change.commit
+    with suppress(OSError, LookupError, ProvenanceError):  # as when the transcript has been cut short meanwhile
+        if is_new_commit and (path := timeline.session.files.get("")) and path.stat().st_size > LONG:
+            from git_provenance.matching import bookmark_update
+
+            bookmark_update.advance(timeline, piece, _search(timeline, policy).first_seen)
+
+
+def _search(timeline: Timeline, policy: Settings) -> _Search:
+    made_for = (timeline.workspace, policy.secrets, policy.state)
+    if not any(last.session is timeline.session and last.made_for == made_for for last in _last_search):
+        scrubber = SessionScrubber([], policy, timeline.workspace.root, timeline.workspace.nested)
+        first_seen = learn_secrets(scrubber, timeline.session, timeline.events)
+        _last_search[:] = [_Search(timeline.session, made_for, scrubber, first_seen)]
+    return _last_search[0]

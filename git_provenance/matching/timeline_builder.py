@@ -1,0 +1,31 @@
+"""Lays a session against a change, taking account of the records that the session already has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from git_provenance.core.record import Record, known_part
+from git_provenance.core.session import Session, parse_time
+from git_provenance.git.changes import Change
+from git_provenance.git.repository import Repo
+from git_provenance.matching.partial_session import PartialSession
+from git_provenance.matching.timeline import Mark, Timeline
+from git_provenance.store import slices
+
+
+def build_timeline(
+    repo: Repo, session: Session, change: Change, *, named: bool = False, after: Sequence[Record] = ()
+) -> Timeline:
+    """The session's slice starts after any record of it in `after`. A `named` one may have worked anywhere."""
+    marks = [Mark(row["commit"], row["last"], parse_time(row["ended"])) for row in slices.marks(repo.state, session.id)]
+    if session.parent:  # what a fork inherited may have been committed under its parent's id
+        marks += [Mark(row["commit"], 0, parse_time(row["ended"])) for row in slices.marks(repo.state, session.parent)]
+    spans = (span for record in after if (span := known_part(record).get("session", {})).get("id") == session.id)
+    marks += [Mark("", span.get("last", 0), parse_time(span.get("ended"))) for span in spans]
+    timeline = Timeline(repo, session, change, marks, named=named)
+    if isinstance(session, PartialSession):
+        from git_provenance.matching import bookmarks
+
+        if not bookmarks.suffices(timeline, session.skipped):
+            return Timeline(repo, session.skipped.whole(), change, marks, named=named)
+    return timeline

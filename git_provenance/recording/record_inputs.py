@@ -1,0 +1,63 @@
+"""Gathers all that goes into each of a change's records: its session, the team's policy, decisions and runs."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from git_provenance.core.captured import CommitFacts
+from git_provenance.core.record import Record
+from git_provenance.core.settings import Settings
+from git_provenance.git.changes import Change
+from git_provenance.git.repository import Repo
+from git_provenance.git.settings_file import load_settings
+from git_provenance.matching import tree_runs
+from git_provenance.matching.session_match import Match
+from git_provenance.recording.session_choice import Choice, Request
+from git_provenance.store import check_runs
+from git_provenance.store.check_runs import TreeRun
+from git_provenance.store.decisions import Decision
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class RecordInputs:
+    repo: Repo
+    change: Change
+    policy: Settings
+    match: Match | None  # None for a commit that no session belongs to, but for which `decide` or `run` was used
+    decisions: Sequence[Decision]
+    runs: Sequence[tuple[TreeRun, list[str]]]  # each with the files in which its tree differed from the change's
+    existing: Sequence[Record]  # the commit's records so far
+    facts: CommitFacts | None  # from when the commit was made, if this is a later pass
+    no_verify: bool
+
+
+def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) -> list[RecordInputs]:
+    """One for each record to be made, so none for a hand-made commit."""
+    runs = [] if request.only_inherits else tree_runs.runs_for(repo, change, check_runs.listed(repo))
+    has_new_run = any(run.differences and not (differing and choice.keeps_records) for run, differing in runs)
+    if not (choice.matches or choice.decisions or has_new_run):
+        return []
+    policy = load_settings(repo)
+    for warning in (*policy.warnings, *(w for match in choice.matches for w in match.timeline.session.warnings)):
+        _log.warning("%s", warning)
+
+    def inputs_for(match: Match | None, decisions: Sequence[Decision]) -> RecordInputs:
+        return RecordInputs(
+            repo, change, policy, match, decisions, runs, choice.revised, request.facts, request.no_verify
+        )
+
+    if not choice.matches:
+        return [inputs_for(None, choice.decisions)]
+    sessions = [match.timeline.session.id for match in choice.matches]
+    return [
+        inputs_for(match, [decision for decision in choice.decisions if _owner(decision, sessions) == session])
+        for match, session in zip(choice.matches, sessions, strict=True)
+    ]
+
+
+def _owner(decision: Decision, sessions: Sequence[str]) -> str:
+    return decision.session if decision.session in sessions else sessions[0]

@@ -1,0 +1,48 @@
+"""The results of `git provenance run`, already scrubbed. Each work tree has its own."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+
+from git_provenance.core.files import name_in_time_order
+from git_provenance.core.session import Event
+from git_provenance.core.state_files import known_fields
+from git_provenance.core.state_registry import CHECK_RUNS
+from git_provenance.git.repository import Repo
+
+_RUNS_KEPT = 50  # a run outlives its commit, since an amend may come back to the same tree
+
+
+@dataclass
+class TreeRun:
+    """A check, and the exact content of the work tree that it ran on."""
+
+    command: str
+    kind: str  # as the user named it, if they did
+    cwd: str
+    output: str
+    exit_code: int
+    interrupted: bool
+    started: float
+    ended: float
+    base: str  # the commit that was checked out; empty before the first
+    differences: dict[str, str]  # from `base`: a path's mode and blob id
+    untracked: list[str]
+    name: str = field(default_factory=name_in_time_order)
+
+    def as_event(self, differing: list[str]) -> Event:
+        event = Event("command", 0, time=self.started, cwd=self.cwd, text=self.command, name=self.kind)
+        event.outcome = "interrupted" if self.interrupted else "done"
+        return event.but(output=self.output, exit_code=self.exit_code, ended=self.ended, differing=differing)
+
+
+def add(repo: Repo, run: TreeRun) -> None:
+    files = repo.files(CHECK_RUNS)
+    files.write_json(asdict(run), run.name)
+    for old in files.entries()[:-_RUNS_KEPT]:
+        old.unlink(missing_ok=True)
+
+
+def listed(repo: Repo) -> list[TreeRun]:
+    """Oldest first."""
+    return repo.files(CHECK_RUNS).read_all(lambda entry, _: TreeRun(**known_fields(TreeRun, entry)))

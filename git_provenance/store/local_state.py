@@ -1,0 +1,104 @@
+"""Goes over all of a clone's local files by the registry: to list them, to let old ones go, and to uninstall."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from git_provenance.core import clock
+from git_provenance.core.state_files import StateFiles
+from git_provenance.core.state_registry import GIT_DIR, KINDS, PARTIAL, UNREADABLE, USER, WORK_TREE, Kind, folder_in
+from git_provenance.git.repository import Repo
+
+_log = logging.getLogger(__name__)
+_ABANDONED_AFTER = 60  # seconds; no write takes this long
+
+
+def every_kind(repo: Repo) -> Iterator[StateFiles]:
+    """Each kind in each place where this clone has it, so those of a work tree once for every work tree."""
+    for kind in KINDS:
+        if kind.scope == GIT_DIR:
+            yield from (StateFiles(kind, git_dir) for git_dir in _git_dirs(repo))
+        elif kind.scope == WORK_TREE or kind is UNREADABLE:  # a damaged entry stays in the scope that it had
+            yield from (StateFiles(kind, root) for root in _our_folders(repo))
+        elif kind.scope != USER:
+            yield repo.files(kind)
+
+
+def kind_of(relative_path: Path) -> Kind | None:
+    """The kind of a file in one of our folders."""
+    parts = relative_path.parts
+    for kind in KINDS:
+        globs = kind.path.split("/")
+        if len(parts) >= len(globs) and all(map(fnmatchcase, parts, globs)):
+            return kind
+    return None
+
+
+def unlisted_files(repo: Repo) -> list[Path]:
+    """Files in our folders that are of no kind, apart from those that are being written."""
+    return [
+        path
+        for root in _our_folders(repo)
+        for path in sorted(root.rglob("*"))
+        if path.is_file() and path.suffix != PARTIAL and not kind_of(path.relative_to(root))
+    ]
+
+
+def delete_abandoned_writes(repo: Repo) -> None:
+    """Deletes what runs that were killed have left half written."""
+    for path in [path for root in _our_folders(repo) for path in root.rglob(f".*{PARTIAL}")]:
+        _delete_if_older(path, _ABANDONED_AFTER)
+
+
+def clean_up(repo: Repo) -> None:
+    """Deletes this work tree's and the clone's entries that have outlived their kind's lifetime."""
+    for kind in KINDS:
+        if kind.days is not None:
+            for path in repo.files(kind).entries():
+                _delete_if_older(path, kind.days * 86400)
+
+
+def delete_kind(files: StateFiles) -> Path | None:
+    """Deletes a kind's file or top folder. Returns that if it stays, as when it is another user's or a link."""
+    top = files.root / files.kind.path.split("/")[0]
+    _delete(top)
+    return top if top.exists() else None
+
+
+def delete_disposable(repo: Repo) -> None:
+    for files in every_kind(repo):
+        if files.kind.disposable:
+            delete_kind(files)
+
+
+def _git_dirs(repo: Repo) -> list[Path]:
+    return [repo.common_dir, *sorted(repo.common_dir.glob("worktrees/*"))]
+
+
+def _our_folders(repo: Repo) -> list[Path]:
+    return [Path(folder_in(git_dir)) for git_dir in _git_dirs(repo)]
+
+
+def _delete_if_older(path: Path, seconds: float) -> None:
+    with suppress(FileNotFoundError):  # another run got there first
+        if clock.now() - path.stat().st_mtime > seconds:
+            _delete(path)
+
+
+def _delete(path: Path) -> None:
+    try:
+        if not path.is_dir():
+            path.unlink(missing_ok=True)
+        elif not path.is_symlink():  # what a link leads to may not be ours
+            for folder, _, _ in os.walk(path):
+                os.chmod(folder, os.stat(folder).st_mode | stat.S_IRWXU)
+            shutil.rmtree(path)
+    except OSError as error:
+        _log.info("cannot delete %s: %s.", path, error.strerror)
