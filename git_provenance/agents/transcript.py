@@ -17,7 +17,7 @@ from git_provenance.core.text import count, encoding_of
 LINE_LIMIT, SIZE_LIMIT = 64 * 2**20, 2**30
 LONG = 3_000_000  # bytes; a shorter transcript is always read whole
 _ZSTD = b"\x28\xb5\x2f\xfd"
-_UTF_8 = "utf-8-sig"
+_UTF_8 = ("utf-8", "utf-8-sig")  # without and with a byte order mark
 _BUFFER = 64 * 1024
 _TOO_DEEP = f"nested more than {DEPTH_LIMIT} levels deep"
 
@@ -76,19 +76,19 @@ class Transcript:
         if self.path is None:
             return {}
         with self._open() as stream:
-            is_plain = isinstance(stream.raw, io.FileIO) and encoding_of(stream.peek(256)) == _UTF_8
+            is_plain = isinstance(stream.raw, io.FileIO) and encoding_of(stream.peek(256)) in _UTF_8
         return {"": self.path, **others} if is_plain else {}
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, split at LF only: U+2028 and a lone CR are data."""
         with self._open() as stream:
-            if (encoding := encoding_of(stream.peek(256))) != _UTF_8:
+            if (encoding := encoding_of(stream.peek(256))) not in _UTF_8:
                 text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
                 yield from ((number, line) for number, _, line in self._split(text, Stretch(), "\n"))
                 return
             for stretch in self.part.stretches if self.part else [Stretch()]:
                 for number, start, line in self._split(stream, stretch, b"\n"):
-                    yield number, line.decode("utf-8" if start else _UTF_8, errors="replace")
+                    yield number, line.decode("utf-8" if start else "utf-8-sig", errors="replace")
 
     def raw_lines(self, stretch: Stretch) -> Iterator[tuple[int, int, bytes]]:
         """Each line of a plain transcript, after its number and where it starts."""
