@@ -22,7 +22,7 @@ from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.matching import line_hashes, shell_effects
 from git_provenance.matching.partial_session import PartialSession, Skipped
-from git_provenance.scrub import registry
+from git_provenance.scrub.rules_version import rules_version
 
 if TYPE_CHECKING:
     from git_provenance.git.diff_parser import FileChange
@@ -183,4 +183,4 @@ def _file(repo: Repo, transcript: Path) -> CacheFile:
 
 def _key(repo: Repo) -> str:
     """Other rules or patterns may find secrets where the last search found none."""
-    return json.dumps([registry.version(), settings_file.load_settings(repo).secrets])
+    return json.dumps([rules_version(), settings_file.load_settings(repo).secrets])

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from git_provenance.agents.transcript import LONG
@@ -17,6 +17,8 @@ from git_provenance.matching.partial_session import PartialSession
 from git_provenance.matching.timeline import Timeline
 from git_provenance.scrub.known import Secret
 from git_provenance.scrub.session_scrubber import SessionScrubber
+
+_log = logging.getLogger(__name__)
 
 FirstSeen = list[tuple[Event, list[Secret]]]  # each event that showed new secrets, and those secrets
 
@@ -62,12 +64,16 @@ def learn_secrets(scrubber: SessionScrubber, session: Session, events: Iterable[
 
 def remember_progress(timeline: Timeline, piece: Slice, policy: Settings) -> None:
     """Lets the next commit of a long session read on from this one's slice. A preview writes nothing."""
-    is_new_commit = timeline.change.tree and not timeline.change.commit
-    with suppress(OSError, LookupError, ProvenanceError):  # as when the transcript has been cut short meanwhile
-        if is_new_commit and (path := timeline.session.files.get("")) and path.stat().st_size > LONG:
-            from git_provenance.matching import bookmark_update
+    path = timeline.session.files.get("")
+    if not path or not timeline.change.tree or timeline.change.commit:
+        return
+    try:
+        if path.stat().st_size > LONG:
+            from git_provenance.matching import bookmark_update  # on demand: few transcripts are this long
 
             bookmark_update.advance(timeline, piece, _search(timeline, policy).first_seen)
+    except (OSError, LookupError, ProvenanceError) as error:  # as when the transcript has been cut short meanwhile
+        _log.info("cannot move the bookmark of session %s (%s).", timeline.session.id, type(error).__name__)
 
 
 def _search(timeline: Timeline, policy: Settings) -> _Search:

@@ -3,9 +3,13 @@
 import json
 import os
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from harness import DISCOUNT, FAILED, PASSED, TAX, Claude, Codex, random_text
+
+import git_provenance
 
 PAGE = "an ordinary line of output, with nothing to hide in it\n" * 450
 MB = 2**20
@@ -210,6 +214,23 @@ def test_a_new_pattern_of_the_team_reaches_behind_the_bookmark(shop):
     shop.write(".provenance.yml", "secrets:\n  Ticket: 'ticket-[0-9]{8}'\n")
     session.add_discount()
     assert "broken JSON" in shop.run("preview", session.id).stderr
+
+
+def test_changed_rules_of_the_scrubber_reach_behind_the_bookmark(shop, tmp_path):
+    ramble(session := Claude(shop))
+    commit_tax(session)
+    spoil_a_line(session)
+    session.add_discount()
+    copy = shutil.copytree(Path(git_provenance.__file__).parent, tmp_path / "upgrade/git_provenance")
+
+    def reads_everything():
+        command = (sys.executable, "-m", "git_provenance", "preview", session.id)
+        return "broken JSON" in shop.call(*command, env={"PYTHONPATH": copy.parent}).stderr
+
+    assert not reads_everything()
+    with (copy / "scrub/scrubber.py").open("a") as rules:
+        rules.write("NEW_RULE = 'ticket-[0-9]{8}'\n")
+    assert reads_everything()
 
 
 def test_an_old_edit_that_is_still_uncommitted_keeps_tests_stale_and_gets_its_credit(shop):
