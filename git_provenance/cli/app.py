@@ -43,7 +43,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS:
-            from difflib import get_close_matches
+            from difflib import get_close_matches  # slow to load, and only a typing error needs it
 
             guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(args[0], _COMMANDS, 1))
             raise UsageError(f"{args[0]!r} is not a command.{guess} `git provenance -h` lists them.")

@@ -1,10 +1,9 @@
-"""What `commit` and `amend` do once their own options are known. Loading click is a twentieth of a commit's time."""
+"""What `commit` and `amend` do once their own options are known. It does without click, which is slow to load."""
 
 from __future__ import annotations
 
 import os
 import re
-import subprocess
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
@@ -12,10 +11,12 @@ from git_provenance.agents.transcript import TooLarge
 from git_provenance.cli import failure_log, report
 from git_provenance.cli.session_argument import sessions_named
 from git_provenance.committing.pending_commit import CommitOptions
+from git_provenance.committing.relay import commit_without_record
 from git_provenance.committing.wrapper import Outcome, Wrapper
 from git_provenance.core.errors import UsageError
 from git_provenance.git import commit_args, settings_file
 from git_provenance.git.repository import Repo
+from git_provenance.git.runner import run_git
 from git_provenance.store.notes import Waiting
 
 
@@ -34,16 +35,17 @@ def run(command: str, args: list[str], options: Options) -> int:
         names, args = (args[0], *names), args[1:]
     args = ["--amend", *args] if command == "amend" else args
     if os.environ.get("PROVENANCE") == "0":
-        return _without_record(args)
+        return commit_without_record(args)
     parsed = commit_args.parse(args)
     if "-" in names and "-" in parsed.files:
         raise UsageError("the transcript and the message cannot both come from standard input; put one in a file.")
     settings_file.load_settings(repo)  # a broken file should stop us now, not cost the record later
     summariser = None
     if options.summarize:
-        from git_provenance.cli import summarize
+        from git_provenance.cli import summarize  # it loads click, which a plain commit is spared
+        from git_provenance.recording.summarizer import Summariser
 
-        summariser = summarize.configured(repo)
+        summariser = Summariser.configured(repo)
     failure_log.start(repo, command)
     with ExitStack() as stack:
         try:
@@ -54,7 +56,7 @@ def run(command: str, args: list[str], options: Options) -> int:
             if options.gate:
                 raise
             report.warn(f"{error} This commit gets no new record.")
-            return _without_record(args)
+            return commit_without_record(args)
         terminal = None
         if "-" in names:  # the transcript used up standard input, and an editor needs the keyboard
             with suppress(OSError):
@@ -68,17 +70,9 @@ def run(command: str, args: list[str], options: Options) -> int:
     return outcome.status
 
 
-def _without_record(args: list[str]) -> int:
-    return subprocess.run(["git", "commit", *args], close_fds=False, env={**os.environ, "PROVENANCE": "0"}).returncode
-
-
 def _refuse_tracked_path(first: str, command: str) -> None:
     is_id = re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", first) and not os.path.lexists(first)
-    if (
-        first not in ("", "-")
-        and not is_id
-        and subprocess.run(["git", "ls-files", "--", first], capture_output=True).stdout
-    ):
+    if first not in ("", "-") and not is_id and run_git(["ls-files", "--", first], os.curdir, os.environ).stdout:
         raise UsageError(
             f"{first!r} is tracked by git, but the first argument names a session.\n"
             f"  To commit that path:        git provenance {command} [SESSION] -- {first}\n"

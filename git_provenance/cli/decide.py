@@ -11,6 +11,7 @@ import click
 from git_provenance.cli import report
 from git_provenance.core.errors import UsageError
 from git_provenance.core.evidence_gate import QUESTIONS
+from git_provenance.core.shipped_files import read_shipped
 from git_provenance.core.text import count, one_line
 from git_provenance.git.repository import Repo
 from git_provenance.matching import session_loader
@@ -24,8 +25,6 @@ _AGENT_MARKS = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_MANAGED_BY_N
 
 def _print_skill(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from git_provenance.core.shipped_files import read_shipped
-
         click.echo(read_shipped("skill/SKILL.md"), nl=False)
         ctx.exit()
 
@@ -75,15 +74,15 @@ def decide(
             Path(file).unlink(missing_ok=True)
         report.say(f"dropped {count(len(dropped), 'pending decision')}")
     if text:
-        decision = _decision(repo, text, because, rejected, answers)
-        decision.supersedes = _earlier(repo, supersedes) if supersedes else []
+        decision = _scrubbed_decision(repo, text, because, rejected, answers)
+        decision.supersedes = _superseded_reasons(repo, supersedes) if supersedes else []
         decisions.add(repo, decision)
         report.say(f"{count(len(decisions.pending(repo)), 'decision')} will go with the next commit")
 
 
-def _earlier(repo: Repo, words: str) -> list[str]:
+def _superseded_reasons(repo: Repo, words: str) -> list[str]:
     """The reasons that have these words, with what was rejected in favour of them."""
-    from git_provenance.handoff import brief, sources
+    from git_provenance.handoff import brief, sources  # much to load, for this one option
 
     facts = brief.assemble(repo, sources.gather(repo))
     reasons = [each.reason for each in (*facts.decisions, *facts.constraints)] if facts else []
@@ -92,7 +91,9 @@ def _earlier(repo: Repo, words: str) -> list[str]:
     return texts + [reason["text"] for reason in reasons if reason.get("instead") in texts]
 
 
-def _decision(repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]) -> Decision:
+def _scrubbed_decision(
+    repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]
+) -> Decision:
     # What a session has seen may be a secret here too, though nothing in these words marks it.
     running = session_loader.running(repo, [])
     scrub = scrubber_for_typed_text(repo).text

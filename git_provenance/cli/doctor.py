@@ -7,15 +7,17 @@ import click
 from git_provenance.cli import output
 from git_provenance.core.text import one_line
 from git_provenance.git.repository import Repo
+from git_provenance.setup.doctor import examine
 
 
 @click.command(short_help="Check the set-up, and say how to fix what is wrong.")
 @click.option("--fix", is_flag=True, help="Make the repairs that can neither lose nor share anything.")
 @output.format_option("text", "json")
 def doctor(fix: bool, form: str) -> int:
-    """Check hooks, agents, refs, the journal, locks, refspecs and trailers. Exits 1 if a problem remains."""
-    from git_provenance.setup.doctor import examine
+    """Check hooks, agents, refs, the journal, locks, refspecs, trailers, local files and the log.
 
+    Exits 1 if a problem remains.
+    """
     results = examine(Repo.discover(), fix=fix)
     healthy = all(finding.status != "problem" for _, finding in results)
     if form == "json":

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from git_provenance import __version__
 from git_provenance.cli import report
-from git_provenance.core.settings import SettingsError
+from git_provenance.core import settings
 from git_provenance.core.text import one_line
 from git_provenance.git.repository import Repo
 from git_provenance.git.settings_file import load_settings
@@ -40,8 +40,8 @@ class _ScrubbingHandler(logging.Handler):
             from git_provenance.scrub import Scrubber  # most runs log nothing
 
             return Scrubber.of(load_settings(self._repo)).scrub(text)
-        except SettingsError:
-            reason = "the team's settings are not valid"
+        except settings.SettingsError:
+            reason = f"{settings.FILE} is not valid"
         except Exception as error:  # nothing unscrubbed reaches the disk, and logging must not fail in its turn
             reason = type(error).__name__
         return f"{self._activity} ({__version__}): the message is withheld, since it cannot be scrubbed: {reason}.\n"

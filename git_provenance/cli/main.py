@@ -34,6 +34,7 @@ def main(args: list[str]) -> int:
 
 
 def _run(args: list[str]) -> int:
+    """Loads only the command that is asked for, and for a plain `commit` not even click."""
     may_be_ours = any(arg == "-h" or (arg.startswith("--") and arg != "--") for arg in args)
     if args[:1] in (["commit"], ["amend"]) and not may_be_ours:  # so there is nothing for click to parse
         from git_provenance.cli import commit_runner

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.shipped_files import read_shipped
 from git_provenance.git.repository import Repo
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -35,8 +36,6 @@ def completion(ctx: click.Context, words: bool, typed: tuple[str, ...]) -> int:
         return 0 if fitting else 1  # the shell then offers files
     if len(typed) != 1 or typed[0] not in _SHELLS:
         raise UsageError(f"name one shell: {', '.join(_SHELLS)}.")
-    from git_provenance.core.shipped_files import read_shipped
-
     click.echo(read_shipped(f"completion/{typed[0]}"), nl=False)
     return 0
 
@@ -77,7 +76,7 @@ def _named(kind: str) -> list[str]:
     try:
         repo = Repo.discover()
         if "session" in kind:
-            from git_provenance import agents
+            from git_provenance import agents  # slow to load, and most key presses do without
 
             return [stored.id for stored in agents.near(repo.worktrees)[:_SESSIONS]]
         if "remote" in kind:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,28 +11,21 @@ from git_provenance.cli import report
 from git_provenance.core.captured import Captured
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Reason, without_empty
+from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
+from git_provenance.recording.record_builder import best_reasons
+from git_provenance.recording.summarizer import Summariser
 from git_provenance.store.notes import Store
-
-if TYPE_CHECKING:
-    from git_provenance.recording.summarizer import Summariser
 
 option = click.option("--summarize", is_flag=True, help="Add reasons from the model in provenance.summarizer.")
 
 
-def configured(repo: Repo) -> Summariser:
-    from git_provenance.recording.summarizer import Summariser
-
-    return Summariser.configured(repo)
-
-
 def add_summaries(repo: Repo, summariser: Summariser, commit: str, captured: Iterable[Captured]) -> None:
-    from git_provenance.git import settings_file
-    from git_provenance.recording.record_builder import best_reasons
-
     for each in captured:
         try:
-            if "reasoning" in settings_file.load_settings(repo).layers and (items := _agreed(summariser, each)):
+            if "reasoning" in settings_file.load_settings(repo).layers and (
+                items := _accepted_reasons(summariser, each)
+            ):
                 [record] = (r for r in Store(repo).read(commit).records if r["id"] == each.record["id"])
                 kept = [reason for reason in record.get("reasoning", []) if reason.get("how") != "summarised"]
                 reasons = best_reasons(without_empty(items) + kept)
@@ -44,7 +36,7 @@ def add_summaries(repo: Repo, summariser: Summariser, commit: str, captured: Ite
             return
 
 
-def _agreed(summariser: Summariser, captured: Captured) -> list[Reason]:
+def _accepted_reasons(summariser: Summariser, captured: Captured) -> list[Reason]:
     hint = ""
     while captured.rows and captured.scrub:
         items = summariser.reasons(captured.rows, captured.scrub, hint)

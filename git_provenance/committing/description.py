@@ -25,10 +25,13 @@ def describe(records: Sequence[Record]) -> list[str]:
     evidence += [f"{check.get('command', '')} ({wording.outcome(check)})" for check in checks]
     sessions = [f"{r['agent'].get('name', '')} {r.get('session', {}).get('id', '')}" for r in records if "agent" in r]
     parts = {"Task": goals, "Alternatives": rejected, "Evidence": evidence, "Session": sessions}
-    return [f"{name}: {_plain('; '.join(filter(None, texts))) or 'none recorded'}" for name, texts in parts.items()]
+    return [
+        f"{name}: {_inert_for_forges('; '.join(filter(None, texts))) or 'none recorded'}"
+        for name, texts in parts.items()
+    ]
 
 
-def _plain(text: str) -> str:
+def _inert_for_forges(text: str) -> str:
     """A forge acts on a message: it would notify @names, close "fixes #1", and obey "[skip ci]"."""
     text = re.sub(
         r"(?<![\w/])@(?=\w)|#(?=\d)|\bGH-(?=\d)|/(?:issues|pull)/(?=\d)", r"\g<0> ", shorten(one_line(text), _LENGTH)

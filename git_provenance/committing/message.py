@@ -11,7 +11,7 @@ from git_provenance.git.runner import decode, encode
 from git_provenance.git.trailers import ID_LINE, trailer_lines
 from git_provenance.store.drafts import Draft
 
-_OURS = ("Agent: ", "Session-Duration: ", "Files-Read: ", "Files-Written: ", "Provenance-Id: ")
+_OUR_TRAILERS = ("Agent: ", "Session-Duration: ", "Files-Read: ", "Files-Written: ", "Provenance-Id: ")
 _TRAILER = r"[A-Za-z0-9-]+[ \t]*:(?!//)|\(cherry picked from commit "
 _SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
 _SPACE = " \t\r"  # to git, a no-break space or a form feed is text
@@ -35,10 +35,10 @@ class Message:
         if comment == "auto":
             last = next((line for line in reversed([*lines, below[0]]) if line), "#")
             comment = last[0] if last[0] in _AUTO_COMMENT else "#"
-        body = _without_ours(lines)
+        body = _without_our_trailers(lines)
         kept = set(body)
         message = cls(body, below, comment, [line for line in lines if line.startswith("Agent: ") and line not in kept])
-        end = max(message._said(), default=-1) + 1
+        end = max(message._text_lines(), default=-1) + 1
         message.body, message.tail = body[:end], body[end:] + below
         return message
 
@@ -63,11 +63,16 @@ class Message:
 
     def _trailers_start(self) -> int:
         """Where the last paragraph begins if git takes it for trailers, or else the end."""
-        real = self._said()
+        text_lines = self._text_lines()
         gap = max(
-            (n for n, line in enumerate(self.body) if _is_blank(line) and real and real[0] < n < real[-1]), default=0
+            (
+                n
+                for n, line in enumerate(self.body)
+                if _is_blank(line) and text_lines and text_lines[0] < n < text_lines[-1]
+            ),
+            default=0,
         )
-        last = [self.body[n] for n in real if n > gap]
+        last = [self.body[n] for n in text_lines if n > gap]
         tokens = sum(bool(re.match(_TRAILER, line)) for line in last)
         others = sum(not (re.match(_TRAILER, line) or line[0] in _SPACE) for line in last)
         # Git's rule: all trailers, or a quarter of the lines if it wrote one of them itself.
@@ -75,7 +80,7 @@ class Message:
         all_trailers = gap and tokens and (not others or (signed and 3 * tokens >= others))
         return gap + 1 if all_trailers and _without_description(last) == last else len(self.body)
 
-    def _said(self) -> list[int]:
+    def _text_lines(self) -> list[int]:
         """The numbers of the lines that are neither blank nor comments."""
         return [n for n, line in enumerate(self.body) if not (_is_blank(line) or self._is_comment(line))]
 
@@ -94,12 +99,12 @@ def _without_description(lines: list[str]) -> list[str]:
     return lines
 
 
-def _without_ours(lines: list[str]) -> list[str]:
-    """Ours are in a run with a Provenance-Id, and at most one Agent for each: a person's own lines stay."""
+def _without_our_trailers(lines: list[str]) -> list[str]:
+    """Our trailers stand together with a Provenance-Id, with at most one Agent for each id. A person's own stay."""
     kept: list[str] = []
     run: list[str] = []
     for line in [*lines, ""]:
-        if line.startswith(_OURS):
+        if line.startswith(_OUR_TRAILERS):
             run.append(line)
             continue
         ids = sum(bool(re.match(ID_LINE, each)) for each in run)

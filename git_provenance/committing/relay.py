@@ -49,18 +49,25 @@ def run_commit(
     If there is nowhere to put the scripts, git commits without calling back, unless the commit is `gated`.
     """
     given = {0: stdin.fileno()} if stdin else {}
-    with child_takes_signals(), _scripts(repo) as folder:
+    with child_takes_signals(), _temporary_hooks(repo) as folder:
         if folder:
-            return _relayed(["git", "-c", f"core.hooksPath={folder}", "commit", *args], given, answer)
+            return _run_and_answer(["git", "-c", f"core.hooksPath={folder}", "commit", *args], given, answer)
         if gated:
             raise ProvenanceError(
                 f"not committed: the gate needs to write and run a script in {repo.state} or in $TMPDIR. "
                 "Make room in one of them, or leave out --gate."
             )
-        return shell_status(Child(["git", "commit", *args], {**os.environ, "PROVENANCE": "0"}, given).wait())
+        return commit_without_record(args, stdin)
 
 
-def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[HookCall], bool]) -> int:
+def commit_without_record(args: Sequence[str], stdin: IO[bytes] | None = None) -> int:
+    """Runs a `git commit` that installed hooks leave alone too. Returns its exit status."""
+    with child_takes_signals():
+        git = Child(["git", "commit", *args], {**os.environ, "PROVENANCE": "0"}, {0: stdin.fileno()} if stdin else {})
+        return shell_status(git.wait())
+
+
+def _run_and_answer(command: list[str], given: Mapping[int, int], answer: Callable[[HookCall], bool]) -> int:
     (calls, calling), (answers, answering), status = os.pipe(), os.pipe(), []
     with ExitStack() as stack:
         for descriptor in (calls, calling, answers, answering):
@@ -72,7 +79,7 @@ def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[Hoo
             os.write(calling, b"\0" * _FIELDS)
 
         threading.Thread(target=hang_up, daemon=True).start()
-        for call in _calls(calls):
+        for call in _read_calls(calls):
             go_on = False
             if call.name == "post-commit":  # the commit exists, so Ctrl-C comes too late
                 go_on = answer(call)
@@ -83,8 +90,8 @@ def _relayed(command: list[str], given: Mapping[int, int], answer: Callable[[Hoo
     return status[0]
 
 
-def _calls(pipe: int) -> Iterator[HookCall]:
-    """Up to one without a name, which says that git has ended."""
+def _read_calls(pipe: int) -> Iterator[HookCall]:
+    """The calls that git's hooks make, up to one without a name, which says that git has ended."""
     received = b""
     while True:
         while received.count(0) < _FIELDS:
@@ -96,26 +103,26 @@ def _calls(pipe: int) -> Iterator[HookCall]:
 
 
 @contextmanager
-def _scripts(repo: Repo) -> Iterator[Path | None]:
-    """Beside git's own hooks if possible. None if every place is full, read-only or mounted noexec."""
+def _temporary_hooks(repo: Repo) -> Iterator[Path | None]:
+    """A folder of hooks, in ours or else in $TMPDIR. None if both are full, read-only or mounted noexec."""
     real = repo.hooks_dir()
     found = real.iterdir() if real and real.is_dir() else ()
     own = {hook.name: hook for hook in found if "." not in hook.name and hook.is_file() and os.access(hook, os.X_OK)}
-    scripts = {name: _script(name, own.get(name)) for name in {*HOOKS, *own}}
+    scripts = {name: _script_for(name, own.get(name)) for name in {*HOOKS, *own}}
     with suppress(OSError):
         repo.state.mkdir(exist_ok=True)
     for place in (repo.state, Path(os.environ.get("TMPDIR") or "/tmp").absolute()):
         folder = place / RELAY_SCRIPTS.path.replace("*", os.urandom(8).hex())
         try:
-            if _placed(folder, scripts):
+            if _write_scripts(folder, scripts):
                 yield folder
                 return
         finally:
-            _remove(folder)
+            _remove_folder(folder)
     yield None
 
 
-def _placed(folder: Path, scripts: Mapping[str, str]) -> bool:
+def _write_scripts(folder: Path, scripts: Mapping[str, str]) -> bool:
     try:
         folder.mkdir(RELAY_SCRIPTS.mode)
         for name, script in scripts.items():
@@ -126,14 +133,14 @@ def _placed(folder: Path, scripts: Mapping[str, str]) -> bool:
     return os.access(folder / HOOKS[0], os.X_OK)  # git asks the same, and would skip the repository's hooks too
 
 
-def _remove(folder: Path) -> None:
+def _remove_folder(folder: Path) -> None:
     with suppress(OSError):
         for script in folder.iterdir():
             script.unlink()
         folder.rmdir()
 
 
-def _script(name: str, own: Path | None) -> str:
+def _script_for(name: str, own: Path | None) -> str:
     # The repository's hook must not see our core.hooksPath.
     settings = os.environ.get("GIT_CONFIG_PARAMETERS")
     restore = f"GIT_CONFIG_PARAMETERS={shlex.quote(settings)}" if settings else "unset GIT_CONFIG_PARAMETERS"

@@ -39,7 +39,7 @@ class CacheFile:
             return None
 
     def save(self, value: Any) -> None:
-        import logging
+        import logging  # here, because the quick test only reads
         from pathlib import Path
 
         from git_provenance.core.files import write_whole

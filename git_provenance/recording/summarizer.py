@@ -65,7 +65,7 @@ class Summariser:
 
     def reasons(self, rows: Sequence[Row], scrub: Callable[[str], str], hint: str = "") -> list[Reason]:
         answer = self._ask(_prompt(rows, scrub("\n".join(filter(None, (self.instructions, hint))))))
-        if not (items := _items(answer, rows, scrub)):
+        if not (items := _checked_reasons(answer, rows, scrub)):
             raise ProvenanceError("the summarizer gave no item that cites an event of the session.")
         return items
 
@@ -116,10 +116,10 @@ def _prompt(rows: Sequence[Row], instructions: str) -> str:
     return "\n\n".join(filter(None, (_TASK, instructions, warning, f"<{fence}>\n{events}\n</{fence}>\n")))
 
 
-def _items(answer: str, rows: Sequence[Row], scrub: Callable[[str], str]) -> list[Reason]:
+def _checked_reasons(answer: str, rows: Sequence[Row], scrub: Callable[[str], str]) -> list[Reason]:
     by_reference = {_reference(row): row for row in reversed(rows)}
     reasons: list[Reason] = []
-    for item in _listed(answer):
+    for item in _items_in(answer):
         row = by_reference.get(str(item.get("at")).lstrip("@"))
         if row and item.get("kind") in _KINDS and isinstance(text := item.get("text"), str) and text.strip():
             by = "user" if row["type"] == "prompt" else "agent"
@@ -128,8 +128,8 @@ def _items(answer: str, rows: Sequence[Row], scrub: Callable[[str], str]) -> lis
     return reasons[:_ITEMS]
 
 
-def _listed(answer: str) -> list[dict[str, str]]:
-    """Models put words and code fences around their JSON."""
+def _items_in(answer: str) -> list[dict[str, str]]:
+    """The list in a model's answer. Models put words and code fences around their JSON."""
     for start in list(re.finditer(r'\{\s*"items"|\[\s*\{', answer))[:20]:
         with suppress(ValueError, RecursionError):
             value, _ = json.JSONDecoder().raw_decode(answer, start.start())

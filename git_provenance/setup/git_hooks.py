@@ -43,10 +43,10 @@ def _add_hooks(repo: Repo) -> Iterator[str]:
         yield f"Added a marked block to the hooks in {folder}. Commit it: it does nothing until a clone runs init."
         return
     for name in HOOKS:
-        yield from _add_stub(_slot(folder, name), name)
+        yield from _add_stub(_stub_path(folder, name), name)
     yield f"Installed hooks in {folder}."
     if not folder.is_relative_to(repo.common_dir):
-        _set_users(folder, {*_users(folder), str(repo.state)})
+        _set_repositories_using(folder, {*_repositories_using(folder), str(repo.state)})
         yield "Other repositories may share that folder (core.hooksPath); the hooks act only where init was run."
 
 
@@ -57,13 +57,15 @@ def uninstall(repo: Repo) -> Iterator[str]:
     removed = 0
     # core.hooksPath may have been set since, as Husky does.
     for folder in dict.fromkeys([repo.common_dir / "hooks", *([_hooks_folder(repo)] if repo.hooks_dir() else [])]):
-        others = {state for state in _users(folder) if os.path.exists(LAUNCHER.under(state))}
-        _set_users(folder, others)
+        others = {state for state in _repositories_using(folder) if os.path.exists(LAUNCHER.under(state))}
+        _set_repositories_using(folder, others)
         if others:
             yield f"Left the hooks in {folder}, which other repositories use. They do nothing here now."
             continue
-        removed += sum(_remove(folder / f"{name}{suffix}", name) for name in HOOKS for suffix in ("", ".legacy"))
-        _tidy(_kept_in(folder))
+        removed += sum(
+            _remove_our_part(folder / f"{name}{suffix}", name) for name in HOOKS for suffix in ("", ".legacy")
+        )
+        _remove_links_to_neighbours(_displaced_hooks_folder(folder))
     yield (
         "Removed the hooks. The records stay." if removed or had_launcher else "No hooks of ours are installed here."
     )
@@ -77,7 +79,7 @@ def missing(repo: Repo) -> list[str]:
         runs = os.access(path, os.X_OK) or folder != repo.hooks_dir()  # Husky hands its scripts to sh
         return runs and (_STUB_MARK in _read(path) or bool(_BLOCK.search(_read(path))))
 
-    return [name for name in HOOKS if not reaches_us(folder / name) and not reaches_us(_slot(folder, name))]
+    return [name for name in HOOKS if not reaches_us(folder / name) and not reaches_us(_stub_path(folder, name))]
 
 
 def hooks_are_committed(repo: Repo) -> bool:
@@ -100,18 +102,18 @@ def _is_committed(repo: Repo, folder: Path) -> bool:
     return real.is_relative_to(repo.top) and not real.is_relative_to(repo.common_dir)
 
 
-def _slot(folder: Path, name: str) -> Path:
+def _stub_path(folder: Path, name: str) -> Path:
     """The pre-commit framework runs `NAME.legacy` itself, and refuses to be run from one."""
     return folder / f"{name}.legacy" if _PRE_COMMIT_MARK in _read(folder / name) else folder / name
 
 
-def _kept_in(folder: Path) -> Path:
+def _displaced_hooks_folder(folder: Path) -> Path:
     """Displaced hooks keep their name, depth and neighbours, since many find their work through `$0`."""
     return folder.with_name(f"{folder.name}.before-provenance")
 
 
 def _add_stub(path: Path, name: str) -> Iterator[str]:
-    kept = _kept_in(path.parent) / name
+    kept = _displaced_hooks_folder(path.parent) / name
     if os.path.lexists(path) and _STUB_MARK not in _read(path):
         if os.path.lexists(kept):  # some tool has overwritten our stub since; never lose the earlier hook
             spare = next(p for n in range(1, 1000) if not os.path.lexists(p := kept.with_name(f"{name}.{n}")))
@@ -147,11 +149,11 @@ def _add_block(path: Path) -> Iterator[str]:
         path.chmod(0o755)
 
 
-def _remove(path: Path, name: str) -> bool:
+def _remove_our_part(path: Path, name: str) -> bool:
     script = _read(path)
     if _STUB_MARK in script:
         path.unlink()
-        if os.path.lexists(kept := _kept_in(path.parent) / name):
+        if os.path.lexists(kept := _displaced_hooks_folder(path.parent) / name):
             kept.rename(path)
     elif (rest := _BLOCK.sub("", script)) == script:
         return False
@@ -162,7 +164,7 @@ def _remove(path: Path, name: str) -> bool:
     return True
 
 
-def _tidy(kept: Path) -> None:
+def _remove_links_to_neighbours(kept: Path) -> None:
     if kept.is_dir():
         for entry in kept.iterdir():
             if entry.is_symlink() and entry.readlink() == Path("..", kept.stem, entry.name):
@@ -171,15 +173,15 @@ def _tidy(kept: Path) -> None:
             kept.rmdir()
 
 
-def _users(folder: Path) -> set[str]:
-    return set(filter(None, _read(_kept_in(folder) / _USERS).split("\n")))
+def _repositories_using(folder: Path) -> set[str]:
+    return set(filter(None, _read(_displaced_hooks_folder(folder) / _USERS).split("\n")))
 
 
-def _set_users(folder: Path, users: set[str]) -> None:
+def _set_repositories_using(folder: Path, users: set[str]) -> None:
     if users:
-        write_whole(_kept_in(folder) / _USERS, encode("\n".join(sorted(users))))
+        write_whole(_displaced_hooks_folder(folder) / _USERS, encode("\n".join(sorted(users))))
     else:
-        (_kept_in(folder) / _USERS).unlink(missing_ok=True)
+        (_displaced_hooks_folder(folder) / _USERS).unlink(missing_ok=True)
 
 
 def _read(path: Path) -> str:

@@ -15,7 +15,8 @@ from git_provenance.git.repository import Repo
 from git_provenance.store.note_text import is_record
 from git_provenance.store.removals import Ledger
 
-_WRITES = 8
+_NO_COMMIT = "0" * 40
+_WRITES = 8  # to the notes ref, whose objects are watched
 _OBJECTS = 32  # of one write. Ids are evenly spread, so a prune that hits a large write hits this sample
 
 
@@ -38,21 +39,22 @@ class Journal:
         self._files.write_json(record, self._waiting / name)
 
     def waiting(self) -> list[Entry]:
-        """Not yet known to be in the notes ref."""
+        """The entries that are not yet known to be in the notes ref."""
         return self._entries("waiting")
 
     def waiting_names(self) -> set[str]:
         """The file names of those entries, which start with the commit and hold a hash of the content."""
         return {path.name for path in json_files(self._waiting)}
 
-    def settle(self, entries: Iterable[Entry]) -> None:
+    def mark_stored(self, entries: Iterable[Entry]) -> None:
+        """These entries are in the notes ref now."""
         for entry in entries:
             if entry.path.parent == self._waiting:
                 (self._folder / entry.commit[:2]).mkdir(exist_ok=True)
                 os.replace(entry.path, self._folder / entry.commit[:2] / entry.path.name)
 
     def of(self, commit: str) -> list[Entry]:
-        # In the order that entries move, so that one being settled is seen in one place or the other.
+        # In the order that entries move, so that one on its way is seen in one place or the other.
         return self._entries("waiting", commit) + self._entries(commit[:2], commit)
 
     def everything(self) -> list[Entry]:
@@ -72,9 +74,11 @@ class Journal:
     def last_tip(self) -> str:
         """The last notes commit that we made."""
         try:
-            return self._tip.path.read_text(errors="replace").strip()
+            tip = self._tip.path.read_text(errors="replace").strip()
         except FileNotFoundError:
             return ""
+        # A power failure can leave zeros. An id that no commit has makes the next write go over the whole journal.
+        return tip if tip.isalnum() else _NO_COMMIT
 
     @last_tip.setter
     def last_tip(self, tip: str) -> None:

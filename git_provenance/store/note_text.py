@@ -43,7 +43,7 @@ def bounded(data: bytes | None) -> bytes | None:
 
 
 def fits(data: bytes) -> bool:
-    """Whether a reader will take it."""
+    """Whether every clone will read a note with this content."""
     return len(data) <= LIMIT and bounded(data) is not None
 
 
@@ -79,7 +79,7 @@ def parse(text: str) -> Note:
 
 
 def render(note: Note) -> str:
-    from git_provenance.core import plain_yaml
+    from git_provenance.core import plain_yaml  # as in `parse`
 
     return "".join([*map(plain_yaml.dump, note.records), *note.others])
 

@@ -16,6 +16,7 @@ from git_provenance.store import notes_tree, notes_writers, removals, slices, un
 from git_provenance.store.journal import Entry, Journal
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes_tree import Files
+from git_provenance.store.object_writer import ObjectWriter
 from git_provenance.store.removals import Ledger, Removal
 
 _LOCK_PATIENCE = 2.0
@@ -40,11 +41,11 @@ class Store:
         return self.read_many([commit])[commit]
 
     def read_many(self, commits: Sequence[str]) -> dict[str, Note]:
-        """From our ref, the journal and whatever has been fetched, merged."""
+        """Each commit's note, merged from our ref, the journal and whatever has been fetched."""
         tips = notes_tree.tips(self.repo).values()
         found, copies = {}, {}
         for commit, blobs in notes_tree.at(self.repo, tips, commits).items():
-            # Apart, because a copy must lose what was purged before it competes with the others.
+            # Each blob is parsed alone, because a copy must lose what was purged before copies compete.
             notes = [notes_tree.parse([blob]) for blob in dict.fromkeys(blobs.values())]
             others = dict.fromkeys(part for each in notes for part in each.others)
             problems = dict.fromkeys(problem for each in notes for problem in each.problems)
@@ -62,16 +63,13 @@ class Store:
         return found
 
     def _stored_copies(self, record_id: str) -> list[Record]:
-        """On any commit and in any of our refs, as they are there."""
-        return [
-            record
-            for listed in self._listings()
-            for each in notes_tree.notes_of(
-                self.repo, listed, notes_tree.holding(self.repo, [listed], [record_id]).get(record_id, [])
-            ).values()
-            for record in each.records
-            if record["id"] == record_id
-        ]
+        """Every copy of a record, on any commit and in any of our refs, without removals applied."""
+        copies = []
+        for listed in self._listings():
+            commits = notes_tree.holding(self.repo, [listed], [record_id]).get(record_id, [])
+            for note in notes_tree.notes_of(self.repo, listed, commits).values():
+                copies += [record for record in note.records if record["id"] == record_id]
+        return copies
 
     def commits(self) -> list[str]:
         """Every commit with a note: in our ref, fetched or in the journal. It need not exist in this clone."""
@@ -105,21 +103,21 @@ class Store:
 
     def flush(self) -> None:
         """Bring the ref up to date with the journal."""
-        self._in_turn(self._try_to_flush)
+        self._write_with_lock(self._try_to_flush)
 
     def update(self, changes: Callable[[str | None], Files], *, forget_history: bool = False) -> None:
         """Write what `changes` asks for, given the ref's tip. It is asked again if the ref moves meanwhile."""
 
-        def attempt(backend: notes_writers.Backend) -> bool:
+        def attempt(writer: ObjectWriter) -> bool:
             files = changes(old := self.tip())
             if not files and not (forget_history and old):
                 return True
-            new = self._commit(backend, old, files, None if forget_history else old)
+            new = self._commit_and_swap(writer, old, files, None if forget_history else old)
             if new and self.journal.last_tip == old:  # otherwise the flush has to see what the ref may have lost
                 self.journal.last_tip = new
             return bool(new)
 
-        self._in_turn(attempt)
+        self._write_with_lock(attempt)
         self.flush()
 
     def tip(self) -> str | None:
@@ -130,15 +128,16 @@ class Store:
     def _listings(self) -> list[notes_tree.Listing]:
         return [notes_tree.listing(self.repo, tip) for tip in set(notes_tree.tips(self.repo).values())]
 
-    def _in_turn(self, attempt: Callable[[notes_writers.Backend], bool]) -> None:
+    def _write_with_lock(self, attempt: Callable[[ObjectWriter], bool]) -> None:
+        """Repeats an attempt to move the ref until it succeeds. Raises `Waiting` if the ref stays locked."""
         locks = writer_lock.locks_of(self.repo.common_dir, RECORDS_REF)
-        backend = notes_writers.choose(self.repo)
-        with writer_lock.writing(self.repo.state, locks) as our_turn:
-            if not our_turn:
+        writer = notes_writers.choose(self.repo)
+        with writer_lock.writing(self.repo.state, locks) as has_lock:
+            if not has_lock:
                 raise Waiting("another git-provenance is still writing.")
             stuck_at: str | None = ""
             deadline = 0.0
-            while not attempt(backend):
+            while not attempt(writer):
                 if (tip := self.tip()) != stuck_at:  # others are making progress, so our chance will come
                     stuck_at, deadline = tip, time.monotonic() + _LOCK_PATIENCE
                 elif time.monotonic() > deadline:
@@ -148,26 +147,26 @@ class Store:
                     )
                 time.sleep(os.urandom(1)[0] / 5000)  # up to 50 ms, so that rivals fall out of step
 
-    def _try_to_flush(self, backend: notes_writers.Backend) -> bool:
+    def _try_to_flush(self, writer: ObjectWriter) -> bool:
         old, last = self.tip(), self.journal.last_tip
         # `git notes` and a forced fetch move the ref without looking, and can drop what we wrote.
         intact = not last or last == old or (old is not None and self.repo.is_ancestor(last, old))
         entries = self.journal.waiting() if intact else self.journal.everything()
-        files, placed = self._changes(old, entries)
-        new = self._commit(backend, old, files, old) if files else old
+        files, placed = self._files_for(old, entries)
+        new = self._commit_and_swap(writer, old, files, old) if files else old
         if files and not new:
             return False
         if new and new != last:
             self.journal.last_tip = new
-        self.journal.settle(placed)
+        self.journal.mark_stored(placed)
         return True
 
-    def _commit(self, backend: notes_writers.Backend, old: str | None, files: Files, parent: str | None) -> str | None:
+    def _commit_and_swap(self, writer: ObjectWriter, old: str | None, files: Files, parent: str | None) -> str | None:
         """None if the ref is no longer at `old`."""
-        new = backend.commit(notes_writers.tree_with(self.repo, backend, old, files), parent)
-        return new if backend.swap(RECORDS_REF, old, new) else None
+        new = writer.commit(notes_writers.tree_with(self.repo, writer, old, files), parent)
+        return new if writer.swap(RECORDS_REF, old, new) else None
 
-    def _changes(self, tip: str | None, entries: list[Entry]) -> tuple[Files, list[Entry]]:
+    def _files_for(self, tip: str | None, entries: list[Entry]) -> tuple[Files, list[Entry]]:
         """The files to write or remove, and the entries that are in the ref once that is done."""
         by_commit: dict[str, list[Entry]] = {}
         for entry in entries:

@@ -32,8 +32,8 @@ def repair(repo: Repo) -> None:
     """Checks the whole ref, and rebuilds it if an object is missing."""
     store, recent, locks = Store(repo), RecentWrites(repo), writer_lock.locks_of(repo.common_dir, RECORDS_REF)
     moved = recent.not_loose()
-    with writer_lock.writing(repo.state, locks) as our_turn:
-        if not our_turn:
+    with writer_lock.writing(repo.state, locks) as has_lock:
+        if not has_lock:
             raise Waiting("another git-provenance is still writing.")
         tip = store.tip()
         if broken := tip if tip and not is_whole(repo, tip) else None:
@@ -60,10 +60,10 @@ def _rebuild(store: Store, tip: str) -> None:
         listed = dict(_files(repo, version))
         left = _existing(repo, set(listed.values()))
         files = {path: blob for path, blob in listed.items() if blob in left} | files
-    backend = notes_writers.choose(repo)
-    new = backend.commit(notes_writers.tree_with(repo, backend, sound, files), sound)
+    writer = notes_writers.choose(repo)
+    new = writer.commit(notes_writers.tree_with(repo, writer, sound, files), sound)
     store.journal.last_tip = tip  # no ancestor of the new one, so the next flush goes through the whole journal
-    if not backend.swap(RECORDS_REF, tip, new):
+    if not writer.swap(RECORDS_REF, tip, new):
         raise Waiting(f"{RECORDS_REF} has lost objects and is locked; `git provenance doctor` says more.")
     repo.ask("reflog", "expire", "--expire=all", "--expire-unreachable=all", RECORDS_REF)  # `git gc` would stop at it
 

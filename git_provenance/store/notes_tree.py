@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import re
-import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
 from git_provenance.git.repository import Repo
-from git_provenance.git.runner import GitError, decode, encode
-from git_provenance.store import note_text
+from git_provenance.git.runner import GitError, decode, encode, start_git
+from git_provenance.store import note_size, note_text
 from git_provenance.store.note_text import Note
 
 _DEPTHS = 4  # git reshapes the tree as it grows, and can leave several depths side by side
 _NOTE_PATH = r"(?:[0-9a-f]{2}/){0,3}[0-9a-f]{34,64}"
 _BLOB_MODES = ("10", "12")  # files and symbolic links
 _LISTING_LIMIT = 128 * 2**20  # a million notes. A few trees that name each other can list billions
-_FEW = 25  # commits
-_BATCH = 32 * 2**20  # bytes
+_FEW = 25  # commits, whose notes are quicker to ask for one by one
+_BATCH = 32 * 2**20  # bytes of blobs that are in memory at once
 Files = dict[str, bytes | None]  # by path: what to write, or None to remove it
 
 
@@ -44,13 +44,14 @@ def tips(repo: Repo, ref: str = RECORDS_REF) -> dict[str, str]:
 
 
 def paths(commit: str) -> list[str]:
+    """Where a notes tree may have a commit's note: `abcd…`, `ab/cd…` and so on."""
     return ["/".join([*(commit[n : n + 2] for n in range(0, 2 * d, 2)), commit[2 * d :]]) for d in range(_DEPTHS)]
 
 
 def listing(repo: Repo, tip: str | None) -> Listing:
     rows = _rows(repo, tip, "ls-tree", "--full-tree", tip) if tip else ()
     parts = ((*entry.split(" ")[1:], path) for entry, _, path in (row.partition("\t") for row in rows))
-    return _sorted_out((path, blob, len(blob)) for kind, blob, path in parts if kind == "blob")
+    return _as_listing((path, blob, len(blob)) for kind, blob, path in parts if kind == "blob")
 
 
 def differences(repo: Repo, old: str | None, new: str | None) -> Listing | None:
@@ -62,15 +63,15 @@ def differences(repo: Repo, old: str | None, new: str | None) -> Listing | None:
     except ProvenanceError:
         return None
     parts = ((*entry[1:].split(" ")[:4], path) for entry, path in zip(rows[::2], rows[1::2], strict=True))
-    return _sorted_out(
+    return _as_listing(
         (path, blob if mode.startswith(_BLOB_MODES) else "", len(blob))
         for old_mode, mode, _, blob, path in parts
         if old_mode.startswith(_BLOB_MODES) or mode.startswith(_BLOB_MODES)
     )
 
 
-def _sorted_out(files: Iterable[tuple[str, str, int]]) -> Listing:
-    """From each file's path, its blob and the length of an id."""
+def _as_listing(files: Iterable[tuple[str, str, int]]) -> Listing:
+    """Sorts files into notes and others. Each is given as its path, its blob and the length of an object id."""
     found, is_note = Listing(), re.compile(_NOTE_PATH).fullmatch
     for path, blob, length in files:
         if is_note(path) and len(commit := path.replace("/", "")) == length:
@@ -81,16 +82,16 @@ def _sorted_out(files: Iterable[tuple[str, str, int]]) -> Listing:
 
 
 def _rows(repo: Repo, tip: str, lister: str, *args: str) -> list[str]:
-    command = ["git", lister, "-r", "-t", "-z", *args]
-    with subprocess.Popen(
-        command, cwd=repo.top, env=repo.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as git:
-        out = git.stdout.read(_LISTING_LIMIT) if git.stdout else b""
-        if len(out) == _LISTING_LIMIT:
-            git.kill()
-    if git.returncode:
-        raise ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
-    return decode(out).split("\0")[:-1]
+    """What `ls-tree` or `diff-tree` prints, up to a limit."""
+    printed = bytearray()
+    with closing(start_git([lister, "-r", "-t", "-z", *args], repo.top, repo.env)) as git:
+        for descriptor, data in git.exchange():
+            printed += data if descriptor == git.stdout else b""
+            if len(printed) >= _LISTING_LIMIT:
+                break
+        if len(printed) >= _LISTING_LIMIT or git.wait():
+            raise ProvenanceError(f"the notes commit {tip[:7]} is damaged or far too large; `git fsck` can tell which.")
+    return decode(bytes(printed)).split("\0")[:-1]
 
 
 def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Files]:
@@ -101,7 +102,7 @@ def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Fil
     if len(commits) <= _FEW:
         blobs = repo.blobs(wanted, note_text.LIMIT)
     else:  # asking for all at once is worth two more processes
-        ids = {name: blob for name, (blob, kind, _) in _objects(repo, wanted).items() if kind == "blob"}
+        ids = {name: blob for name, (blob, kind, _) in _describe_objects(repo, wanted).items() if kind == "blob"}
         data = dict(contents(repo, ids.values()))
         blobs = {name: data[blob] for name, blob in ids.items() if blob in data}
     return {commit: {n: note_text.bounded(blobs[n]) for n in each if n in blobs} for commit, each in names.items()}
@@ -111,11 +112,11 @@ def blob_ids(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[st
     """By commit, the blobs of its notes."""
     tips = list(dict.fromkeys(tips))
     names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
-    found = _objects(repo, [name for each in names.values() for name in each])
+    found = _describe_objects(repo, [name for each in names.values() for name in each])
     return {commit: {found[name][0] for name in each if name in found} for commit, each in names.items()}
 
 
-def _objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
+def _describe_objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
     """The id, type and size of each that exists."""
     if not names:
         return {}
@@ -127,7 +128,7 @@ def contents(repo: Repo, blobs: Iterable[str], limit: int = note_text.LIMIT) -> 
     """Each blob once, a few in memory at a time. One over the limit is None."""
     batches: list[dict[str, int]] = []
     room = 0
-    for blob, (_, kind, size) in _objects(repo, list(dict.fromkeys(blobs))).items():
+    for blob, (_, kind, size) in _describe_objects(repo, list(dict.fromkeys(blobs))).items():
         if kind == "blob" and int(size) > limit:
             yield blob, None
         elif kind == "blob":
@@ -183,9 +184,7 @@ def placing(commit: str, new: Note, old_paths: Iterable[str], *, at_any_size: bo
     Nothing if no cut is enough, because it would hide the records that are there.
     """
     if not note_text.fits(data := encode(note_text.render(new))):
-        from git_provenance.store import note_size
-
-        if not (cut := note_size.rendered(new)) and not at_any_size:
+        if not (cut := note_size.cut_to_fit(new)) and not at_any_size:
             return {}
         data = cut or data
     return {**dict.fromkeys(old_paths), paths(commit)[1]: data}

@@ -1,4 +1,4 @@
-"""Our own writers take turns, which also tells a lock that a killed one left from a lock in use."""
+"""Lets one of our writers at a time move the notes ref, and clears git's locks if the last one was killed."""
 
 from __future__ import annotations
 
@@ -21,28 +21,28 @@ def locks_of(common_dir: Path, ref: str) -> list[Path]:
 
 @contextmanager
 def writing(state: Path, locks: list[Path]) -> Iterator[bool]:
-    """Yields whether our turn came. `locks` are the files that git makes while it moves our ref."""
+    """Yields whether we got the lock. `locks` are the files that git makes while it moves our ref."""
     state.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
-            turn = stack.enter_context(open(WRITER_LOCK.under(state), "a+b", buffering=0))
+            lock_file = stack.enter_context(open(WRITER_LOCK.under(state), "a+b", buffering=0))
         except (PermissionError, IsADirectoryError):  # as after `sudo git commit`: the ref transaction is still safe
-            turn = None
-        if turn is None:
+            lock_file = None
+        if lock_file is None:
             yield True
             return
-        if not _acquire(turn.fileno()):
+        if not _acquire(lock_file.fileno()):
             yield False
             return
-        left = os.fstat(turn.fileno())
-        if left.st_size:  # the last writer died in its turn
+        left = os.fstat(lock_file.fileno())
+        if left.st_size:  # the last writer died while it held the lock
             for lock in locks:
                 _remove_if_abandoned(lock, left.st_mtime)
-        turn.write(b"busy")
+        lock_file.write(b"busy")
         try:
             yield True
         finally:
-            turn.truncate(0)
+            lock_file.truncate(0)
 
 
 def _acquire(descriptor: int) -> bool:
@@ -54,10 +54,10 @@ def _acquire(descriptor: int) -> bool:
     return True
 
 
-def _remove_if_abandoned(lock: Path, turn_began: float) -> None:
+def _remove_if_abandoned(lock: Path, taken_at: float) -> None:
     try:
         seen = lock.stat()
-        if not -1 < seen.st_mtime - turn_began < _WAIT:
+        if not -1 < seen.st_mtime - taken_at < _WAIT:
             return
         time.sleep(min(_ABANDONED_AFTER, max(0, seen.st_mtime + _ABANDONED_AFTER - clock.now())))
         if (again := lock.stat()).st_ino == seen.st_ino and again.st_mtime_ns == seen.st_mtime_ns:
