@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import os
 import random
 import re
@@ -12,6 +13,8 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+from git_provenance.core.clock import AHEAD_VARIABLE
+
 CHECKOUT = Path(__file__).parents[1]
 FIXTURES = CHECKOUT / "tests" / "fixtures"
 CART = "def total(prices):\n    return sum(prices)\n"
@@ -19,6 +22,22 @@ TAX = "RATE = 0.2\n\n\ndef with_tax(amount):\n    return round(amount * (1 + RAT
 DISCOUNT = "def discounted(amount, percent):\n    return amount * (100 - percent) / 100\n"
 PASSED = "...\n3 passed in 0.02s\n"
 FAILED = "F..\nFAILED tests/test_tax.py::test_rounding - assert 1.19 == 1.2\n1 failed, 2 passed in 0.03s\n"
+
+
+def clock_ahead(seconds):
+    """The environment for a command that is to run this much later."""
+    return {AHEAD_VARIABLE: str(seconds)}
+
+
+class Moments:
+    """Times for events and saved files. Transcripts count in milliseconds, so each is at least one after the last."""
+
+    last = 0
+
+    @classmethod
+    def next(cls):
+        cls.last = max(math.ceil(time.time() * 1000), cls.last + 1)
+        return cls.last / 1000
 
 
 def random_text(length):
@@ -62,6 +81,7 @@ class Shop:
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode() if isinstance(text, str) else text)
+        os.utime(path, (Moments.next(),) * 2)
         if executable:
             path.chmod(0o755)
         return path
@@ -117,8 +137,7 @@ class Transcript:
 
     def append(self, record, path=None):
         """Returns the line's number."""
-        time.sleep(0.002)  # times are in milliseconds, and their order matters
-        now = time.time() - self.age
+        now = Moments.next() - self.age
         stamp = datetime.fromtimestamp(now, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         with (path or self.path).open("a") as file:
             file.write(json.dumps({"timestamp": stamp, **record}) + "\n")
@@ -128,7 +147,7 @@ class Transcript:
 
     def save(self, name, text):
         path = self.shop.write(name, text)
-        os.utime(path, (time.time() - self.age,) * 2)
+        os.utime(path, (Moments.next() - self.age,) * 2)
         return str(path)
 
     def add_tax(self):

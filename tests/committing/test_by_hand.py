@@ -4,11 +4,10 @@ import os
 import re
 import shlex
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from harness import CART, DISCOUNT, TAX, Claude, Codex, Shop
+from harness import CART, DISCOUNT, TAX, Claude, Codex, Shop, clock_ahead
 
 from git_provenance.core.session import Event
 from git_provenance.matching import edit_search, line_hashes
@@ -46,8 +45,7 @@ class Watched(Shop):
 
 
 def watched(shop):
-    time.sleep(0.05)  # a transcript that has only just changed is not trusted to the cache
-    shop.run("init")
+    shop.run("init", env=clock_ahead(3))  # a transcript that has only just changed is not trusted to the cache
     return Watched(shop.path).watch()
 
 

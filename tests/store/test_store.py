@@ -21,6 +21,8 @@ from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.store import note_text, notes_writers
 from git_provenance.store.notes import Store
+from git_provenance.store.plumbing_writer import PlumbingWriter
+from git_provenance.store.pygit2_writer import Pygit2Writer
 
 # Writes one record per commit named on the command line, and reports each one that it has been told is stored.
 WRITER = """
@@ -88,10 +90,10 @@ def test_the_main_job_in_each_kind_of_repository(any_kind):
 
 
 def test_pygit2_writes_where_it_can(store):
-    assert isinstance(notes_writers.choose(store.repo), notes_writers.Pygit2Backend)
+    assert isinstance(notes_writers.choose(store.repo), Pygit2Writer)
 
 
-@pytest.mark.parametrize("kind", [notes_writers.choose, notes_writers.GitBackend])
+@pytest.mark.parametrize("kind", [notes_writers.choose, PlumbingWriter])
 def test_a_swap_never_overwrites_another_writer(shop, store, kind):
     backend, (new, old) = kind(store.repo), history(shop, 2)
     assert [
@@ -121,7 +123,7 @@ def test_killed_writers_lose_nothing_and_leave_no_lock(shop, store):
     for number in range(12):
         writer = start_writer(shop, number, commits * 50)
         release([writer])
-        time.sleep(delays.uniform(0.02, 0.15))
+        time.sleep(delays.uniform(0.02, 0.15))  # so that it dies at any point of a write
         writer.kill()
         reported += writer.stdout.read().split()
         writer.wait()
