@@ -67,11 +67,14 @@ def test_bytes_that_are_no_text_are_never_replaced(repo):
     assert path.read_bytes().startswith(latin)
 
 
-@pytest.mark.parametrize(
-    "mixed", ["From PowerShell\n".encode("utf-16") + b"From a shell\n", b"\0a" * 70 + b"a\0" * 10], ids=len
-)
-def test_a_hand_off_in_no_one_encoding_is_left_alone(repo, mixed):
-    (path := repo.top / NAME).write_bytes(mixed)
+def test_a_block_is_found_again_in_utf_16_that_changes_its_byte_order(repo):
+    (path := repo.top / NAME).write_bytes(mixed := b"\0a" * 70 + b"a\0" * 10)
+    handoff_files.write_block(repo, NAME, "State")
+    assert handoff_files.remove_block(repo, NAME) and path.read_bytes().startswith(mixed)
+
+
+def test_a_hand_off_in_no_one_encoding_is_left_alone(repo):
+    (path := repo.top / NAME).write_bytes(mixed := "From PowerShell\n".encode("utf-16") + b"From a shell\n")
     with pytest.raises(ProvenanceError, match="mixes encodings"):
         handoff_files.write_block(repo, NAME, "State")
     assert path.read_bytes() == mixed
