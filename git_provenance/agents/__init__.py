@@ -1,4 +1,8 @@
-"""Finds and reads sessions. Only the modules in here know an agent's format."""
+"""Finds and reads sessions. Only the modules in here know an agent's format, files and hooks.
+
+To add an agent, write a package that meets `base.Agent` and list it in `AGENTS`. Every commit imports each agent's
+`__init__`, so that holds only how to find its sessions, and loads its reader on demand.
+"""
 
 from __future__ import annotations
 
@@ -14,33 +18,39 @@ from git_provenance.agents import (
     gemini,
     opencode,
     plugins,
-    resaved,
     vscode,
 )
-from git_provenance.agents.base import Agent, Format, Stored, read_as
+from git_provenance.agents.base import Agent, Format, read_as, traits_of
+from git_provenance.agents.base import Stored as Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core import listing_watch
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
 
-__all__ = ["AGENTS", "Stored", "in_environment", "near", "read", "session_variables", "with_prefix"]
-
 AGENTS: tuple[Agent, ...] = (claude_code, codex, gemini, opencode, copilot, vscode, cursor, aider)
+
+HOOK_DIALECTS = {agent.NAME: hooks for agent in AGENTS if (hooks := traits_of(agent).hooks)}  # by the agent's name
+# How commands name the project's folder.
+PROJECT_VARIABLES = tuple(name for agent in AGENTS if (name := traits_of(agent).project_variable))
+# Regexes for the e-mail addresses with which agents sign commits.
+CO_AUTHOR_ADDRESSES = tuple(address for agent in AGENTS for address in traits_of(agent).co_author_addresses)
+# One of these is set in any agent's shell. The first is a convention that several follow.
+SHELL_VARIABLES = ("AI_AGENT", *(name for agent in AGENTS for name in traits_of(agent).shell_variables))
 
 
 def read(transcript: Transcript) -> Session:
     """Read a transcript in whichever format it turns out to be."""
-    from git_provenance.agents import chat, neutral
+    from git_provenance.agents import chat, neutral, resaved  # on demand: a commit seldom needs them
 
     if not any(line.strip() for _, line in transcript.lines()):
         raise UsageError(f"{transcript.label} is empty. Give the file that the agent wrote, or a session id.")
     transcript = resaved.restored(transcript)
     problems: list[str] = []
     added = plugins.installed(problems)
-    ours: tuple[Format, ...] = (neutral, opencode, codex, gemini, copilot, vscode, cursor, aider)
-    # The last two take the most for their own: any JSON with a `sessionId`, and any text with a line like `User:`.
-    formats: tuple[Format, ...] = (*ours, *added, claude_code, chat)
+    strict = [agent for agent in AGENTS if not traits_of(agent).recognises_loosely]
+    loose = [agent for agent in AGENTS if agent not in strict]
+    formats: tuple[Format, ...] = (neutral, *strict, *added, *loose, chat)  # a chat is any text with a line `User:`
     reader = next((known for known in formats if known.recognises(transcript)), None)
     problems += [problem for plugin in added for problem in plugin.problems]
     if reader is None:

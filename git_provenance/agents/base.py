@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from git_provenance.agents import health
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Part, Transcript
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
@@ -24,7 +25,7 @@ class Format(Protocol):
 
 
 class Agent(Format, Protocol):
-    """A format whose files we can find on this machine."""
+    """A format whose files we can find on this machine. It may also have a member `TRAITS`; see `Traits`."""
 
     NAME: str
 
@@ -36,6 +37,24 @@ class Agent(Format, Protocol):
 
     def near(self, roots: Sequence[str], since: float) -> Iterable[Stored]:
         """The sessions active since then that may have started in, below or above one of the roots."""
+
+
+class Traits(NamedTuple):
+    """All else that is particular to an agent. Code outside its package asks for these, and never names it."""
+
+    hooks: HookDialect | None = None
+    shell_variables: tuple[str, ...] = ()  # it sets one of these for the commands that it runs
+    project_variable: str = ""  # its commands name the project's folder by this
+    co_author_addresses: tuple[str, ...] = ()  # regexes for the e-mail addresses with which it signs commits
+    recognises_loosely: bool = False  # `recognises` accepts other agents' transcripts too, so it is asked last
+    # From a session's file, every file that its subagents may write to, without reading any. It must look only
+    # through file_lookup.py. Without it, a recent session with subagents is read again at every commit.
+    subagent_files: Callable[[Path], list[Path]] | None = None
+
+
+def traits_of(agent: Agent) -> Traits:
+    """A plugin has the defaults."""
+    return getattr(agent, "TRAITS", Traits())
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from git_provenance.git import remotes
 from git_provenance.git.remotes import PUBLISH
 from git_provenance.git.repository import Repo
 from git_provenance.setup import agent_settings, git_hooks
-from git_provenance.setup.agent_dialects import DIALECTS
 
 
 @click.command(short_help="Install hooks, so that a plain `git commit` gets its record.")
@@ -20,7 +19,7 @@ from git_provenance.setup.agent_dialects import DIALECTS
 @click.option(
     "--agent",
     "agents",
-    type=click.Choice(list(DIALECTS)),
+    type=click.Choice(list(agent_settings.DIALECTS)),
     multiple=True,
     help="Also add hand-off hooks to this agent's settings; may be repeated.",
 )

@@ -10,7 +10,12 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from git_provenance.agents import PROJECT_VARIABLES
 from git_provenance.core.session import Event, Session, is_inside
+
+# The shell expansions that plainly mean "here".
+_HERE = r"\$(?:PWD|\{PWD\}|\(pwd\)|\(git rev-parse --show-toplevel\))"
+_HERE += "".join(rf"|\$\{{?{name}\}}?" for name in PROJECT_VARIABLES)
 
 
 class Workspace(NamedTuple):
@@ -47,7 +52,7 @@ def absolute(path: str, cwd: str) -> str:
     if re.match(r"[A-Za-z]:[\\/]", path):  # written on Windows
         return posixpath.normpath("/" + path.replace("\\", "/"))
     if path.startswith("$"):  # a variable: unknown, so taken as elsewhere, unless it plainly means "here"
-        here = re.match(r"\$(?:PWD|\{PWD\}|\(pwd\)|\(git rev-parse --show-toplevel\)|\{?CLAUDE_PROJECT_DIR\}?)", path)
+        here = re.match(_HERE, path)
         path = "." + path[here.end() :] if here else re.sub(r"^\$\{?HOME\}?", "~", path)
     path = os.path.expanduser(path) if path == "~" or path.startswith("~/") else path
     return posixpath.normpath(posixpath.join("/" if path.startswith("$") else cwd, path))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from git_provenance import agents
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.values import as_list
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.files import write_whole
@@ -17,28 +18,28 @@ from git_provenance.core.text import decode_file
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import handoff_files
 from git_provenance.setup import commented_json
-from git_provenance.setup.agent_dialects import DIALECTS, MARK, Dialect, entry
+from git_provenance.setup.agent_hook_entries import MARK, hook_entry
 
+DIALECTS = {dialect.name: dialect for dialect in agents.HOOK_DIALECTS.values()}  # as `init --agent` names them
 _AGENTS_MD = "AGENTS.md"
-_TAKE_COMMENTS = ("gemini",)  # the others would not run hooks from a file that has any
 
 
 def install(repo: Repo, agent: str) -> Iterator[str]:
     dialect = DIALECTS[agent]
     path = repo.top / dialect.file
     is_new = not path.exists()
-    if dialect.is_plugin:
+    if dialect.plugin:
         if not (is_new or _has_ours(path)):
             raise ProvenanceError(f"{path} is not our plugin, so it was left alone. Rename it first.")
-        write_whole(path, read_shipped("opencode.js").encode())
+        write_whole(path, dialect.plugin.read_bytes())
     else:
         document = _load(path, dialect)
         in_order = dict.fromkeys(document)  # `hooks` keeps its place even if it holds only ours
         document = _without_ours(document, dialect)
-        if dialect.context_key:
+        if dialect.is_flat:
             document.setdefault("version", 1)
         for event in dialect.events:
-            document.setdefault("hooks", {}).setdefault(event, []).append(entry(agent, event))
+            document.setdefault("hooks", {}).setdefault(event, []).append(hook_entry(dialect, event))
         _save(path, in_order | document)
     if is_new:
         _exclude(repo, dialect.file)
@@ -51,13 +52,13 @@ def survey(repo: Repo) -> Iterator[str]:
     """The agents that have worked here or are installed, and what each still needs."""
     used = {stored.agent.NAME for stored in agents.near(repo.worktrees)}
     lines = []
-    for name, dialect in DIALECTS.items():
+    for agent, dialect in agents.HOOK_DIALECTS.items():
         if _has_ours(repo.top / dialect.file):
-            lines.append(f"Found {dialect.agent}: its hooks are in {dialect.file}.")
-        elif dialect.agent in used or shutil.which(dialect.program):
+            lines.append(f"Found {agent}: its hooks are in {dialect.file}.")
+        elif agent in used or shutil.which(dialect.program):
             gain = "its commits get no record until you" if dialect.skips_git_hooks else "for automatic hand-offs,"
-            lines.append(f"Found {dialect.agent}: {gain} run `git provenance init --agent {name}`.")
-    for other in sorted(used - {dialect.agent for dialect in DIALECTS.values()}):
+            lines.append(f"Found {agent}: {gain} run `git provenance init --agent {dialect.name}`.")
+    for other in sorted(used - agents.HOOK_DIALECTS.keys()):
         lines.append(f"Found {other}: for a hand-off routine in {_AGENTS_MD}, run `git provenance init --agents-md`.")
     yield from lines or [f"Found no agent yet. `git provenance init --agent NAME` sets up {', '.join(DIALECTS)}."]
 
@@ -70,10 +71,10 @@ def add_routine(repo: Repo) -> Iterator[str]:
 def uninstall(repo: Repo) -> Iterator[str]:
     for dialect in DIALECTS.values():
         if _has_ours(path := repo.top / dialect.file):
-            document = {} if dialect.is_plugin else _without_ours(_load(path, dialect), dialect)
+            document = {} if dialect.plugin else _without_ours(_load(path, dialect), dialect)
             # A flat file always has a version, which alone is nothing to keep.
-            is_empty = not document or (dialect.context_key and document.keys() == {"version"})
-            if not dialect.is_plugin and (not is_empty or path.is_symlink() or _has_comments(path)):
+            is_empty = not document or (dialect.is_flat and document.keys() == {"version"})
+            if not dialect.plugin and (not is_empty or path.is_symlink() or _has_comments(path)):
                 _save(path, document)
             else:
                 _delete(repo, dialect.file)
@@ -99,9 +100,9 @@ def _delete(repo: Repo, name: str) -> None:
             folder.rmdir()
 
 
-def _load(path: Path, dialect: Dialect) -> dict[str, Any]:
+def _load(path: Path, dialect: HookDialect) -> dict[str, Any]:
     text = handoff_files.read(path)[0].removeprefix("\ufeff")
-    if dialect.program in _TAKE_COMMENTS:
+    if dialect.allows_comments:
         text = commented_json.without_comments(text)
     try:
         document = json.loads(text if text.strip() else "{}")
@@ -113,7 +114,7 @@ def _load(path: Path, dialect: Dialect) -> dict[str, Any]:
     return dict(document)
 
 
-def _without_ours(document: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
+def _without_ours(document: dict[str, Any], dialect: HookDialect) -> dict[str, Any]:
     hooks = document.get("hooks", {})
     for event in [event for event in dialect.events if MARK in json.dumps(hooks.get(event))]:
         for group in [group for group in hooks[event] if isinstance(group, dict) and MARK in json.dumps(group)]:

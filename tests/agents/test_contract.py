@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -177,6 +178,15 @@ def test_a_commit_shows_the_warning_of_a_session_that_matched_nothing(hooked):
     writer = Copilot(hooked).add_tax().add_discount()
     writer.path.write_text(writer.path.read_text().replace('"type": "', '"type": "v2.'))
     assert "format may have changed" in hooked.commit_all().stderr
+
+
+def test_an_agent_s_hooks_and_marks_come_from_its_own_package():
+    assert {"AI_AGENT", "CLAUDECODE", "CODEX_SANDBOX"} <= set(agents.SHELL_VARIABLES)
+    assert re.fullmatch("|".join(agents.CO_AUTHOR_ADDRESSES), "12+copilot@users.noreply.github.com")
+    assert len({dialect.name for dialect in agents.HOOK_DIALECTS.values()}) == len(agents.HOOK_DIALECTS)
+    for dialect in agents.HOOK_DIALECTS.values():
+        assert dialect.name and dialect.program and dialect.file
+        assert bool(dialect.shell_tool) == ("shell" in dialect.events.values())
 
 
 def test_agents_that_are_not_installed_load_no_reader(shop):

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core import listing_watch
 from git_provenance.core.session import Session
 
 NAME = "Aider"
+TRAITS = Traits(co_author_addresses=(r"(?:noreply|aider)@aider\.chat",))
 HEADING = "# aider chat started at "
 _HISTORY = ".aider.chat.history.md"
 

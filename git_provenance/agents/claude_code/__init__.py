@@ -6,18 +6,25 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.claude_code import subagents
+from git_provenance.agents.history import interleave
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import as_dict, as_text
+from git_provenance.agents.values import as_dict
 from git_provenance.core.session import Session
 
-if TYPE_CHECKING:
-    from git_provenance.agents.claude_code.conversation import Conversation
-
 NAME = "Claude Code"
+TRAITS = Traits(
+    hooks=HookDialect("claude-code", "claude", ".claude/settings.local.json"),
+    shell_variables=("CLAUDECODE",),
+    project_variable="CLAUDE_PROJECT_DIR",
+    co_author_addresses=(r"noreply@anthropic\.com",),
+    recognises_loosely=True,  # any JSON with a `sessionId`
+    subagent_files=subagents.possible_files,
+)
 _FOLDER_LIMIT = 200  # a longer folder name is cut here and given a hash
 _WINDOW = 200_000
 _OPENING_TYPES = ("summary", "file-history-snapshot", "queue-operation")
@@ -50,13 +57,16 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.claude_code.conversation import Conversation
-    from git_provenance.agents.history import interleave
+    from git_provenance.agents.claude_code.conversation import Conversation  # readers load on demand
 
     main = Conversation.of(transcript)
     warnings = transcript.warnings()
     helpers = {name: inline.events for name, inline in main.inline.items()}
-    files = {n: path for n, path in _subagent_files(transcript.path, main).items() if transcript.wants(n, path)}
+    files: dict[str, Path] = {}
+    if transcript.path:
+        any_running = any(event.kind == "subagent" and event.outcome == "pending" for event in main.events)
+        found = subagents.files_by_id(transcript.path, main.session_id, main.tools.subagents, any_running)
+        files = {name: path for name, path in found.items() if transcript.wants(name, path)}
     for name, path in files.items():
         own = Transcript(path)
         helpers[name] = Conversation.of(own, subagent=name).events or helpers.get(name, [])
@@ -85,29 +95,3 @@ def _sessions_in(folder: Path, prefix: str = "") -> Iterator[Stored]:
         is_session = name.startswith(prefix) and name.endswith(".jsonl") and not name.startswith("agent-")
         if is_session and (when := places.saved(entry.path)) is not None:
             yield Stored(places.agent_in(__name__), name.removesuffix(".jsonl"), folder / name, when)
-
-
-def _subagent_files(path: Path | None, main: Conversation) -> dict[str, Path]:
-    if path is None:
-        return {}
-    found = sorted((path.parent / path.stem / "subagents").rglob("agent-*.jsonl"))
-    # Version 2.0 keeps them beside the sessions, and names one only once it has answered.
-    unanswered = any(event.kind == "subagent" and event.outcome == "pending" for event in main.events)
-    if not found and (unanswered or main.tools.subagents):
-        found = [
-            other
-            for other in sorted(path.parent.glob("agent-*.jsonl"))
-            if _subagent_id(other) in main.tools.subagents or (unanswered and _serves(other, main.session_id))
-        ]
-    # Compaction and prompt suggestions run as subagents too, but do none of the work.
-    return {name: p for p in found if not (name := _subagent_id(p)).startswith(("acompact", "aprompt_"))}
-
-
-def _subagent_id(path: Path) -> str:
-    return path.stem.removeprefix("agent-")
-
-
-def _serves(path: Path, session_id: str) -> bool:
-    _, first = next(Transcript(path).records(), (0, {}))
-    task = as_text(as_dict(first.get("message")).get("content"))
-    return first.get("sessionId") == session_id and task not in ("", "Warmup")

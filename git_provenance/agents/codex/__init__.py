@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_int, as_text
 from git_provenance.core import listing_watch
@@ -21,6 +22,16 @@ if TYPE_CHECKING:
     from git_provenance.agents.codex.rollout import Rollout
 
 NAME = "Codex"
+TRAITS = Traits(
+    hooks=HookDialect(
+        "codex",
+        "codex",
+        ".codex/hooks.json",
+        advice="Codex runs them once you have trusted this project and approved them (/hooks).",
+    ),
+    shell_variables=("CODEX_THREAD_ID", "CODEX_MANAGED_BY_NPM", "CODEX_SANDBOX"),
+    co_author_addresses=(r"(?:noreply|codex)@openai\.com",),
+)
 _FILE_NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_.]+)(?:_[^.]+)?\.jsonl(?:\.zst)?")
 
 

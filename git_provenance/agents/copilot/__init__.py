@@ -7,12 +7,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_text, loads
 from git_provenance.core.session import Session
 
 NAME = "Copilot CLI"
+TRAITS = Traits(
+    hooks=HookDialect(
+        "copilot",
+        "copilot",
+        ".github/hooks/git-provenance.json",
+        events={"sessionStart": "start", "agentStop": "pause", "preCompact": "pause", "sessionEnd": "pause"},
+        advice="Copilot CLI runs them in a trusted folder.",
+        command_key="bash",
+        session_key="sessionId",
+        transcript_key="transcriptPath",
+        subagent_key="parentAgentId",
+        context_key="additionalContext",
+    ),
+    co_author_addresses=(r"(?:\d+\+)?copilot@users\.noreply\.github\.com",),
+)
 _TYPES = ("session.start", "user.message", "assistant.message")
 
 

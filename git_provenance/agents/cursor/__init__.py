@@ -7,12 +7,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import as_dict
 from git_provenance.core.session import Session
 
 NAME = "Cursor"
+TRAITS = Traits(
+    hooks=HookDialect(
+        "cursor",
+        "cursor-agent",
+        ".cursor/hooks.json",
+        events={"sessionStart": "start", "stop": "pause", "preCompact": "pause", "sessionEnd": "pause"},
+        advice="Cursor runs them in a trusted workspace.",
+        session_key="conversation_id",
+        context_key="additional_context",
+    ),
+    co_author_addresses=(r"cursoragent@cursor\.com",),
+)
 _TRANSCRIPTS = "agent-transcripts"
 
 

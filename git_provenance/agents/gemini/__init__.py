@@ -7,13 +7,33 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import as_dict, loads
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
 
 NAME = "Gemini CLI"
+TRAITS = Traits(
+    hooks=HookDialect(
+        "gemini",
+        "gemini",
+        ".gemini/settings.json",
+        # Not PreCompress, which fires before every request.
+        events={
+            "SessionStart": "start",
+            "BeforeAgent": "prompt",
+            "AfterTool": "shell",
+            "AfterAgent": "pause",
+            "SessionEnd": "pause",
+        },
+        advice="Gemini CLI runs them in a trusted folder. A commit made in its shell gets a record but no trailers.",
+        skips_git_hooks=True,
+        allows_comments=True,
+        shell_tool="run_shell_command",
+    ),
+)
 _IN_NAME = 8  # characters of the id that a file's name ends with
 
 

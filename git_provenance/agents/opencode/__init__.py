@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from git_provenance.agents import places
-from git_provenance.agents.base import Stored
+from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_text
 from git_provenance.core import listing_watch
@@ -14,6 +15,11 @@ from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
 
 NAME = "OpenCode"
+TRAITS = Traits(
+    hooks=HookDialect(
+        "opencode", "opencode", ".opencode/plugins/git-provenance.js", plugin=Path(__file__).with_name("plugin.js")
+    ),
+)
 
 
 def current_id(env: Mapping[str, str]) -> str | None:

@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from git_provenance import agents
+from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_text, loads
 from git_provenance.committing.unhooked_commits import record_unhooked_commits
@@ -19,9 +20,14 @@ from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, sources
 from git_provenance.matching import session_loader
 from git_provenance.recording.finishing import finish_records
-from git_provenance.setup.agent_dialects import DIALECTS, VARIABLE, Dialect
+from git_provenance.setup.agent_hook_entries import EVENT_VARIABLE
 
 _log = logging.getLogger(__name__)
+_DIALECTS = agents.HOOK_DIALECTS.values()
+# Some agents also run the hooks in another's settings, so a payload may have the keys of any dialect.
+_SESSION_KEYS = [*(each.session_key for each in _DIALECTS if each.session_key), "session_id"]
+_TRANSCRIPT_KEYS = ["transcript_path", *(each.transcript_key for each in _DIALECTS if each.transcript_key)]
+_SUBAGENT_KEYS = [each.subagent_key for each in _DIALECTS if each.subagent_key]
 _FULL = 0.6
 _SIGN_OFF = re.compile(
     r"\b(?:let'?s (?:stop|pause|wrap (?:it |this )?up|call it|leave it|finish (?:here|for))|stop(?:ping)? (?:here|for)"
@@ -38,8 +44,9 @@ _REMINDER = (
 def run(repo: Repo, stdin: str) -> str:
     """Returns what to print."""
     payload = as_dict(loads(stdin))
-    name, _, event = repo.env.get(VARIABLE, "").partition(":")
-    dialect, event = DIALECTS.get(name, DIALECTS["claude-code"]), event or as_text(payload.get("hook_event_name"))
+    name, _, event = repo.env.get(EVENT_VARIABLE, "").partition(":")
+    dialect = next((each for each in _DIALECTS if each.name == name), HookDialect())
+    event = event or as_text(payload.get("hook_event_name"))
     moment, context = dialect.events.get(event), ""
     try:
         if moment == "start":
@@ -49,7 +56,7 @@ def run(repo: Repo, stdin: str) -> str:
         elif moment == "shell":
             if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(repo, payload)):
                 record_unhooked_commits(repo, session, just_now=True)
-        elif moment == "pause" and not payload.get("parentAgentId"):  # Copilot's subagents stop too
+        elif moment == "pause" and not any(map(payload.get, _SUBAGENT_KEYS)):
             _pause(repo, dialect, _session(repo, payload))
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
@@ -69,7 +76,7 @@ def _brief(repo: Repo, session: Session | None) -> str:
     return as_context(facts) if facts else ""
 
 
-def _pause(repo: Repo, dialect: Dialect, session: Session | None) -> None:
+def _pause(repo: Repo, dialect: HookDialect, session: Session | None) -> None:
     if session and dialect.skips_git_hooks:
         record_unhooked_commits(repo, session, just_now=False)
     finish_records(repo, repo.head())
@@ -80,11 +87,16 @@ def _pause(repo: Repo, dialect: Dialect, session: Session | None) -> None:
 
 
 def _session(repo: Repo, payload: Json) -> Session | None:
-    name = as_text(payload.get("conversation_id") or payload.get("session_id") or payload.get("sessionId"))
-    path = Path(as_text(payload.get("transcript_path") or payload.get("transcriptPath")))
-    if stored := next((found for found in agents.with_prefix(name) if found.id == name), None) if name else None:
-        return session_loader.read(repo, stored)
+    session_id = _first_text(payload, _SESSION_KEYS)
+    for stored in agents.with_prefix(session_id) if session_id else ():
+        if stored.id == session_id:
+            return session_loader.read(repo, stored)
+    path = Path(_first_text(payload, _TRANSCRIPT_KEYS))
     return agents.read(Transcript(path)) if path.is_file() and path.stat().st_size else None
+
+
+def _first_text(payload: Json, keys: list[str]) -> str:
+    return as_text(next(filter(None, map(payload.get, keys)), ""))
 
 
 def _reminder(repo: Repo, payload: Json) -> str:
