@@ -8,6 +8,7 @@ from typing import Any
 
 Json = dict[str, Any]
 DEPTH_LIMIT = 200  # of JSON; Python cannot print or compare what is nested much deeper
+_CONTAINERS = (dict, list)
 
 
 def loads(source: str) -> Any:
@@ -23,13 +24,20 @@ def parsed(source: str) -> Any:
         value = json.loads(source)
     except ValueError:
         return None
-    if len(source) > 2 * DEPTH_LIMIT and source.count("{") + source.count("[") > DEPTH_LIMIT:
-        level, depth = [value], 0
-        while level := [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]:
-            level, depth = [*chain.from_iterable(level)], depth + 1
-        if depth > DEPTH_LIMIT:
-            raise RecursionError
+    if len(source) > 2 * DEPTH_LIMIT and _is_too_deep(value, source):
+        raise RecursionError
     return value
+
+
+def _is_too_deep(value: object, source: str) -> bool:
+    if source.count("{") + source.count("[") <= DEPTH_LIMIT:
+        return False
+    level: list[Any] = [value] if isinstance(value, _CONTAINERS) else []
+    for _ in range(DEPTH_LIMIT):
+        children = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
+        if not (level := [child for child in children if type(child) in _CONTAINERS]):
+            return False
+    return True
 
 
 def as_text(value: object) -> str:

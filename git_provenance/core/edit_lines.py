@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from git_provenance.core.session import Event
 
-_FILE_HEADER = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+)", re.M)
+_FILE_HEADER = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+)"
 
 
 def lines_of(text: str) -> list[str]:
@@ -51,13 +50,14 @@ def note_diff(edit: Event, lines: Sequence[str]) -> None:
 def blank_edit(like: Event, path: str, *, replaces_file: bool = False) -> Event:
     """An edit of `path` at the same place and time as another event."""
     edit = Event("edit", like.at, like.source, like.subagent, like.time, like.cwd, outcome=like.outcome)
-    return replace(edit, path=path, replaces_file=replaces_file)
+    edit.path, edit.replaces_file = path, replaces_file
+    return edit
 
 
 def patch_edits(patch: str, like: Event) -> list[Event]:
     """One edit per file of a `*** Begin Patch` text, the format of the apply_patch tool."""
     edits: list[Event] = []
-    _, *sections = _FILE_HEADER.split(patch)
+    _, *sections = re.split(_FILE_HEADER, patch)
     for action, path, body in zip(sections[::3], sections[1::3], sections[2::3], strict=True):
         if action == "Move to" and edits:
             edits[-1].replaces_file = True

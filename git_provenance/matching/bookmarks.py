@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -158,7 +158,7 @@ def read_from(mark: Bookmark, stored: Stored) -> Session | None:
     skipped = Skipped(mark.line, mark.searched, secrets, telling, mark.traces, stored.read)
     kept = set(pinned("outline", "uncommitted"))
     session.events = [*(event for event in before if event in kept), *after]
-    return PartialSession(**{each.name: getattr(session, each.name) for each in fields(Session)}, skipped=skipped)
+    return PartialSession(session, skipped)
 
 
 def _value(path: Path, place: Place) -> str:

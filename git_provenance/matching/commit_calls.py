@@ -6,21 +6,20 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 
 from git_provenance.core.session import Event, is_inside
 from git_provenance.core.shell_lines import steps
 from git_provenance.git import commit_args
 from git_provenance.matching.workspace import Workspace
 
-_SUMMARY_LINE = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] ", re.M)  # as in "[main 452b221] Subject"
-_STATISTICS = re.compile(r"^ (?:create|delete) mode \d{6} ", re.M)
+_SUMMARY_LINE = r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] "  # as in "[main 452b221] Subject"
+_STATISTICS = r"(?m)^ (?:create|delete) mode \d{6} "
 
 
-@dataclass(frozen=True)
-class CommitCall:
-    index: int  # in the session's events
+class CommitCall(NamedTuple):
+    position: int  # in the session's events
     event: Event
     args: commit_args.CommitArgs
     stdin: str
@@ -28,14 +27,14 @@ class CommitCall:
     @property
     def made(self) -> list[str]:
         """The abbreviated ids that git printed."""
-        return _SUMMARY_LINE.findall(self.event.output)
+        return re.findall(_SUMMARY_LINE, self.event.output)
 
     @property
     def succeeded(self) -> bool:
         """By git's own report. An exit code proves little: it may be that of a `tail` or a `git status`."""
         event, last = self.event, steps(self.event.text)[-1]
         ends_line = (call := commit_args.git_call(last.words)) is not None and call.subcommand == "commit"
-        return bool(self.made or _STATISTICS.search(event.output) or (ends_line and event.exit_code == 0))
+        return bool(self.made or re.search(_STATISTICS, event.output) or (ends_line and event.exit_code == 0))
 
     def holds(self, subject: str) -> bool:
         """Whether this is the subject of the message that it gives."""
@@ -45,7 +44,9 @@ class CommitCall:
 
 def calls(events: Sequence[Event], workspace: Workspace) -> Iterator[CommitCall]:
     for index, event in enumerate(events):
-        if event.kind != "command" or event.outcome == "failed" or not re.search("commit|amend", event.text):
+        if event.kind != "command" or event.outcome == "failed":
+            continue
+        if "commit" not in event.text and "amend" not in event.text:
             continue
         for step in steps(event.text):
             call = commit_args.git_call(step.words)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from git_provenance.core.session import Event
 
-_INDENTATION_MATTERS = re.compile(r"(?:\.(?:pyi?|ya?ml|mk|hs|nim|coffee|sass|pug|fsx?)|[Mm]akefile)$")
+_INDENTATION_MATTERS = r"(?:\.(?:pyi?|ya?ml|mk|hs|nim|coffee|sass|pug|fsx?)|[Mm]akefile)$"
 
 
 def replayed(content: str, edits: Sequence[Event]) -> str | None:
@@ -35,7 +35,7 @@ def equivalent(path: str, one: str, other: str) -> bool:
         return True
     if path.endswith((".py", ".pyi")) and (first := _python(one)) and (second := _python(other)):
         return first == second
-    if _INDENTATION_MATTERS.search(path):
+    if re.search(_INDENTATION_MATTERS, path):
         return _lines(one) == _lines(other)
     return tight(one) == tight(other)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from git_provenance.core.session import Event
 from git_provenance.git.changes import Change
@@ -38,12 +38,11 @@ def is_distinctive(squashed: str) -> bool:
     return len(squashed) > 40 or not _COMMONPLACE.fullmatch(squashed)
 
 
-@dataclass
-class Credit:
+class Credit(NamedTuple):
     """The lines of a change that one session accounts for, each with the edit that did it."""
 
-    lines: dict[Line, Event] = field(default_factory=dict)
-    spent: set[Event] = field(default_factory=set)  # edits that were committed before, whose lines only moved
+    lines: dict[Line, Event]
+    spent: set[Event]  # edits that were committed before, whose lines only moved
 
 
 def telling_lines(change: Change) -> set[Line]:
@@ -73,19 +72,19 @@ def attribute(
     change: Change, earlier: Sequence[Event], own: Sequence[Event], before: Callable[[FileChange], str]
 ) -> Credit:
     """`before` gives a file's content in the parent commit."""
-    credit = Credit()
+    lines: dict[Line, Event] = {}
+    spent: set[Event] = set()
     edits, recent = [event for event in (*earlier, *own) if event.is_edit], set(own)
     for path, file in change.files.items():
         if not (mine := edits_of(file, edits)):
             continue
         content = before(file)
         if old := [edit for edit in mine if edit not in recent]:
-            credit.spent |= _spent(old, file, content)
-        author = _Author(mine, credit.spent, content)
-        credit.lines |= {(path, number): edit for number, edit in author.of_added(file).items()}
-        credit.lines |= {(path, -position): edit for position, edit in author.of_removed(file, recent).items()}
-    credit.lines = {line: edit for line, edit in credit.lines.items() if line not in change.claimed}
-    return credit
+            spent |= _spent(old, file, content)
+        author = _Author(mine, spent, content)
+        lines |= {(path, number): edit for number, edit in author.of_added(file).items()}
+        lines |= {(path, -position): edit for position, edit in author.of_removed(file, recent).items()}
+    return Credit({line: edit for line, edit in lines.items() if line not in change.claimed}, spent)
 
 
 def _spent(edits: list[Event], file: FileChange, content: str) -> set[Event]:

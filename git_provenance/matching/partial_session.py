@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import fields
+from typing import NamedTuple
 
 from git_provenance.core.session import Event, Session
 
 
-@dataclass(slots=True)
-class Skipped:
+class Skipped(NamedTuple):
     """What an earlier run knew of the part of a transcript that this one has not read."""
 
     until: int  # the line from which all is read
@@ -20,9 +20,10 @@ class Skipped:
     whole: Callable[[], Session]
 
 
-@dataclass(slots=True, kw_only=True)
 class PartialSession(Session):
-    skipped: Skipped
+    def __init__(self, read_part: Session, skipped: Skipped) -> None:
+        super().__init__(**{each.name: getattr(read_part, each.name) for each in fields(Session)})
+        self.skipped = skipped
 
 
 def first_line_read(session: Session) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_provenance.agents.transcript import LONG
 from git_provenance.core.errors import ProvenanceError
@@ -23,8 +23,7 @@ _log = logging.getLogger(__name__)
 FirstSeen = list[tuple[Event, list[Secret]]]  # each event that showed new secrets, and those secrets
 
 
-@dataclass
-class _Search:
+class _Search(NamedTuple):
     """The search of one session for secrets."""
 
     session: Session

@@ -16,10 +16,8 @@ _HARMLESS = {
     *_PRINTERS,
     *"cd pwd mkdir echo printf chmod touch ls set export source . git grep rg find which sed awk wc diff sleep".split(),
 }
-_SCRIPT_WRITES = re.compile(
-    r"\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|open\([^()]*['\"][wa]b?\+?['\"]"
-)
-_QUOTED_PATH = re.compile(r"['\"]([\w./-]+\.[A-Za-z]\w{0,9})['\"]")
+_SCRIPT_WRITES = r"\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|open\([^()]*['\"][wa]b?\+?['\"]"
+_QUOTED_PATH = r"['\"]([\w./-]+\.[A-Za-z]\w{0,9})['\"]"
 
 
 def expand(events: Iterable[Event]) -> Iterator[Event]:
@@ -89,8 +87,10 @@ def _rewritten(program: str, args: list[str], step: Step) -> list[str]:
         return _operands(args, "-s --source")
     if program == "git checkout" and "--" in args:
         return args[args.index("--") + 1 :]
-    if re.fullmatch(r"python[\d.]*|node|ruby", program) and _SCRIPT_WRITES.search(code := step.stdin or " ".join(args)):
-        return list(dict.fromkeys(_QUOTED_PATH.findall(code)))
+    if program in ("node", "ruby") or program.rstrip("0123456789.") == "python":
+        code = step.stdin or " ".join(args)
+        if re.search(_SCRIPT_WRITES, code):
+            return list(dict.fromkeys(re.findall(_QUOTED_PATH, code)))
     return []
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from git_provenance.core.session import Event, Session
 from git_provenance.git import reflog
@@ -19,8 +19,7 @@ from git_provenance.matching.partial_session import first_line_read
 _CALL_LASTS = 3600  # a commit call may wait this long for tests, hooks or the user's approval
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """Where the slice of an earlier record of the session ended."""
 
     commit: str  # empty if it holds whatever became of its commit
@@ -41,7 +40,7 @@ class Timeline:
         """The commit call that is running now, if any: with this subject, if one is given."""
         turn = max((n for n, e in enumerate(self.events) if e.kind == "prompt" and e.name != "queued"), default=0)
         for call in reversed(self.calls):
-            fresh = call.index >= turn and self.change.time - (call.event.time or self.change.time) < _CALL_LASTS
+            fresh = call.position >= turn and self.change.time - (call.event.time or self.change.time) < _CALL_LASTS
             if fresh and call.event.outcome == "pending" and (subject is None or call.holds(subject)):
                 return call
         return None
@@ -68,7 +67,7 @@ class Timeline:
         if not (commit := self.change.commit):
             return len(self.events)
         if self.call:
-            return self.call.index + 1
+            return self.call.position + 1
         # A rebase moves the committer's date and an amend adds work after the author's: the edits say which.
         ends = [self._until(when) for when in (commit.authored, commit.committed)]
         ends = [end for end in ends if end] or [len(self.events)]
@@ -82,7 +81,7 @@ class Timeline:
         for call in self.calls:
             made = call.made[-1] if call.made else self._made_quietly(call)
             if (made or call.succeeded) and not (self.call and call.event is self.call.event):
-                bounds.append((call.index + 1, made))
+                bounds.append((call.position + 1, made))
         standing = (at for at, commit in sorted(bounds, reverse=True) if at <= self.end and self._stands(commit))
         return self._after_hand_commits(next(standing, 0))
 

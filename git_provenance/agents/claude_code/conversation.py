@@ -73,7 +73,9 @@ class Conversation:
 
     def _inline(self, agent_id: object) -> Conversation:
         name = as_text(agent_id) or "sidechain"
-        return self.inline.setdefault(name, Conversation(name))
+        if name not in self.inline:
+            self.inline[name] = Conversation(name)
+        return self.inline[name]
 
     def _new(self, kind: Kind, text: str = "") -> Event:
         here = self._here

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from git_provenance.agents.values import Json, as_int, as_text
 from git_provenance.core.session import Event
 
-_PLACE = re.compile(r"^(?:Defined in|Found \d+ definitions:\n) *+(.+?):(\d{1,9}):\d+$", re.M)
-_LISTED = re.compile(r"^(\S.*):\n +(\S+) \(\w+\) - Line (\d{1,9})", re.M)
+# Few sessions use the tool, so these are compiled only when they are needed.
+_PLACE = r"(?m)^(?:Defined in|Found \d+ definitions:\n) *+(.+?):(\d{1,9}):\d+$"
+_LISTED = r"(?m)^(\S.*):\n +(\S+) \(\w+\) - Line (\d{1,9})"
 
 
 def note_symbol(event: Event, given: Json, bodies: Mapping[str, str]) -> None:
@@ -18,10 +19,12 @@ def note_symbol(event: Event, given: Json, bodies: Mapping[str, str]) -> None:
     source = re.search(rf"^ *{line}[\t→](.*)$", bodies.get(path, ""), re.M)
     words = re.finditer(r"[\w$]+", source[1] if source else "")
     name = next((word[0] for word in words if word.start() < column <= word.end() + 1), "")
-    if place := _PLACE.search(event.output):
+    if place := re.search(_PLACE, event.output):
         event.name, event.path, event.line = name, place[1], int(place[2])
     elif (
-        given.get("operation") == "workspaceSymbol" and given.get("query") and (listed := _LISTED.search(event.output))
+        given.get("operation") == "workspaceSymbol"
+        and given.get("query")
+        and (listed := re.search(_LISTED, event.output))
     ):
         event.name, event.path, event.line = listed[2], listed[1], int(listed[3])
     elif name and given.get("operation") in ("findReferences", "hover", "incomingCalls", "outgoingCalls"):

@@ -9,11 +9,12 @@ from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts
 from git_provenance.core.edit_lines import note_hunks, note_replacement
 from git_provenance.core.session import Event, Todo
 
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
-_USER_SAID = re.compile(r"The user doesn't want to proceed.*?the user said:\n(?!The user wants to clarify)(.+)", re.S)
-_STOPPED = re.compile(r"^(?:Command timed out|\[Request interrupted by user|<error>Command was aborted)", re.M)
-_BACKGROUND = re.compile(r"Command (?:running in|was \w+ to the) background.{0,40}?ID: ([\w-]+)")
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.S)
+# Most sessions need few of these patterns, so each is compiled at its first use.
+_EXIT_CODE = r"(?:Error: )?Exit code (-?\d{1,9})\n?"
+_USER_SAID = r"(?s)The user doesn't want to proceed.*?the user said:\n(?!The user wants to clarify)(.+)"
+_STOPPED = r"(?m)^(?:Command timed out|\[Request interrupted by user|<error>Command was aborted)"
+_BACKGROUND = r"Command (?:running in|was \w+ to the) background.{0,40}?ID: ([\w-]+)"
+_REMINDER = r"(?s)<system-reminder>.*?(?:</system-reminder>|\Z)"
 
 
 def tagged(text: str, tag: str) -> str:
@@ -75,7 +76,7 @@ class Tools:
         if event.kind == "command":
             self._finish_command(event, details)
         if event.outcome == "failed":
-            return said[1] if (said := _USER_SAID.match(output)) else ""
+            return said[1] if (said := re.match(_USER_SAID, output)) else ""
         if event.kind == "edit":
             _refine_edit(event, details)
         elif event.kind == "subagent":
@@ -104,11 +105,11 @@ class Tools:
             event.outcome = "interrupted"
 
     def _finish_command(self, event: Event, details: Json) -> None:
-        moved = _BACKGROUND.match(event.output)
+        moved = re.match(_BACKGROUND, event.output) if event.output.startswith("Command ") else None
         if event.outcome == "failed":
-            if code := _EXIT_CODE.match(event.output):  # any other error is a refusal: nothing ran
+            if code := re.match(_EXIT_CODE, event.output):  # any other error is a refusal: nothing ran
                 event.exit_code, event.output, event.outcome = (int(code[1]), event.output[code.end() :], "done")
-            if _STOPPED.search(event.output):
+            if re.search(_STOPPED, event.output):
                 event.outcome = "interrupted"
         elif task := as_text(details.get("backgroundTaskId")) or (moved[1] if moved else ""):
             self._background[task] = event
@@ -162,7 +163,9 @@ class Tools:
 
 
 def _without_reminders(text: str) -> str:
-    *before, last = _REMINDER.split(text)
+    if "<system-reminder>" not in text:
+        return text
+    *before, last = re.split(_REMINDER, text)
     return "".join([*map(str.rstrip, before), last])
 
 
