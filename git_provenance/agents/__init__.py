@@ -16,6 +16,7 @@ from git_provenance.agents import (
     copilot,
     cursor,
     gemini,
+    listing_watch,
     opencode,
     plugins,
     vscode,
@@ -23,7 +24,6 @@ from git_provenance.agents import (
 from git_provenance.agents.base import Agent, Format, read_as, traits_of
 from git_provenance.agents.base import Stored as Stored
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core import listing_watch
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
@@ -112,7 +112,7 @@ def _from_each(
         try:
             yield from find(agent)
         except Exception as error:  # whatever is wrong with one agent's store, the others' sessions still count
-            listing_watch.doubt()
+            listing_watch.mark_unsure()
             if warnings is not None:
                 unforeseen = f"cannot list the sessions of {agent.NAME} ({type(error).__name__})."
                 warnings.append(str(error) if isinstance(error, ProvenanceError) else unforeseen)

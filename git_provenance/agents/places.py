@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import cast
 
+from git_provenance.agents import listing_watch
 from git_provenance.agents.base import Agent
-from git_provenance.core import listing_watch
 
 
 def agent_in(module: str) -> Agent:
@@ -34,7 +34,7 @@ def files_in(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
     except NotADirectoryError:
         return []
     except OSError:
-        listing_watch.doubt()
+        listing_watch.mark_unsure()
         return []
 
 

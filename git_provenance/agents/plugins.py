@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from git_provenance.agents import listing_watch
 from git_provenance.agents.base import Agent, Stored
 from git_provenance.agents.places import files_in
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core import listing_watch
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Session
 
@@ -71,7 +71,7 @@ def installed(warnings: list[str] | None) -> list[Plugin]:
     """One that cannot be loaded is left out, and named in `warnings`."""
     plugins, problems = _load()
     if plugins or problems:
-        listing_watch.doubt()  # we cannot see where a plugin looks
+        listing_watch.mark_unsure()  # we cannot see where a plugin looks
     listing_watch.variable("PYTHONPATH")
     for place in _import_path():
         listing_watch.status_of(place)

@@ -6,10 +6,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import places
+from git_provenance.agents import listing_watch, places
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core import listing_watch
 from git_provenance.core.session import Session
 
 NAME = "Aider"

@@ -9,12 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from git_provenance.agents import places
+from git_provenance.agents import listing_watch, places
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_dict, as_int, as_text
-from git_provenance.core import listing_watch
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Session
 
@@ -32,7 +31,7 @@ TRAITS = Traits(
     shell_variables=("CODEX_THREAD_ID", "CODEX_MANAGED_BY_NPM", "CODEX_SANDBOX"),
     co_author_addresses=(r"(?:noreply|codex)@openai\.com",),
 )
-_FILE_NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_.]+)(?:_[^.]+)?\.jsonl(?:\.zst)?")
+_FILE_NAME = r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_.]+)(?:_[^.]+)?\.jsonl(?:\.zst)?"
 
 
 def current_id(env: Mapping[str, str]) -> str | None:
@@ -50,7 +49,9 @@ def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     for found in _newest(_home(), lambda _: True):
         # Only a rollout's first line says where it ran, and all projects' rollouts lie together.
         question = f"{found.path.name} {found.modified} {roots}"
-        if found.modified >= since and listing_watch.remembered(question, partial(_started_near, found.path, roots)):
+        if found.modified >= since and listing_watch.remembered_answer(
+            question, partial(_started_near, found.path, roots)
+        ):
             yield found
 
 
@@ -117,7 +118,7 @@ def _rollouts(home: Path, wanted: Callable[[str], bool]) -> list[Stored]:
         for entry in places.files_in(folder := folders.pop()):
             if entry.is_dir(follow_symlinks=False):
                 folders.append(Path(entry))
-            elif (name := _FILE_NAME.fullmatch(entry.name)) and wanted(name[1]) and (when := places.saved(entry)):
+            elif (name := re.fullmatch(_FILE_NAME, entry.name)) and wanted(name[1]) and (when := places.saved(entry)):
                 found.append(Stored(places.agent_in(__name__), name[1], folder / entry.name, when))
     return sorted(found, key=lambda stored: stored.modified, reverse=True)
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import places
+from git_provenance.agents import listing_watch, places
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import Json, as_text
-from git_provenance.core import listing_watch
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
 

@@ -8,11 +8,10 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import copilot, places
+from git_provenance.agents import copilot, listing_watch, places
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import Transcript
 from git_provenance.agents.values import as_dict, as_text, loads
-from git_provenance.core import listing_watch
 from git_provenance.core.session import Session
 
 NAME = "Copilot in VS Code"
