@@ -42,9 +42,9 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
     It cannot be undone. Neither a teammate's sync nor a later commit brings it back.
     """
     from git_provenance.handoff import handoff_files
-    from git_provenance.sharing import leftovers, purge, shared_checkpoints
+    from git_provenance.sharing import purge, shared_checkpoints, state_purge
     from git_provenance.sharing.eraser import Eraser
-    from git_provenance.sharing.exchange import Exchange
+    from git_provenance.sharing.sync import Exchange
 
     if (rev is not None) + (session is not None) + string != 1:
         raise UsageError("give one of REV, --session ID or --string. The string itself goes on standard input.")
@@ -85,7 +85,7 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
         elif remotes.names(repo):
             click.echo("No remote was changed. If it was published, repeat this with `--remote NAME`.")
     finally:
-        leftovers.drop_objects(repo)
+        state_purge.drop_objects(repo)
         click.echo(_OUT_OF_REACH)
         if handed_off := handoff_files.written(repo):
             report.warn(f"it may still be in {', '.join(handed_off)}. Delete our block there, or write it again.")

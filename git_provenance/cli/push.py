@@ -18,7 +18,7 @@ from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
 
 if TYPE_CHECKING:
-    from git_provenance.sharing.outgoing import Parcel
+    from git_provenance.sharing.outgoing_records import Publication
 
 _LISTED = 10
 
@@ -71,14 +71,14 @@ def _sync(
 ) -> None:
     from git_provenance.recording.finishing import finish_records
     from git_provenance.sharing import shared_checkpoints
-    from git_provenance.sharing.exchange import Exchange
+    from git_provenance.sharing.sync import Exchange
 
     settled, declined = remotes.published_mark(repo, remote).exists(), False
 
-    def approve(parcel: Parcel) -> bool:
+    def approve(publication: Publication) -> bool:
         nonlocal settled, declined
         if dry_run or not settled:
-            _announce(parcel, remote, dry_run=dry_run)
+            _announce(publication, remote, dry_run=dry_run)
             settled = not dry_run and (yes or not sys.stdin.isatty() or click.confirm("Publish?", default=True))
         declined = not settled
         return settled
@@ -103,13 +103,15 @@ def _sync(
         click.echo(f"Shared {count(shared, 'checkpoint')}.")
 
 
-def _announce(parcel: Parcel, remote: Remote, *, dry_run: bool) -> None:
-    what = f"{count(len(parcel.records), 'record')} and {count(parcel.transcripts_sent, 'transcript')}"
+def _announce(publication: Publication, remote: Remote, *, dry_run: bool) -> None:
+    what = f"{count(len(publication.records), 'record')} and {count(publication.transcripts_sent, 'transcript')}"
     click.echo(inert(f"{'Would publish' if dry_run else 'First publication'} to {remote.label}: {what}."))
-    shown = parcel.records if dry_run else parcel.records[:_LISTED]
+    shown = publication.records if dry_run else publication.records[:_LISTED]
     for commit, record in shown:
         goal = known_part(record).get("intent", {}).get("goal", {}).get("text", "")
         click.echo(f"  {commit[:7]}  {'(purged)' if record.get('purged') else shorten(one_line(goal), 80)}".rstrip())
-    if len(shown) < len(parcel.records):
-        click.echo(f"  and {len(parcel.records) - len(shown)} more; `git provenance sync --dry-run` lists them all")
+    if len(shown) < len(publication.records):
+        click.echo(
+            f"  and {len(publication.records) - len(shown)} more; `git provenance sync --dry-run` lists them all"
+        )
     click.echo(remotes.WHAT_LEAVES)

@@ -9,7 +9,7 @@ from git_provenance.core.record import Record, digest, known_part, merge
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.recording.purge_rules import PurgeRules
-from git_provenance.sharing import leftovers
+from git_provenance.sharing import state_purge
 from git_provenance.store import free_text, notes_tree, notes_writers, purged_sessions, removals
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes import Store
@@ -37,7 +37,7 @@ class Eraser(PurgeRules):
     def clean_note(self, note: Note) -> Note:
         return Note(merge(map(self.clean, note.records)), [*map(self.prints.replace, note.others)], note.problems)
 
-    def sweep(
+    def clean_clone(
         self, ids: Collection[str] | None = None, changes: Mapping[str, Change] = {}, *, fetched: bool = False
     ) -> set[str]:
         """Clean the records with these ids, or all, and also make `changes` to every copy of those it names.
@@ -59,7 +59,7 @@ class Eraser(PurgeRules):
         for entry in entries:
             if (clean := self.clean(entry.record)) != entry.record:
                 self.store.journal.replace(entry, clean)
-        self.warnings += leftovers.clean(self.repo, self.prints, self.clean)
+        self.warnings += state_purge.purge_local_files(self.repo, self.prints, self.clean)
         if not (dirty or fetched):
             return dirty
 
@@ -69,8 +69,8 @@ class Eraser(PurgeRules):
         self.store.update(files, forget_history=True)
         for ref, tip in tips.items():
             if ref != RECORDS_REF:
-                rewrite_fetched(self.repo, ref, tip, files(tip))
-        forget_reflogs(self.repo, [RECORDS_REF])
+                rewrite_fetched_ref(self.repo, ref, tip, files(tip))
+        expire_reflogs(self.repo, [RECORDS_REF])
         return dirty
 
     def _notes(
@@ -119,13 +119,13 @@ class Eraser(PurgeRules):
             self.ledger.add(copies[0]["id"], Removal(kept=dict.fromkeys([mark, *earlier.kept], frozenset(kept))))
 
 
-def rewrite_fetched(repo: Repo, ref: str, tip: str, files: notes_tree.Files) -> None:
+def rewrite_fetched_ref(repo: Repo, ref: str, tip: str, files: notes_tree.Files) -> None:
     """Our copy of a remote's ref, changed and without its history. The next fetch replaces it."""
     backend = notes_writers.choose(repo)
     repo.run("update-ref", ref, backend.commit(notes_writers.tree_with(repo, backend, tip, files), None))
-    forget_reflogs(repo, [ref])
+    expire_reflogs(repo, [ref])
 
 
-def forget_reflogs(repo: Repo, refs: Iterable[str]) -> None:
+def expire_reflogs(repo: Repo, refs: Iterable[str]) -> None:
     for ref in refs:
         repo.ask("reflog", "expire", "--expire=all", "--expire-unreachable=all", ref)  # it may have none

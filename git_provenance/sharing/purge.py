@@ -13,8 +13,8 @@ from git_provenance.core.text import PURGED_MARKER
 from git_provenance.git import notes_refs
 from git_provenance.git.repository import Repo
 from git_provenance.scrub.known import LONGEST, SHORTEST
-from git_provenance.sharing import outgoing
-from git_provenance.sharing.eraser import Eraser, rewrite_fetched
+from git_provenance.sharing import outgoing_records
+from git_provenance.sharing.eraser import Eraser, rewrite_fetched_ref
 from git_provenance.store import notes_tree, purged_sessions
 from git_provenance.store.notes import Store
 from git_provenance.store.removals import Removal
@@ -37,9 +37,14 @@ def purge(eraser: Eraser, ids: Collection[str] = (), session: str = "", string: 
         purged_sessions.add(eraser.repo.state, purged_sessions.session_hash(session), purged_sessions.WHOLE)
     if string:
         eraser.prints.add(string)
-    changed = eraser.sweep(ids or None, fetched=True)
+    changed = eraser.clean_clone(ids or None, fetched=True)
     for ref, tip in notes_tree.tips(eraser.repo, notes_refs.SLICES_REF).items():
-        rewrite_fetched(eraser.repo, ref, tip, dict.fromkeys(outgoing.withdrawn(eraser, tip, search=bool(string))))
+        rewrite_fetched_ref(
+            eraser.repo,
+            ref,
+            tip,
+            dict.fromkeys(outgoing_records.withdrawn_transcripts(eraser, tip, search=bool(string))),
+        )
     return changed
 
 
@@ -106,4 +111,4 @@ def drop(eraser: Eraser, dropped: Collection[Quoted]) -> None:
         }
 
     ids = {each.record for each in dropped}
-    eraser.sweep(ids, dict.fromkeys(ids, without), fetched=True)
+    eraser.clean_clone(ids, dict.fromkeys(ids, without), fetched=True)

@@ -13,8 +13,8 @@ from git_provenance.handoff import checkpoints
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.scrub import Scrubber
 from git_provenance.scrub.fingerprints import Fingerprints
-from git_provenance.sharing import incoming, signed_commits, transport
-from git_provenance.sharing.eraser import Eraser, forget_reflogs, rewrite_fetched
+from git_provenance.sharing import incoming_records, signed_commits, transport
+from git_provenance.sharing.eraser import Eraser, expire_reflogs, rewrite_fetched_ref
 from git_provenance.sharing.transport import RemoteError
 from git_provenance.store import free_text, notes_tree, notes_writers, purged_sessions
 
@@ -39,16 +39,16 @@ def _exchange(repo: Repo, remote: Remote, received: str | None, *, offer: bool) 
         ours = _ours(repo, theirs) if offer else {}
         if not (files := _cleaned(repo, theirs) | ours):
             return 0
-        new = signed_commits.commit(
+        new = signed_commits.make_notes_commit(
             repo, notes_writers.tree_with(repo, notes_writers.choose(repo), tip, files), None, may_prompt=True
         )
         try:
             transport.push(repo, remote, {CHECKPOINTS_REF: new}, {CHECKPOINTS_REF: tip or ""})
         except RemoteError:
-            if attempt + 1 == _ATTEMPTS or transport.advertised(repo, remote).get(CHECKPOINTS_REF) == tip:
+            if attempt + 1 == _ATTEMPTS or transport.list_refs(repo, remote).get(CHECKPOINTS_REF) == tip:
                 raise
         else:
-            forget_reflogs(repo, [remote.fetched(CHECKPOINTS_REF)])
+            expire_reflogs(repo, [remote.fetched(CHECKPOINTS_REF)])
             return sum(data is not None for data in ours.values())
     return 0
 
@@ -59,9 +59,11 @@ def receive(repo: Repo, remote: Remote) -> str:
     theirs, learnt = checkpoints.in_commit(repo, tip) if tip else {}, False
     for ours in checkpoints.local(repo):
         if there := checkpoints.parse(theirs.get(checkpoints.name_of(ours))):
-            learnt |= incoming.learn(eraser.prints, there, set(free_text.placed(ours)) - set(free_text.placed(there)))
+            learnt |= incoming_records.learn(
+                eraser.prints, there, set(free_text.placed(ours)) - set(free_text.placed(there))
+            )
     if learnt:
-        eraser.sweep()  # it cleans our checkpoints too
+        eraser.clean_clone()  # it cleans our checkpoints too
     return tip or ""
 
 
@@ -74,7 +76,7 @@ def forget(repo: Repo) -> None:
         elif kept != checkpoint:
             checkpoints.save(repo, kept)
     for ref, tip in notes_tree.tips(repo, CHECKPOINTS_REF).items():
-        rewrite_fetched(repo, ref, tip, _cleaned(repo, checkpoints.in_commit(repo, tip)))
+        rewrite_fetched_ref(repo, ref, tip, _cleaned(repo, checkpoints.in_commit(repo, tip)))
 
 
 def _ours(repo: Repo, theirs: Files) -> Files:

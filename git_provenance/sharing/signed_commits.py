@@ -14,7 +14,7 @@ from git_provenance.store import notes_writers
 _PROGRAMS = {"openpgp": "gpg", "x509": "gpgsm", "ssh": "ssh-keygen"}
 
 
-def commit(repo: Repo, tree: str, parent: str | None, *, may_prompt: bool) -> str:
+def make_notes_commit(repo: Repo, tree: str, parent: str | None, *, may_prompt: bool) -> str:
     signed = repo.enabled("commit.gpgsign")
     name, address = notes_writers.author(repo)
     settings = [f"user.name={name}", f"user.email={address}", *(_silent(repo) if signed and not may_prompt else ())]

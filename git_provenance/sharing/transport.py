@@ -26,7 +26,7 @@ class RemoteError(ProvenanceError):
 
 
 @dataclass
-class Seen:
+class RemoteState:
     """A remote at one moment."""
 
     refs: dict[str, str]
@@ -34,16 +34,16 @@ class Seen:
     transcripts: str | None
 
 
-def advertised(repo: Repo, remote: Remote) -> dict[str, str]:
+def list_refs(repo: Repo, remote: Remote) -> dict[str, str]:
     done = repo.attempt("ls-remote", "--", remote.address)
     if done.returncode:
         raise RemoteError(f"reach {remote.label}", done.stderr)
     return {ref: name for name, _, ref in (line.partition("\t") for line in decode(done.stdout).split("\n")) if ref}
 
 
-def fetch(repo: Repo, remote: Remote, *, branches: bool) -> Seen:
+def fetch(repo: Repo, remote: Remote, *, branches: bool) -> RemoteState:
     """Bring the remote's notes. With `branches`, also the commits of the branches we follow, moving none of them."""
-    refs = advertised(repo, remote)
+    refs = list_refs(repo, remote)
     here = {name: tip for ref in _REFS for name, tip in notes_tree.tips(repo, ref).items()}
     wanted = [
         f"+{ref}:{remote.fetched(ref)}" for ref in _REFS if refs.get(ref) not in (None, here.get(remote.fetched(ref)))
@@ -59,12 +59,12 @@ def fetch(repo: Repo, remote: Remote, *, branches: bool) -> Seen:
         if ref not in refs and remote.fetched(ref) in here:
             repo.run("update-ref", "-d", remote.fetched(ref))
     repo.files(ASKED_REMOTES).write(b"", remote.key)
-    return Seen(refs, *(repo.resolve(remote.fetched(ref)) if ref in refs else None for ref in _REFS))
+    return RemoteState(refs, *(repo.resolve(remote.fetched(ref)) if ref in refs else None for ref in _REFS))
 
 
 def fetch_ref(repo: Repo, remote: Remote, ref: str) -> str | None:
     """Make our copy of one of the remote's refs current, and return its tip."""
-    theirs, ours = advertised(repo, remote).get(ref), repo.resolve(remote.fetched(ref))
+    theirs, ours = list_refs(repo, remote).get(ref), repo.resolve(remote.fetched(ref))
     if theirs and theirs != ours:
         _download(repo, remote, [f"+{ref}:{remote.fetched(ref)}"])
     elif ours and not theirs:
@@ -79,7 +79,7 @@ def _download(repo: Repo, remote: Remote, refspecs: Iterable[str]) -> None:
         raise RemoteError(f"fetch the records of {remote.label}", done.stderr)
 
 
-def reachable(repo: Repo, seen: Seen, commits: Iterable[str]) -> set[str]:
+def commits_on_remote(repo: Repo, seen: RemoteState, commits: Iterable[str]) -> set[str]:
     """Those of these commits that the remote is known to have."""
     if not (present := existing_commits(repo, commits)):
         return set()

@@ -55,7 +55,7 @@ def start(repo: Repo, git: Pushing, remote_name: str, pushed: Mapping[str, str])
 def publish(repo: Repo, args: Sequence[str]) -> list[str]:
     from git_provenance.recording.finishing import finish_records
     from git_provenance.sharing import shared_checkpoints, transport
-    from git_provenance.sharing.exchange import Exchange
+    from git_provenance.sharing.sync import Exchange
 
     remote = remotes.named(repo, args[1])
 
@@ -74,7 +74,7 @@ def publish(repo: Repo, args: Sequence[str]) -> list[str]:
     _later(_GIVE_UP, give_up)
     exchange = Exchange(repo, remote, repo.enabled(remotes.TRANSCRIPTS), may_prompt=False)
     try:
-        refs = transport.advertised(repo, remotes.push_targets(repo, remote)[0])
+        refs = transport.list_refs(repo, remotes.push_targets(repo, remote)[0])
         if not any(f"{commit}:{ref}" in args[2:] for ref, commit in refs.items()):
             return []
         finish_records(repo)

@@ -17,7 +17,7 @@ from git_provenance.store.removals import Removal
 
 
 @dataclass
-class Theirs:
+class RemoteNotes:
     """A remote's notes commit, parsed only where it differs from ours."""
 
     listed: notes_tree.Listing
@@ -25,7 +25,7 @@ class Theirs:
     notes: dict[str, Note] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, repo: Repo, tip: str | None) -> Theirs:
+    def read(cls, repo: Repo, tip: str | None) -> RemoteNotes:
         listed = notes_tree.listing(repo, tip)
         named = {path.removeprefix(f"{removals.FOLDER}/"): blob for path, blob in listed.files.items()}
         named = {name: blob for name, blob in named.items() if note_text.ID.fullmatch(name)}
@@ -42,7 +42,7 @@ class Theirs:
         return [record for each in self.notes.values() for record in each.records]
 
 
-def absorb(eraser: Eraser, theirs: Theirs) -> tuple[int, set[str]]:
+def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes) -> tuple[int, set[str]]:
     """Returns how many records are new or changed here, and the ids of those that brought something purged."""
     repo, store = eraser.repo, eraser.store
     store.flush()
@@ -65,11 +65,11 @@ def absorb(eraser: Eraser, theirs: Theirs) -> tuple[int, set[str]]:
     if theirs.notes:
         store.update(changes)
     if returned := {record["id"] for record in theirs.records if eraser.slipped_through(record)}:
-        eraser.sweep(returned)
+        eraser.clean_clone(returned)
     return received + changed, returned
 
 
-def _follow_removals(eraser: Eraser, theirs: Theirs) -> int:
+def _follow_removals(eraser: Eraser, theirs: RemoteNotes) -> int:
     told = theirs.removed | {
         record["id"]: Removal(True) | theirs.removed.get(record["id"], Removal())
         for record in theirs.records
@@ -85,10 +85,10 @@ def _follow_removals(eraser: Eraser, theirs: Theirs) -> int:
         everywhere |= bool(removal.session) and purged_sessions.add(
             eraser.repo.state, removal.session, purged_sessions.WHOLE
         )
-    return len(eraser.sweep(None if everywhere else news))
+    return len(eraser.clean_clone(None if everywhere else news))
 
 
-def _learn_strings(eraser: Eraser, theirs: Theirs, ids: set[str]) -> bool:
+def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
     """Whoever holds a record from before a string was purged can see what the string was, and fingerprint it too.
 
     So no hash of it has to be published, and its author's next commit is covered though a teammate purged it.

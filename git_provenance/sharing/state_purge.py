@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 _OUR_BLOB = re.compile(rb'blob [0-9]+\0(?:---\s+\{?provenance: |\{"(?:provenance-transcript|checkpoint|kept)":)')
 
 
-def clean(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> list[str]:
+def purge_local_files(repo: Repo, prints: Fingerprints, clean_record: Callable[[Record], Record]) -> list[str]:
     """Applies each kind's purge rule to its files. Returns warnings."""
     stuck: set[Path | None] = set()
     local_state.delete_abandoned_writes(repo)

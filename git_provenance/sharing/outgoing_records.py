@@ -13,14 +13,14 @@ from git_provenance.git import settings_file
 from git_provenance.scrub import Scrubber
 from git_provenance.sharing import transport
 from git_provenance.sharing.eraser import Eraser
-from git_provenance.sharing.incoming import Theirs
-from git_provenance.sharing.transport import Seen
+from git_provenance.sharing.incoming_records import RemoteNotes
+from git_provenance.sharing.transport import RemoteState
 from git_provenance.store import free_text, notes_tree, removals, shared_slices, slices
 from git_provenance.store.removals import Removal
 
 
 @dataclass
-class Parcel:
+class Publication:
     notes: notes_tree.Files = field(default_factory=dict)
     transcripts: notes_tree.Files = field(default_factory=dict)
     records: list[tuple[str, Record]] = field(default_factory=list)  # new or changed there, with their commits
@@ -32,31 +32,33 @@ class Parcel:
         return sum(data is not None for data in self.transcripts.values())
 
 
-class Packer:
-    def __init__(self, eraser: Eraser, seen: Seen, theirs: Theirs) -> None:
+class RecordPacker:
+    def __init__(self, eraser: Eraser, seen: RemoteState, theirs: RemoteNotes) -> None:
         self._eraser, self._repo, self._seen, self._theirs = eraser, eraser.repo, seen, theirs
-        self._parcel = Parcel()
+        self._publication = Publication()
 
-    def pack(self, *, new: bool, with_transcripts: bool) -> Parcel:
+    def pack(self, *, new: bool, with_transcripts: bool) -> Publication:
         """Without `new`, only what it takes to remove purged text from what the remote has."""
         self._withdraw_transcripts(search=not new)
         offered = self._offered(new=new)
         if caught := self._rescan(record for commit, record in self._additions(offered)):
-            self._parcel.warnings.append(f"a second scan found secrets in {', '.join(sorted(caught))}; removed them.")
+            self._publication.warnings.append(
+                f"a second scan found secrets in {', '.join(sorted(caught))}; removed them."
+            )
             offered = self._offered(new=new)
         self._pack_notes(offered)
         if with_transcripts:
             self._pack_transcripts()
-        return self._parcel
+        return self._publication
 
     def _offered(self, *, new: bool) -> dict[str, list[Record]]:
         """Our records that the remote may have, on each commit where its note is not the same as ours."""
         repo, theirs = self._repo, self._theirs
         ours = notes_tree.listing(repo, self._eraser.store.tip())
         differing = {c for c in (*ours.notes, *theirs.listed.notes) if ours.blobs_of(c) != theirs.listed.blobs_of(c)}
-        public = transport.reachable(repo, self._seen, differing) if new else set()
+        public = transport.commits_on_remote(repo, self._seen, differing) if new else set()
         commits = {commit for commit in differing if commit in public or commit in theirs.listed.notes}
-        self._parcel.held_back = len(differing - commits)
+        self._publication.held_back = len(differing - commits)
         theirs.load(repo, commits)
         notes = notes_tree.notes_of(repo, ours, commits)
         # A purge that only a plain fetch has told us of, from another remote, holds a record back too.
@@ -79,7 +81,7 @@ class Packer:
         """The scrubber and the team's patterns may have learnt something since the capture."""
         caught = [record["id"] for record in records if self._scrubbed(record) != record]
         if caught:
-            self._eraser.sweep(set(caught), dict.fromkeys(caught, self._scrubbed))
+            self._eraser.clean_clone(set(caught), dict.fromkeys(caught, self._scrubbed))
         return list(set(caught))
 
     @cached_property
@@ -93,19 +95,21 @@ class Packer:
         return free_text.changed(document, scrubber.scrub)
 
     def _pack_notes(self, offered: Mapping[str, list[Record]]) -> None:
-        parcel, theirs = self._parcel, self._theirs
+        publication, theirs = self._publication, self._theirs
         for commit, ours in sorted(offered.items()):
             if (old := theirs.notes[commit]).refused:
-                parcel.warnings += [f"{commit[:7]} on the remote: {problem}." for problem in old.problems[-1:]]
+                publication.warnings += [f"{commit[:7]} on the remote: {problem}." for problem in old.problems[-1:]]
                 continue
             clean, paths = self._eraser.clean_note(old), theirs.listed.notes.get(commit, ())
             if (new := replace(clean, records=merge([*clean.records, *ours]))) != old:
                 if not (written := notes_tree.placing(commit, new, paths)):
-                    parcel.warnings.append(f"{commit[:7]} on the remote: its note is full, so your records stay local.")
+                    publication.warnings.append(
+                        f"{commit[:7]} on the remote: its note is full, so your records stay local."
+                    )
                     new = clean
                     written = notes_tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
-                parcel.notes |= written
-                parcel.records += [(commit, record) for record in new.records if record not in old.records]
+                publication.notes |= written
+                publication.records += [(commit, record) for record in new.records if record not in old.records]
             for record in new.records:
                 self._tell_of(record["id"])
         for record_id in theirs.removed:
@@ -113,23 +117,25 @@ class Packer:
 
     def _tell_of(self, record_id: str) -> None:
         if (removal := self._eraser.ledger.get(record_id)) and removal != self._theirs.removed.get(record_id):
-            self._parcel.notes[f"{removals.FOLDER}/{record_id}"] = removal.encode()
+            self._publication.notes[f"{removals.FOLDER}/{record_id}"] = removal.encode()
 
     def _withdraw_transcripts(self, *, search: bool) -> None:
-        for path, record_id in withdrawn(self._eraser, self._seen.transcripts, search=search).items():
-            self._parcel.transcripts[path] = None
+        for path, record_id in withdrawn_transcripts(self._eraser, self._seen.transcripts, search=search).items():
+            self._publication.transcripts[path] = None
             self._tell_of(record_id)
 
     def _pack_transcripts(self) -> None:
         repo, there = self._repo, notes_tree.listing(self._repo, self._seen.transcripts).files
-        sent = {(commit, record["id"]) for commit, record in self._parcel.records}
+        sent = {(commit, record["id"]) for commit, record in self._publication.records}
         waiting = [
             entry.commit
             for entry in self._eraser.store.journal.everything()
             if shared_slices.path_of(entry.record) not in there
             and (entry.commit in self._theirs.listed.notes or (entry.commit, entry.record["id"]) in sent)
         ]
-        for note in self._eraser.store.read_many(sorted(transport.reachable(repo, self._seen, waiting))).values():
+        for note in self._eraser.store.read_many(
+            sorted(transport.commits_on_remote(repo, self._seen, waiting))
+        ).values():
             for record in note.records:
                 whole = not (record.get("purged") or record.get("edited") or self._eraser.ledger.get(record["id"]))
                 if (
@@ -138,12 +144,14 @@ class Packer:
                     and (rows := slices.load(repo.state, record))
                 ):
                     if len(data := shared_slices.encode(self._scrubbed(rows))) <= shared_slices.LIMIT:
-                        self._parcel.transcripts[path] = data
+                        self._publication.transcripts[path] = data
                     else:
-                        self._parcel.warnings.append(f"the transcript of record {record['id']} is too large to share.")
+                        self._publication.warnings.append(
+                            f"the transcript of record {record['id']} is too large to share."
+                        )
 
 
-def withdrawn(eraser: Eraser, tip: str | None, *, search: bool) -> dict[str, str]:
+def withdrawn_transcripts(eraser: Eraser, tip: str | None, *, search: bool) -> dict[str, str]:
     """The shared transcripts that must go, with their records' ids. With `search`, look in them for purged strings."""
     files = notes_tree.listing(eraser.repo, tip).files
     ids = {path: record_id for path in files if (record_id := shared_slices.id_of(path))}

@@ -12,11 +12,11 @@ from git_provenance.core.text import count
 from git_provenance.git import notes_refs, remotes
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
-from git_provenance.sharing import incoming, signed_commits, transport
-from git_provenance.sharing.eraser import Eraser, forget_reflogs
-from git_provenance.sharing.incoming import Theirs
-from git_provenance.sharing.outgoing import Packer, Parcel
-from git_provenance.sharing.transport import RemoteError, Seen
+from git_provenance.sharing import incoming_records, signed_commits, transport
+from git_provenance.sharing.eraser import Eraser, expire_reflogs
+from git_provenance.sharing.incoming_records import RemoteNotes
+from git_provenance.sharing.outgoing_records import Publication, RecordPacker
+from git_provenance.sharing.transport import RemoteError, RemoteState
 from git_provenance.store import notes_writers
 
 _ATTEMPTS = 12
@@ -28,9 +28,9 @@ class Exchange:
     remote: Remote
     with_transcripts: bool = False
     may_prompt: bool = True  # for a signing key
-    approve: Callable[[Parcel], bool] = lambda _: True  # asked before anything leaves
+    approve: Callable[[Publication], bool] = lambda _: True  # asked before anything leaves
     received: int = 0
-    sent: Parcel = field(default_factory=Parcel)
+    sent: Publication = field(default_factory=Publication)
     warnings: list[str] = field(default_factory=list)
 
     def receive(self) -> None:
@@ -58,7 +58,7 @@ class Exchange:
                 self._once(target, seen, purging=purging)
                 return
             except RemoteError:
-                now = transport.advertised(self.repo, target)
+                now = transport.list_refs(self.repo, target)
                 # The ref may only have been locked by a push that has yet to land; a second time it is a refusal.
                 unexplained += (now.get(notes_refs.RECORDS_REF), now.get(notes_refs.SLICES_REF)) == (
                     seen.notes,
@@ -68,34 +68,36 @@ class Exchange:
                     raise
                 time.sleep(random.uniform(0.05, 0.15 * attempt))
 
-    def _once(self, target: Remote, seen: Seen, *, purging: bool) -> None:
+    def _once(self, target: Remote, seen: RemoteState, *, purging: bool) -> None:
         repo, eraser = self.repo, Eraser(self.repo)
         theirs = self._absorb(eraser, seen, purging=purging)
-        parcel = Packer(eraser, seen, theirs).pack(new=not purging, with_transcripts=self.with_transcripts)
-        self.warnings += parcel.warnings
-        self.sent.held_back = parcel.held_back
+        publication = RecordPacker(eraser, seen, theirs).pack(new=not purging, with_transcripts=self.with_transcripts)
+        self.warnings += publication.warnings
+        self.sent.held_back = publication.held_back
         wanted = {
-            notes_refs.RECORDS_REF: (seen.notes, parcel.notes),
-            notes_refs.SLICES_REF: (seen.transcripts, parcel.transcripts),
+            notes_refs.RECORDS_REF: (seen.notes, publication.notes),
+            notes_refs.SLICES_REF: (seen.transcripts, publication.transcripts),
         }
         wanted = {ref: (old, files) for ref, (old, files) in wanted.items() if files or (purging and old)}
-        if not wanted or not self.approve(parcel):
+        if not wanted or not self.approve(publication):
             return
         backend, updates = notes_writers.choose(repo), {}
         for ref, (old, files) in wanted.items():  # the remote's tip is the only parent, so our history stays here
             new = notes_writers.tree_with(repo, backend, old, files)
-            updates[ref] = signed_commits.commit(repo, new, None if purging else old, may_prompt=self.may_prompt)
+            updates[ref] = signed_commits.make_notes_commit(
+                repo, new, None if purging else old, may_prompt=self.may_prompt
+            )
         transport.push(repo, target, updates, {ref: old for ref, (old, _) in wanted.items() if old and purging})
-        self.sent = parcel
+        self.sent = publication
         if purging:
-            forget_reflogs(repo, map(target.fetched, updates))
+            expire_reflogs(repo, map(target.fetched, updates))
         else:
             write_whole(remotes.published_mark(repo, target), b"")
         eraser.store.flush()  # a refspec of the user's may have let the push move our own ref
 
-    def _absorb(self, eraser: Eraser, seen: Seen, *, purging: bool) -> Theirs:
-        theirs = Theirs.read(self.repo, seen.notes)
-        received, returned = incoming.absorb(eraser, theirs)
+    def _absorb(self, eraser: Eraser, seen: RemoteState, *, purging: bool) -> RemoteNotes:
+        theirs = RemoteNotes.read(self.repo, seen.notes)
+        received, returned = incoming_records.merge_remote_notes(eraser, theirs)
         self.received += received
         self.warnings += eraser.warnings
         self.warnings += [
