@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import subprocess
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
-from git_provenance.cli import report
 from git_provenance.core.errors import ProvenanceError, UsageError
-from git_provenance.core.record import Record
-from git_provenance.core.state_registry import EDITED_QUOTES
-from git_provenance.core.text import count, decode_file, inert, one_line
+from git_provenance.core.text import count, decode_file, inert
 from git_provenance.git import remotes
-from git_provenance.git.repository import Commit, Repo
-from git_provenance.git.trailers import record_ids_in
-from git_provenance.store.notes import Store
-
-if TYPE_CHECKING:
-    from git_provenance.sharing.purge import Quoted
+from git_provenance.git.repository import Repo
+from git_provenance.sharing import quote_removal
+from git_provenance.sharing.purge import purge_target, target_for_commit, target_for_session, target_for_string
 
 _OUT_OF_REACH = """\
 If this was a secret, rotate it now. A purge cannot reach:
@@ -41,54 +33,39 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
 
     It cannot be undone. Neither a teammate's sync nor a later commit brings it back.
     """
-    from git_provenance.handoff import handoff_files
-    from git_provenance.sharing import purge, shared_checkpoints, state_purge
-    from git_provenance.sharing.eraser import Eraser
-    from git_provenance.sharing.sync import Exchange
-
     if (rev is not None) + (session is not None) + string != 1:
         raise UsageError("give one of REV, --session ID or --string. The string itself goes on standard input.")
     repo = Repo.discover()
     remote = remotes.named(repo, name) if name is not None else None
     if remote and not yes and not sys.stdin.isatty():
         raise UsageError(f"nothing was purged: replacing the notes history of {remote.label} needs --yes.")
-    ids: list[str] = []
-    text, what = "", "that string"
     if rev is not None:
-        commit = repo.commit(rev)
-        ids = [record["id"] for record in _records(repo, commit)] or record_ids_in(commit.message)
-        if not ids:
-            raise ProvenanceError(f"{commit.id[:7]} has no record to purge.")
-        what = f"{count(len(ids), 'record')} of {commit.id[:7]}"
+        target = target_for_commit(repo, repo.commit(rev))
     elif session is not None:
-        session = purge.session_named(repo, session)
-        what = f"session {one_line(session)}"
-    elif sys.stdin.isatty():
-        text = purge.checked_string(click.prompt("String to purge", hide_input=True, err=True))
+        target = target_for_session(repo, session)
     else:
-        text = purge.checked_string(decode_file(sys.stdin.buffer.read()))
+        target = target_for_string(_read_string())
     where = f"here and on {remote.label}" if remote else "here"
-    if not yes and sys.stdin.isatty() and not click.confirm(inert(f"Purge {what} {where}, for good?")):
+    if not yes and sys.stdin.isatty() and not click.confirm(inert(f"Purge {target.description} {where}, for good?")):
         raise ProvenanceError("nothing was purged.")
 
-    changed = purge.purge(eraser := Eraser(repo), ids, session or "", text)
-    shared_checkpoints.forget(repo)
-    report.warn(*eraser.warnings)
-    report.warn(*(f"the note of {commit[:7]} is too large to look into." for commit in sorted(eraser.refused)))
-    click.echo(f"Purged {what} here; {count(len(changed), 'record')} changed.")
+    def purged_here(changed: int) -> None:
+        click.echo(f"Purged {target.description} here; {count(changed, 'record')} changed.")
+
     try:
+        purge_target(repo, target, remote, purged_here)
         if remote:
-            (exchange := Exchange(repo, remote)).purge()
-            shared_checkpoints.publish(repo, remote, offer=False)
-            report.warn(*exchange.warnings)
             click.echo(inert(f"Purged it from the notes of {remote.label} and their history."))
         elif remotes.names(repo):
             click.echo("No remote was changed. If it was published, repeat this with `--remote NAME`.")
     finally:
-        state_purge.drop_objects(repo)
         click.echo(_OUT_OF_REACH)
-        if handed_off := handoff_files.written(repo):
-            report.warn(f"it may still be in {', '.join(handed_off)}. Delete our block there, or write it again.")
+
+
+def _read_string() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("String to purge", hide_input=True, err=True))
+    return decode_file(sys.stdin.buffer.read())
 
 
 @click.command(short_help="Drop a quote from a record.")
@@ -100,46 +77,15 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
 
     Nothing can be reworded, and results cannot be changed.
     """
-    from git_provenance.sharing import purge
-    from git_provenance.sharing.eraser import Eraser
-
     repo = Repo.discover()
     commit = repo.commit(rev)
-    if not (quotes := purge.quotes(_records(repo, commit))):
-        raise ProvenanceError(f"{commit.id[:7]} has no record with a quote to drop.")
-    lines = {one_line(f"{n} {each.label}: {each.text}"): each for n, each in enumerate(quotes, 1)}
     if listing:
-        click.echo("\n".join(lines))
-        return
-    if not all(1 <= number <= len(quotes) for number in numbers):
-        raise UsageError(f"--drop takes 1 to {len(quotes)}; `git provenance edit {commit.id[:7]} --list` shows them.")
-    if not (dropped := {quotes[number - 1] for number in numbers} or _deleted_in_editor(repo, lines)):
+        click.echo("\n".join(quote.line for quote in quote_removal.list_quotes(repo, commit)))
+    elif dropped := quote_removal.drop_quotes(repo, commit, numbers):
+        click.echo(f"Dropped {count(dropped, 'quote')}; the record is marked as edited.")
+        if remotes.names(repo):
+            click.echo(
+                "If it was published, `git provenance purge --string --remote NAME` takes it out of the history."
+            )
+    else:
         click.echo("Nothing was dropped.")
-        return
-    purge.drop(eraser := Eraser(repo), dropped)
-    report.warn(*eraser.warnings)
-    click.echo(f"Dropped {count(len(dropped), 'quote')}; the record is marked as edited.")
-    if remotes.names(repo):
-        click.echo("If it was published, `git provenance purge --string --remote NAME` takes it out of the history.")
-
-
-def _records(repo: Repo, commit: Commit) -> list[Record]:
-    from git_provenance.recording import lookup
-
-    return Store(repo).read(commit.id).records or lookup.read_many(repo, [commit])[commit.id].records
-
-
-def _deleted_in_editor(repo: Repo, lines: dict[str, Quoted]) -> set[Quoted]:
-    if not (editor := repo.ask("var", "GIT_EDITOR")):
-        raise UsageError("no editor is set. Use --list and --drop N, or set core.editor.")
-    advice = "# Delete the line of each quote to drop. Nothing else can be changed."
-    path = repo.files(EDITED_QUOTES).write("\n".join([advice, *lines, ""]).encode())
-    try:
-        if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], cwd=repo.top, env=repo.env).returncode:
-            raise ProvenanceError("the editor failed, so nothing was dropped. --list and --drop N need no editor.")
-        left = {line.strip() for line in decode_file(path.read_bytes()).split("\n") if not line.startswith("#")} - {""}
-    finally:
-        path.unlink(missing_ok=True)
-    if left - lines.keys():
-        raise ProvenanceError("a quote can be dropped but not reworded, so nothing was changed. Delete whole lines.")
-    return {quote for line, quote in lines.items() if line not in left}

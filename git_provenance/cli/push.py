@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import subprocess
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from git_provenance.cli import report
-from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import known_part
 from git_provenance.core.text import count, inert, one_line, shorten
 from git_provenance.git import remotes
+from git_provenance.git.notes_refs import CHECKPOINTS_REF, SLICES_REF
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
-
-if TYPE_CHECKING:
-    from git_provenance.sharing.outgoing_records import Publication
+from git_provenance.sharing.branch_push import push_branch
+from git_provenance.sharing.publication import Publication
+from git_provenance.sharing.sync import Mode, SyncResult, sync_remote
 
 _LISTED = 10
 
@@ -43,19 +41,13 @@ def push(name: str | None, transcripts: bool | None, yes: bool, force_with_lease
     """
     repo = Repo.discover()
     remote = remotes.named(repo, name)
-    if not (branch := remotes.branch(repo)):
-        raise UsageError("HEAD is not on a branch. Push it with `git push`, then run `git provenance sync`.")
-    upstream = repo.config.get(f"branch.{branch}.remote")
-    options = ["--force-with-lease"] * force_with_lease + ["-u"] * (not upstream and remote.key == remote.address)
-    command = ["git", "push", *options, "--", remote.address, *([] if upstream == remote.address else ["HEAD"])]
-    if subprocess.run(command, cwd=repo.top, env={**repo.env, "PROVENANCE_WRAPPED": "pre-push"}).returncode:
-        raise ProvenanceError("the branch was not pushed, so no records were published.")
-    _sync(repo, remote, transcripts, yes=yes)
+    push_branch(repo, remote, force_with_lease=force_with_lease)
+    _sync_and_report(repo, remote, Mode.PUBLISH, transcripts, yes=yes)
 
 
 @click.command(short_help="Fetch teammates' records and publish yours.")
 @_sharing_options
-@click.option("--dry-run", "-n", is_flag=True, help="Fetch, and list what would be published.")
+@click.option("--dry-run", "-n", is_flag=True, help="List what would be published, and change nothing.")
 @click.option("--fetch-only", is_flag=True, help="Publish nothing.")
 def sync(name: str | None, transcripts: bool | None, yes: bool, dry_run: bool, fetch_only: bool) -> None:
     """Fetch the records of REMOTE, merge them with yours, and publish those of the commits that it has.
@@ -63,55 +55,52 @@ def sync(name: str | None, transcripts: bool | None, yes: bool, dry_run: bool, f
     Records are scanned for secrets again before they leave. No branch is moved, here or there.
     """
     repo = Repo.discover()
-    _sync(repo, remotes.named(repo, name), transcripts, yes=yes, dry_run=dry_run, fetch_only=fetch_only)
+    remote = remotes.named(repo, name)
+    if dry_run:
+        _report_dry_run(remote, sync_remote(repo, remote, Mode.DRY_RUN, transcripts=transcripts), fetch_only)
+    else:
+        _sync_and_report(repo, remote, Mode.FETCH_ONLY if fetch_only else Mode.PUBLISH, transcripts, yes=yes)
 
 
-def _sync(
-    repo: Repo, remote: Remote, transcripts: bool | None, *, yes: bool, dry_run: bool = False, fetch_only: bool = False
-) -> None:
-    from git_provenance.recording.finishing import finish_records
-    from git_provenance.sharing import shared_checkpoints
-    from git_provenance.sharing.sync import Exchange
+def _sync_and_report(repo: Repo, remote: Remote, mode: Mode, transcripts: bool | None, *, yes: bool) -> None:
+    def confirm_first(publication: Publication) -> bool:
+        _list_publication(f"First publication to {remote.label}", publication, _LISTED)
+        return yes or not sys.stdin.isatty() or click.confirm("Publish?", default=True)
 
-    settled, declined = remotes.published_mark(repo, remote).exists(), False
-
-    def approve(publication: Publication) -> bool:
-        nonlocal settled, declined
-        if dry_run or not settled:
-            _announce(publication, remote, dry_run=dry_run)
-            settled = not dry_run and (yes or not sys.stdin.isatty() or click.confirm("Publish?", default=True))
-        declined = not settled
-        return settled
-
-    finish_records(repo)
-    wanted = repo.enabled(remotes.TRANSCRIPTS) if transcripts is None else transcripts
-    exchange = Exchange(repo, remote, wanted, approve=approve)
-    try:
-        tip = shared_checkpoints.receive(repo, remote)  # first, as it may tell of a purge
-        exchange.receive() if fetch_only else exchange.sync()
-    finally:
-        report.warn(*exchange.warnings)
-    sent = exchange.sent
-    also = f" and {count(sent.transcripts_sent, 'transcript')}" if sent.transcripts_sent else ""
-    published = "" if fetch_only or dry_run else f", published {count(len(sent.records), 'record')}{also}"
-    click.echo(inert(f"{remote.label}: received {count(exchange.received, 'record')}{published}."))
-    if sent.held_back:
-        click.echo(f"The records of {count(sent.held_back, 'commit')} that it does not have stay local.")
-    if not (fetch_only or dry_run or declined) and (
-        shared := shared_checkpoints.publish(repo, remote, offer=True, received=tip)
-    ):
-        click.echo(f"Shared {count(shared, 'checkpoint')}.")
+    result = sync_remote(repo, remote, mode, transcripts=transcripts, confirm_first=confirm_first)
+    sent, summary = result.published, f"{remote.label}: received {count(result.received, 'record')}"
+    if mode is Mode.PUBLISH:
+        summary += f", published {count(len(sent.records), 'record')}"
+    if sent.count_written(SLICES_REF):
+        summary += f" and {count(sent.count_written(SLICES_REF), 'transcript')}"
+    click.echo(inert(f"{summary}."))
+    _report_held_back(sent)
+    if sent.count_written(CHECKPOINTS_REF):
+        click.echo(f"Shared {count(sent.count_written(CHECKPOINTS_REF), 'checkpoint')}.")
 
 
-def _announce(publication: Publication, remote: Remote, *, dry_run: bool) -> None:
-    what = f"{count(len(publication.records), 'record')} and {count(publication.transcripts_sent, 'transcript')}"
-    click.echo(inert(f"{'Would publish' if dry_run else 'First publication'} to {remote.label}: {what}."))
-    shown = publication.records if dry_run else publication.records[:_LISTED]
-    for commit, record in shown:
+def _report_dry_run(remote: Remote, result: SyncResult, fetch_only: bool) -> None:
+    planned = Publication() if fetch_only else result.published
+    if planned.files:
+        _list_publication(f"Would publish to {remote.label}", planned, len(planned.records))
+    click.echo(inert(f"{remote.label}: would receive {count(result.received, 'record')}."))
+    _report_held_back(planned)
+
+
+def _report_held_back(publication: Publication) -> None:
+    if publication.held_back:
+        click.echo(f"The records of {count(publication.held_back, 'commit')} that it does not have stay local.")
+
+
+def _list_publication(heading: str, publication: Publication, most: int) -> None:
+    records = publication.records
+    parts = [count(len(records), "record"), count(publication.count_written(SLICES_REF), "transcript")]
+    if checkpoints := publication.count_written(CHECKPOINTS_REF):
+        parts.append(count(checkpoints, "checkpoint"))
+    click.echo(inert(f"{heading}: {', '.join(parts[:-1])} and {parts[-1]}."))
+    for (commit, _), record in list(records.items())[:most]:
         goal = known_part(record).get("intent", {}).get("goal", {}).get("text", "")
         click.echo(f"  {commit[:7]}  {'(purged)' if record.get('purged') else shorten(one_line(goal), 80)}".rstrip())
-    if len(shown) < len(publication.records):
-        click.echo(
-            f"  and {len(publication.records) - len(shown)} more; `git provenance sync --dry-run` lists them all"
-        )
+    if most < len(records):
+        click.echo(f"  and {len(records) - most} more; `git provenance sync --dry-run` lists them all")
     click.echo(remotes.WHAT_LEAVES)

@@ -27,11 +27,12 @@ class Remote:
     address: str  # what to hand to git: a name, or a URL
 
     def fetched(self, ref: str = RECORDS_REF) -> str:
+        """The name of our copy of one of its notes refs."""
         return f"{FETCHED_REFS}/{self.key}{ref.removeprefix('refs/notes')}"
 
     @property
     def refspec(self) -> str:
-        """With a glob, because an exact refspec makes `git fetch` fail while the remote has no notes."""
+        """For a plain fetch. It has a glob, because an exact refspec fails while the remote has no notes."""
         return f"+{RECORDS_REF}*:{self.fetched()}*"
 
 
@@ -54,15 +55,16 @@ def named(repo: Repo, name: str | None) -> Remote:
     raise UsageError(f"{problem}. Name one of: {', '.join(known)}.")
 
 
-def branch(repo: Repo) -> str | None:
+def current_branch(repo: Repo) -> str | None:
     ref = repo.ask("symbolic-ref", "--quiet", "HEAD")
     return ref and ref.removeprefix("refs/heads/")
 
 
 def default(repo: Repo) -> str | None:
-    known, current = names(repo), branch(repo) or ""
+    """The name of the remote that `git push` would use."""
+    known, current = names(repo), current_branch(repo) or ""
     keys = (f"branch.{current}.pushremote", "remote.pushdefault", f"branch.{current}.remote")
-    return next((name for key in keys if (name := repo.config.get(key)) in known), _usual(known))
+    return next((name for key in keys if (name := repo.config.get(key)) in known), _origin_or_only(known))
 
 
 def push_targets(repo: Repo, remote: Remote) -> list[Remote]:
@@ -80,7 +82,7 @@ def publishing_to(repo: Repo) -> list[str] | None:
     if not repo.enabled(PUBLISH):
         return []
     if repo.config[PUBLISH].lower() in ("true", "yes", "on", "1"):
-        return [usual] if (usual := _usual(names(repo))) else []
+        return [usual] if (usual := _origin_or_only(names(repo))) else []
     return repo.config[PUBLISH].split()
 
 
@@ -103,9 +105,8 @@ def stop_fetching(repo: Repo, name: str) -> None:
     repo.ask("config", "--unset-all", f"remote.{name}.fetch", rf"^\+{RECORDS_REF}\*:{FETCHED_REFS}/")
 
 
-def published_mark(repo: Repo, remote: Remote) -> Path:
-    """It exists once this clone has published to the remote."""
-    return repo.files(PUBLISHED_REMOTES).path / remote.key
+def has_published_to(repo: Repo, remote: Remote) -> bool:
+    return (repo.files(PUBLISHED_REMOTES).path / remote.key).exists()
 
 
 def failure_file(repo: Repo) -> Path:
@@ -117,5 +118,5 @@ def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text)
 
 
-def _usual(known: list[str]) -> str | None:
+def _origin_or_only(known: list[str]) -> str | None:
     return "origin" if "origin" in known else known[0] if len(known) == 1 else None

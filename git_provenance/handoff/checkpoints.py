@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, TypedDict, cast
 
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import AgentInfo, Check, Quote, Reason, conform
 from git_provenance.core.state_registry import CHECKPOINTS, CLONE_NAME
 from git_provenance.git.repository import Repo
-from git_provenance.store import local_state
+from git_provenance.store import local_state, purged_sessions
 
 FORMAT = 1
-LIMIT = 1024 * 1024
+_SIZE_LIMIT = 1024 * 1024
+_QUOTING_KEYS = ("goal", "subtask", "plan", "done", "open", "reasoning", "checks", "skills")
 _FETCHED = "refs/notes-remote/**/provenance-checkpoints"
 
 
@@ -75,8 +77,9 @@ def owner_of(checkpoint: Checkpoint) -> str:
 
 
 def this_clone(repo: Repo) -> str:
-    """Keeps two people's checkpoints of one branch apart."""
-    if not (file := repo.files(CLONE_NAME)).path.exists():
+    """A random name, which keeps two people's checkpoints of one branch apart."""
+    file = repo.files(CLONE_NAME)
+    if not file.path.exists():
         file.write(os.urandom(8).hex().encode())
     return file.path.read_text()
 
@@ -86,34 +89,39 @@ def save(repo: Repo, checkpoint: Checkpoint) -> None:
     local_state.clean_up(repo)
 
 
-def delete(repo: Repo, checkpoint: Checkpoint) -> None:
-    (repo.files(CHECKPOINTS).path / name_of(checkpoint)).unlink(missing_ok=True)
-
-
 def local(repo: Repo) -> list[Checkpoint]:
     return repo.files(CHECKPOINTS).read_all(lambda document, _: _from_json(document))
 
 
 def of_branch(repo: Repo, branch: str) -> list[Checkpoint]:
-    """This clone's and the fetched ones, newest first."""
+    """This clone's checkpoints and the fetched ones, newest first."""
     newest: dict[str, Checkpoint] = {}
-    for each in sorted((*_fetched(repo), *local(repo)), key=lambda each: each.get("at", "")):
+    for each in sorted((*_fetched_checkpoints(repo), *local(repo)), key=lambda each: each.get("at", "")):
         if each.get("branch") == branch:
             newest[name_of(each)] = each
     return sorted(newest.values(), key=lambda each: each.get("at", ""), reverse=True)
 
 
-def in_commit(repo: Repo, tip: str) -> dict[str, bytes | None]:
+def in_commit(repo: Repo, tip: str | None) -> dict[str, Checkpoint]:
+    """The checkpoints in a commit of the shared ref, by file name. Anyone can push one, so only known keys are kept."""
+    if not tip:
+        return {}
     names = [name for name in repo.run("ls-tree", "-z", "--name-only", tip).split("\0") if name.endswith(".json")]
-    return {name.partition(":")[2]: data for name, data in repo.blobs((f"{tip}:{n}" for n in names), LIMIT).items()}
+    found = {}
+    for name, data in repo.blobs((f"{tip}:{name}" for name in names), _SIZE_LIMIT).items():
+        with suppress(ValueError, RecursionError):  # not a checkpoint of our format
+            found[name.partition(":")[2]] = _from_json(json.loads(data or b""))
+    return found
 
 
-def parse(data: bytes | None) -> Checkpoint | None:
-    """None for anything but a checkpoint of our format. Anyone can push one, so only known keys are kept."""
-    try:
-        return _from_json(json.loads(data or b""))
-    except (ValueError, RecursionError):
+def without_purged_quotes(repo: Repo, checkpoint: Checkpoint) -> Checkpoint | None:
+    """None if its session was purged. If one of the session's records was purged since, it loses all its quotes."""
+    spans = purged_sessions.spans(repo.state, checkpoint.get("session", ""))
+    if purged_sessions.WHOLE in spans:
         return None
+    if len(spans) > checkpoint.get("purges", 0):
+        return cast(Checkpoint, {key: value for key, value in checkpoint.items() if key not in _QUOTING_KEYS})
+    return checkpoint
 
 
 def _from_json(document: Any) -> Checkpoint:
@@ -123,6 +131,6 @@ def _from_json(document: Any) -> Checkpoint:
     return known
 
 
-def _fetched(repo: Repo) -> Iterator[Checkpoint]:
+def _fetched_checkpoints(repo: Repo) -> Iterator[Checkpoint]:
     for tip in repo.run("for-each-ref", "--format=%(objectname)", _FETCHED).split():
-        yield from filter(None, map(parse, in_commit(repo, tip).values()))
+        yield from in_commit(repo, tip).values()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from git_provenance.core import text
 from git_provenance.core.record import Record, merge
+from git_provenance.core.text import PURGED_MARKER
 from git_provenance.git.repository import Repo
 from git_provenance.scrub.fingerprints import Fingerprints
 from git_provenance.scrub.known import LONGEST, SHORTEST
@@ -23,6 +23,7 @@ class RemoteNotes:
     listed: notes_tree.Listing
     removed: dict[str, Removal]
     notes: dict[str, Note] = field(default_factory=dict)
+    holding_purged: set[str] = field(default_factory=set)  # ids of its records that hold something purged here
 
     @classmethod
     def read(cls, repo: Repo, tip: str | None) -> RemoteNotes:
@@ -42,50 +43,72 @@ class RemoteNotes:
         return [record for each in self.notes.values() for record in each.records]
 
 
-def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes) -> tuple[int, set[str]]:
-    """Returns how many records are new or changed here, and the ids of those that brought something purged."""
-    repo, store = eraser.repo, eraser.store
-    store.flush()
-    ours = notes_tree.listing(repo, store.tip())
-    theirs.load(repo, (c for c in theirs.listed.notes if theirs.listed.blobs_of(c) != ours.blobs_of(c)))
-    changed = _follow_removals(eraser, theirs)
+def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes) -> int:
+    """Returns how many records are new or changed here."""
+    eraser.store.flush()
+    _load_differing_notes(eraser, theirs)
+    cleaned = _follow_removals(eraser, theirs)
     received = 0
 
     def changes(tip: str | None) -> notes_tree.Files:
         nonlocal received
-        listed, received = notes_tree.listing(repo, tip), 0
-        files: notes_tree.Files = {}
-        for commit, old in notes_tree.notes_of(repo, listed, theirs.notes).items():
-            merged = merge(map(eraser.ledger.apply, [*old.records, *theirs.notes[commit].records]))
-            if merged != old.records and not old.refused:
-                files |= (written := notes_tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ())))
-                received += sum(record not in old.records for record in merged) if written else 0
+        files, received = _merged_notes(eraser, theirs, tip)
         return files
 
     if theirs.notes:
-        store.update(changes)
-    if returned := {record["id"] for record in theirs.records if eraser.slipped_through(record)}:
-        eraser.clean_clone(returned)
-    return received + changed, returned
+        eraser.store.update(changes)
+    theirs.holding_purged = {record["id"] for record in theirs.records if eraser.slipped_through(record)}
+    if theirs.holding_purged:
+        eraser.clean_clone(theirs.holding_purged)
+    return received + cleaned
+
+
+def count_new_records(eraser: Eraser, theirs: RemoteNotes) -> int:
+    """How many records a merge would bring. It changes nothing."""
+    _load_differing_notes(eraser, theirs)
+    return _merged_notes(eraser, theirs, eraser.store.tip())[1]
+
+
+def _load_differing_notes(eraser: Eraser, theirs: RemoteNotes) -> None:
+    ours = notes_tree.listing(eraser.repo, eraser.store.tip())
+    theirs.load(eraser.repo, (c for c in theirs.listed.notes if theirs.listed.blobs_of(c) != ours.blobs_of(c)))
+
+
+def _merged_notes(eraser: Eraser, theirs: RemoteNotes, tip: str | None) -> tuple[notes_tree.Files, int]:
+    """What to write on top of our notes commit `tip`, and how many records are new or changed in that."""
+    listed = notes_tree.listing(eraser.repo, tip)
+    files: notes_tree.Files = {}
+    received = 0
+    for commit, old in notes_tree.notes_of(eraser.repo, listed, theirs.notes).items():
+        merged = merge(map(eraser.ledger.apply, [*old.records, *theirs.notes[commit].records]))
+        if merged == old.records or old.refused:
+            continue
+        if written := notes_tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ())):
+            files |= written
+            received += sum(record not in old.records for record in merged)
+    return files, received
 
 
 def _follow_removals(eraser: Eraser, theirs: RemoteNotes) -> int:
-    told = theirs.removed | {
-        record["id"]: Removal(True) | theirs.removed.get(record["id"], Removal())
-        for record in theirs.records
-        if record.get("purged") is True
-    }
-    ledger = eraser.ledger
-    news = {name: new for name, new in told.items() if new | ((old := ledger.get(name)) or Removal()) != old}
+    """Repeats here the purges and edits that the remote announces. Returns how many records that changed."""
+    announced = dict(theirs.removed)
+    for record in theirs.records:
+        if record.get("purged") is True:
+            announced[record["id"]] = Removal(purged=True) | theirs.removed.get(record["id"], Removal())
+    news = {}
+    for record_id, removal in announced.items():
+        known = eraser.ledger.get(record_id)
+        if removal | (known or Removal()) != known:
+            news[record_id] = removal
     if not news:
         return 0
-    everywhere = _learn_strings(eraser, theirs, {name for name, removal in news.items() if removal.kept})
+    # A purged string or session can be in any record.
+    affects_all = _learn_strings(eraser, theirs, {name for name, removal in news.items() if removal.kept})
     for record_id, removal in news.items():
-        ledger.add(record_id, removal)
-        everywhere |= bool(removal.session) and purged_sessions.add(
-            eraser.repo.state, removal.session, purged_sessions.WHOLE
-        )
-    return len(eraser.clean_clone(None if everywhere else news))
+        eraser.ledger.add(record_id, removal)
+        if removal.session:
+            affects_all |= purged_sessions.add(eraser.repo.state, removal.session, purged_sessions.WHOLE)
+    return len(eraser.clean_clone(None if affects_all else news))
 
 
 def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
@@ -109,16 +132,18 @@ def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
             for place, text in free_text.placed(record)
             if removals.text_hash(text) not in kept
         }
-        learnt |= learn(eraser.prints, clean, gone)
+        learnt |= fingerprint_blanks(eraser.prints, clean, gone)
     return learnt
 
 
-def learn(prints: Fingerprints, clean: object, gone: set[tuple[str, str]]) -> bool:
-    """Fingerprint what the texts in `gone`, each with its place, have where `clean` has blanks."""
+def fingerprint_blanks(prints: Fingerprints, clean: object, gone: set[tuple[str, str]]) -> bool:
+    """Fingerprints what the texts in `gone`, each with its place, have where `clean` has blanks. True if any is new."""
     learnt = False
-    for place, template in (pair for pair in free_text.placed(clean) if text.PURGED_MARKER in pair[1]):
-        fits = {found for where, text in gone if where == place and (found := tuple(free_text.gaps(template, text)))}
-        for value in fits.pop() if len(fits) == 1 else ():
+    for place, template in free_text.placed(clean):
+        if PURGED_MARKER not in template:
+            continue
+        fillings = {tuple(free_text.gaps(template, text)) for where, text in gone if where == place} - {()}
+        for value in fillings.pop() if len(fillings) == 1 else ():
             if SHORTEST <= len(value) <= LONGEST and "[REDACTED" not in value:
                 learnt |= prints.add(value)
     return learnt

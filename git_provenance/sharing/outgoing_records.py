@@ -1,154 +1,165 @@
-"""Decides what a remote gets. Our own ref is never pushed: it holds the records of private commits."""
+"""Decides which records and transcripts a remote gets. Our own ref is never pushed: it holds private commits' too."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from git_provenance.core import settings
 from git_provenance.core.record import Record, merge
 from git_provenance.git import settings_file
+from git_provenance.git.notes_refs import RECORDS_REF, SLICES_REF
 from git_provenance.scrub import Scrubber
 from git_provenance.sharing import transport
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.incoming_records import RemoteNotes
+from git_provenance.sharing.publication import Publication
 from git_provenance.sharing.transport import RemoteState
 from git_provenance.store import free_text, notes_tree, removals, shared_slices, slices
 from git_provenance.store.removals import Removal
 
-
-@dataclass
-class Publication:
-    notes: notes_tree.Files = field(default_factory=dict)
-    transcripts: notes_tree.Files = field(default_factory=dict)
-    records: list[tuple[str, Record]] = field(default_factory=list)  # new or changed there, with their commits
-    held_back: int = 0  # noted commits that the remote does not have
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def transcripts_sent(self) -> int:
-        return sum(data is not None for data in self.transcripts.values())
+_log = logging.getLogger(__name__)
+RecordsByCommit = Mapping[str, list[Record]]
 
 
 class RecordPacker:
-    def __init__(self, eraser: Eraser, seen: RemoteState, theirs: RemoteNotes) -> None:
-        self._eraser, self._repo, self._seen, self._theirs = eraser, eraser.repo, seen, theirs
+    def __init__(self, eraser: Eraser, state: RemoteState, theirs: RemoteNotes, *, dry_run: bool) -> None:
+        self._eraser, self._repo, self._state, self._theirs = eraser, eraser.repo, state, theirs
+        self._dry_run = dry_run
         self._publication = Publication()
 
-    def pack(self, *, new: bool, with_transcripts: bool) -> Publication:
-        """Without `new`, only what it takes to remove purged text from what the remote has."""
-        self._withdraw_transcripts(search=not new)
-        offered = self._offered(new=new)
-        if caught := self._rescan(record for commit, record in self._additions(offered)):
-            self._publication.warnings.append(
-                f"a second scan found secrets in {', '.join(sorted(caught))}; removed them."
-            )
-            offered = self._offered(new=new)
+    def pack(self, *, offer_new: bool, with_transcripts: bool) -> Publication:
+        """Without `offer_new`, only what it takes to remove purged text from what the remote has."""
+        self._withdraw_transcripts(search=not offer_new)
+        offered = self._offered_records(offer_new=offer_new)
+        caught = self._ids_with_secrets(offered)
+        listed = ", ".join(sorted(caught))
+        if caught and self._dry_run:
+            _log.warning("a second scan found secrets in %s; a sync would remove them.", listed)
+            offered = {
+                commit: [self._scrub(record) if record["id"] in caught else record for record in records]
+                for commit, records in offered.items()
+            }
+        elif caught:
+            self._eraser.clean_clone(caught, dict.fromkeys(caught, self._scrub))
+            _log.warning("a second scan found secrets in %s; removed them.", listed)
+            offered = self._offered_records(offer_new=offer_new)
         self._pack_notes(offered)
         if with_transcripts:
-            self._pack_transcripts()
+            self._pack_transcripts(but_not_of=caught)
         return self._publication
 
-    def _offered(self, *, new: bool) -> dict[str, list[Record]]:
+    def _offered_records(self, *, offer_new: bool) -> RecordsByCommit:
         """Our records that the remote may have, on each commit where its note is not the same as ours."""
         repo, theirs = self._repo, self._theirs
         ours = notes_tree.listing(repo, self._eraser.store.tip())
+        waiting = self._eraser.store.journal.waiting() if self._dry_run else []  # a real sync has stored them
         differing = {c for c in (*ours.notes, *theirs.listed.notes) if ours.blobs_of(c) != theirs.listed.blobs_of(c)}
-        public = transport.commits_on_remote(repo, self._seen, differing) if new else set()
+        differing |= {entry.commit for entry in waiting}
+        public = transport.commits_on_remote(repo, self._state, differing) if offer_new else set()
         commits = {commit for commit in differing if commit in public or commit in theirs.listed.notes}
         self._publication.held_back = len(differing - commits)
         theirs.load(repo, commits)
-        notes = notes_tree.notes_of(repo, ours, commits)
-        # A purge that only a plain fetch has told us of, from another remote, holds a record back too.
-        ids = {record["id"] for note in notes.values() for record in note.records}
-        elsewhere = removals.published(repo, notes_tree.tips(repo).values(), ids)
+        held = {commit: note.records for commit, note in notes_tree.notes_of(repo, ours, commits).items()}
+        for entry in waiting:
+            held.get(entry.commit, []).append(entry.record)
+
+        # A purge that we know of but have not followed, as from a plain fetch of another remote, holds a record back.
+        ids = {record["id"] for records in held.values() for record in records}
+        tips = [*notes_tree.tips(repo).values(), self._state.tips[RECORDS_REF]]
+        announced = removals.published(repo, filter(None, tips), ids)
         offered = {}
-        for commit, note in notes.items():
+        for commit, records in held.items():
             there = {record["id"] for record in theirs.notes[commit].records}
-            clean = (self._eraser.clean(r) for r in note.records if commit in public or r["id"] in there)
-            offered[commit] = [r for r in clean if r["id"] not in elsewhere or elsewhere[r["id"]].apply(r) == r]
+            clean = (self._eraser.clean(r) for r in records if commit in public or r["id"] in there)
+            offered[commit] = [r for r in clean if r["id"] not in announced or announced[r["id"]].apply(r) == r]
         return offered
 
-    def _additions(self, offered: Mapping[str, list[Record]]) -> list[tuple[str, Record]]:
-        notes = self._theirs.notes
-        return [
-            (c, r) for c, ours in offered.items() for r in ours if r not in notes[c].records and not notes[c].refused
-        ]
-
-    def _rescan(self, records: Iterable[Record]) -> list[str]:
+    def _ids_with_secrets(self, offered: RecordsByCommit) -> set[str]:
         """The scrubber and the team's patterns may have learnt something since the capture."""
-        caught = [record["id"] for record in records if self._scrubbed(record) != record]
-        if caught:
-            self._eraser.clean_clone(set(caught), dict.fromkeys(caught, self._scrubbed))
-        return list(set(caught))
+        caught = set()
+        for commit, records in offered.items():
+            there = self._theirs.notes[commit]
+            if not there.refused:
+                caught |= {r["id"] for r in records if r not in there.records and self._scrub(r) != r}
+        return caught
 
     @cached_property
     def _policy(self) -> settings.Settings:
         return settings_file.load_settings(self._repo)
 
-    def _scrubbed(self, document: Any) -> Any:
+    def _scrub(self, document: Any) -> Any:
         scrubber = Scrubber.of(self._policy)
         for text in free_text.every(document):
             scrubber.learn(text)
         return free_text.changed(document, scrubber.scrub)
 
-    def _pack_notes(self, offered: Mapping[str, list[Record]]) -> None:
-        publication, theirs = self._publication, self._theirs
+    def _pack_notes(self, offered: RecordsByCommit) -> None:
         for commit, ours in sorted(offered.items()):
-            if (old := theirs.notes[commit]).refused:
-                publication.warnings += [f"{commit[:7]} on the remote: {problem}." for problem in old.problems[-1:]]
-                continue
-            clean, paths = self._eraser.clean_note(old), theirs.listed.notes.get(commit, ())
-            if (new := replace(clean, records=merge([*clean.records, *ours]))) != old:
-                if not (written := notes_tree.placing(commit, new, paths)):
-                    publication.warnings.append(
-                        f"{commit[:7]} on the remote: its note is full, so your records stay local."
-                    )
-                    new = clean
-                    written = notes_tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
-                publication.notes |= written
-                publication.records += [(commit, record) for record in new.records if record not in old.records]
-            for record in new.records:
-                self._tell_of(record["id"])
-        for record_id in theirs.removed:
-            self._tell_of(record_id)
+            old = self._theirs.notes[commit]
+            if old.refused:
+                _log.warning("%s on the remote: %s.", commit[:7], old.problems[-1])
+            else:
+                self._pack_note(commit, ours)
+        for record_id in self._theirs.removed:
+            self._announce_removal(record_id)
 
-    def _tell_of(self, record_id: str) -> None:
-        if (removal := self._eraser.ledger.get(record_id)) and removal != self._theirs.removed.get(record_id):
-            self._publication.notes[f"{removals.FOLDER}/{record_id}"] = removal.encode()
+    def _pack_note(self, commit: str, ours: list[Record]) -> None:
+        old, paths = self._theirs.notes[commit], self._theirs.listed.notes.get(commit, ())
+        clean = self._eraser.clean_note(old)
+        new = replace(clean, records=merge([*clean.records, *ours]))
+        if new != old:
+            written = notes_tree.placing(commit, new, paths)
+            if not written:
+                _log.warning("%s on the remote: its note is full, so your records stay local.", commit[:7])
+                new = clean
+                written = notes_tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
+            self._publication.files_for(RECORDS_REF).update(written)
+            self._publication.records |= {(commit, r["id"]): r for r in new.records if r not in old.records}
+        for record in new.records:
+            self._announce_removal(record["id"])
+
+    def _announce_removal(self, record_id: str) -> None:
+        """Tells the remote what the ledger says of a record, unless the remote knows."""
+        removal = self._eraser.ledger.get(record_id)
+        if removal and removal != self._theirs.removed.get(record_id):
+            self._publication.files_for(RECORDS_REF)[f"{removals.FOLDER}/{record_id}"] = removal.encode()
 
     def _withdraw_transcripts(self, *, search: bool) -> None:
-        for path, record_id in withdrawn_transcripts(self._eraser, self._seen.transcripts, search=search).items():
-            self._publication.transcripts[path] = None
-            self._tell_of(record_id)
+        for path, record_id in withdrawn_transcripts(self._eraser, self._state.tips[SLICES_REF], search=search).items():
+            self._publication.files_for(SLICES_REF)[path] = None
+            self._announce_removal(record_id)
 
-    def _pack_transcripts(self) -> None:
-        repo, there = self._repo, notes_tree.listing(self._repo, self._seen.transcripts).files
-        sent = {(commit, record["id"]) for commit, record in self._publication.records}
-        waiting = [
+    def _pack_transcripts(self, but_not_of: set[str]) -> None:
+        repo, store = self._repo, self._eraser.store
+        there = notes_tree.listing(repo, self._state.tips[SLICES_REF]).files
+        lacking = [
             entry.commit
-            for entry in self._eraser.store.journal.everything()
+            for entry in store.journal.everything()
             if shared_slices.path_of(entry.record) not in there
-            and (entry.commit in self._theirs.listed.notes or (entry.commit, entry.record["id"]) in sent)
+            and (
+                entry.commit in self._theirs.listed.notes
+                or (entry.commit, entry.record["id"]) in self._publication.records
+            )
         ]
-        for note in self._eraser.store.read_many(
-            sorted(transport.commits_on_remote(repo, self._seen, waiting))
-        ).values():
+        for note in store.read_many(sorted(transport.commits_on_remote(repo, self._state, lacking))).values():
             for record in note.records:
-                whole = not (record.get("purged") or record.get("edited") or self._eraser.ledger.get(record["id"]))
-                if (
-                    whole
-                    and (path := shared_slices.path_of(record)) not in there
-                    and (rows := slices.load(repo.state, record))
-                ):
-                    if len(data := shared_slices.encode(self._scrubbed(rows))) <= shared_slices.LIMIT:
-                        self._publication.transcripts[path] = data
-                    else:
-                        self._publication.warnings.append(
-                            f"the transcript of record {record['id']} is too large to share."
-                        )
+                if shared_slices.path_of(record) not in there and record["id"] not in but_not_of:
+                    self._pack_transcript(record)
+
+    def _pack_transcript(self, record: Record) -> None:
+        removal = self._eraser.ledger.get(record["id"]) or self._theirs.removed.get(record["id"])
+        if removal or record.get("purged") or record.get("edited"):  # the transcript holds what the record lost
+            return
+        if rows := slices.load(self._repo.state, record):
+            data = shared_slices.encode(self._scrub(rows))
+            if len(data) <= shared_slices.LIMIT:
+                self._publication.files_for(SLICES_REF)[shared_slices.path_of(record)] = data
+            else:
+                _log.warning("the transcript of record %s is too large to share.", record["id"])
 
 
 def withdrawn_transcripts(eraser: Eraser, tip: str | None, *, search: bool) -> dict[str, str]:
@@ -161,6 +172,7 @@ def withdrawn_transcripts(eraser: Eraser, tip: str | None, *, search: bool) -> d
             for blob, data in notes_tree.contents(eraser.repo, (files[path] for path in ids), shared_slices.LIMIT)
             if any(eraser.prints.replace(text) != text for text in free_text.every(shared_slices.decode(data or b"")))
         }
-        for path in (path for path in ids if files[path] in leaking):
-            eraser.ledger.add(ids[path], Removal())  # an entry of any kind stops its author sending it again
+        for path, record_id in ids.items():
+            if files[path] in leaking:
+                eraser.ledger.add(record_id, Removal())  # an entry of any kind stops its author sending it again
     return {path: record_id for path, record_id in ids.items() if eraser.ledger.get(record_id)}

@@ -17,7 +17,11 @@ _PROGRAMS = {"openpgp": "gpg", "x509": "gpgsm", "ssh": "ssh-keygen"}
 def make_notes_commit(repo: Repo, tree: str, parent: str | None, *, may_prompt: bool) -> str:
     signed = repo.enabled("commit.gpgsign")
     name, address = notes_writers.author(repo)
-    settings = [f"user.name={name}", f"user.email={address}", *(_silent(repo) if signed and not may_prompt else ())]
+    settings = [
+        f"user.name={name}",
+        f"user.email={address}",
+        *(_settings_that_never_ask(repo) if signed and not may_prompt else ()),
+    ]
     done = repo.attempt(
         *(word for setting in settings for word in ("-c", setting)),
         *("commit-tree", "-S" if signed else "--no-gpg-sign", "-m", "Notes added by git-provenance"),
@@ -30,7 +34,7 @@ def make_notes_commit(repo: Repo, tree: str, parent: str | None, *, may_prompt: 
     return decode(done.stdout).strip()
 
 
-def _silent(repo: Repo) -> list[str]:
+def _settings_that_never_ask(repo: Repo) -> list[str]:
     """Settings under which a locked key is a failure, not a question."""
     form = repo.config.get("gpg.format", "openpgp")
     usual = _PROGRAMS.get(form, "")

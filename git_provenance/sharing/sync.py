@@ -1,111 +1,204 @@
-"""One meeting with a remote: fetch, merge, push, and again if someone else got there first."""
+"""The one exchange with a remote: fetch, merge, push, and again if someone else got there first.
+
+`push`, `sync`, a plain `git push`, `purge --remote` and the CI job all come here.
+"""
 
 from __future__ import annotations
 
+import logging
 import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
-from git_provenance.core.files import write_whole
+from git_provenance.core.state_registry import PUBLISHED_REMOTES
 from git_provenance.core.text import count
-from git_provenance.git import notes_refs, remotes
+from git_provenance.git import remotes
+from git_provenance.git.notes_refs import CHECKPOINTS_REF, RECORDS_REF, SLICES_REF
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
-from git_provenance.sharing import incoming_records, signed_commits, transport
-from git_provenance.sharing.eraser import Eraser, expire_reflogs
+from git_provenance.recording.finishing import finish_records
+from git_provenance.sharing import incoming_records, shared_checkpoints, signed_commits, transport
+from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.incoming_records import RemoteNotes
-from git_provenance.sharing.outgoing_records import Publication, RecordPacker
+from git_provenance.sharing.outgoing_records import RecordPacker
+from git_provenance.sharing.publication import Publication
+from git_provenance.sharing.purged_objects import expire_reflogs
 from git_provenance.sharing.transport import RemoteError, RemoteState
 from git_provenance.store import notes_writers
+from git_provenance.store.notes import Store
 
+_log = logging.getLogger(__name__)
 _ATTEMPTS = 12
 
 
+@dataclass(frozen=True)
+class SharedRef:
+    name: str
+    keeps_history: bool  # if not, each push replaces its one commit, so that a withdrawn file is gone
+    needs_consent: bool  # the user is asked before this clone first publishes it to a remote
+
+
+# In the order of their pushes. Each has its own, so a server that refuses a later ref still gets the records.
+SHARED_REFS = (
+    SharedRef(RECORDS_REF, keeps_history=True, needs_consent=True),
+    SharedRef(SLICES_REF, keeps_history=True, needs_consent=True),
+    SharedRef(CHECKPOINTS_REF, keeps_history=False, needs_consent=False),  # `--share` is the consent
+)
+
+
+class Mode(Enum):
+    PUBLISH = auto()
+    FETCH_ONLY = auto()
+    DRY_RUN = auto()  # says what PUBLISH would do, and changes no ref and no file
+    PURGE = auto()  # publishes nothing new, and leaves the remote's refs with nothing purged in them and no history
+
+
 @dataclass
-class Exchange:
+class SyncResult:
+    """What was done or, after a dry run, what would be."""
+
+    received: int = 0  # records that are new or changed here
+    published: Publication = field(default_factory=Publication)
+    declined: bool = False
+
+
+def sync_remote(
+    repo: Repo,
+    remote: Remote,
+    mode: Mode = Mode.PUBLISH,
+    *,
+    transcripts: bool | None = None,
+    may_prompt: bool = True,
+    confirm_first: Callable[[Publication], bool] = lambda _: True,
+) -> SyncResult:
+    """Exchanges every shared ref with a remote.
+
+    `transcripts` overrides the user's setting, and `may_prompt` lets a signing key ask for its passphrase.
+    `confirm_first` is asked before this clone's first publication to the remote.
+    """
+    if mode is not Mode.DRY_RUN:
+        finish_records(repo)
+    if transcripts is None:
+        transcripts = repo.enabled(remotes.TRANSCRIPTS)
+    exchange = _Exchange(repo, remote, mode, transcripts, may_prompt, confirm_first)
+    targets = [] if mode is Mode.FETCH_ONLY else remotes.push_targets(repo, remote)
+    if remote not in targets and mode is not Mode.PURGE:
+        exchange.receive_from(remote)
+    for target in targets:
+        exchange.publish_to(target)
+    if mode is Mode.PUBLISH and not exchange.result.declined:
+        remotes.failure_file(repo).unlink(missing_ok=True)
+    return exchange.result
+
+
+@dataclass
+class _Exchange:
     repo: Repo
     remote: Remote
-    with_transcripts: bool = False
-    may_prompt: bool = True  # for a signing key
-    approve: Callable[[Publication], bool] = lambda _: True  # asked before anything leaves
-    received: int = 0
-    sent: Publication = field(default_factory=Publication)
-    warnings: list[str] = field(default_factory=list)
+    mode: Mode
+    with_transcripts: bool
+    may_prompt: bool
+    confirm_first: Callable[[Publication], bool]
+    result: SyncResult = field(default_factory=SyncResult)
+    _confirmed: bool = False
 
-    def receive(self) -> None:
-        eraser = Eraser(self.repo)
-        self._absorb(eraser, transport.fetch(self.repo, self.remote, branches=False), purging=False)
+    @property
+    def _dry_run(self) -> bool:
+        return self.mode is Mode.DRY_RUN
 
-    def sync(self) -> None:
-        targets = remotes.push_targets(self.repo, self.remote)
-        if targets != [self.remote]:
-            self.receive()
-        for target in targets:
-            self._with_retry(target, purging=False)
-        remotes.failure_file(self.repo).unlink(missing_ok=True)
+    def receive_from(self, source: Remote) -> None:
+        self._merge(Eraser(self.repo), self._fetch(source, branches=False))
 
-    def purge(self) -> None:
-        """Replace the remote's notes refs by commits with nothing purged in them and no history."""
-        for target in remotes.push_targets(self.repo, self.remote):
-            self._with_retry(target, purging=True)
-
-    def _with_retry(self, target: Remote, *, purging: bool) -> None:
-        unexplained = 0
+    def publish_to(self, target: Remote) -> None:
+        unexplained_failures = 0
         for attempt in range(1, _ATTEMPTS + 1):
-            seen = transport.fetch(self.repo, target, branches=not purging)
+            state = self._fetch(target, branches=self.mode is not Mode.PURGE)
+            eraser = Eraser(self.repo)
+            publication = self._pack(eraser, state, self._merge(eraser, state))
+            self.result.published.held_back = publication.held_back
             try:
-                self._once(target, seen, purging=purging)
+                self._push(target, state, publication)
                 return
             except RemoteError:
-                now = transport.list_refs(self.repo, target)
-                # The ref may only have been locked by a push that has yet to land; a second time it is a refusal.
-                unexplained += (now.get(notes_refs.RECORDS_REF), now.get(notes_refs.SLICES_REF)) == (
-                    seen.notes,
-                    seen.transcripts,
-                )
-                if unexplained > 1 or attempt == _ATTEMPTS:
+                # A ref may only have been locked by a push that has yet to land; a second time it is a refusal.
+                unexplained_failures += not self._someone_else_pushed(target)
+                if unexplained_failures > 1 or attempt == _ATTEMPTS:
                     raise
                 time.sleep(random.uniform(0.05, 0.15 * attempt))
 
-    def _once(self, target: Remote, seen: RemoteState, *, purging: bool) -> None:
-        repo, eraser = self.repo, Eraser(self.repo)
-        theirs = self._absorb(eraser, seen, purging=purging)
-        publication = RecordPacker(eraser, seen, theirs).pack(new=not purging, with_transcripts=self.with_transcripts)
-        self.warnings += publication.warnings
-        self.sent.held_back = publication.held_back
-        wanted = {
-            notes_refs.RECORDS_REF: (seen.notes, publication.notes),
-            notes_refs.SLICES_REF: (seen.transcripts, publication.transcripts),
-        }
-        wanted = {ref: (old, files) for ref, (old, files) in wanted.items() if files or (purging and old)}
-        if not wanted or not self.approve(publication):
-            return
-        backend, updates = notes_writers.choose(repo), {}
-        for ref, (old, files) in wanted.items():  # the remote's tip is the only parent, so our history stays here
-            new = notes_writers.tree_with(repo, backend, old, files)
-            updates[ref] = signed_commits.make_notes_commit(
-                repo, new, None if purging else old, may_prompt=self.may_prompt
-            )
-        transport.push(repo, target, updates, {ref: old for ref, (old, _) in wanted.items() if old and purging})
-        self.sent = publication
-        if purging:
-            expire_reflogs(repo, map(target.fetched, updates))
-        else:
-            write_whole(remotes.published_mark(repo, target), b"")
-        eraser.store.flush()  # a refspec of the user's may have let the push move our own ref
+    def _fetch(self, source: Remote, *, branches: bool) -> RemoteState:
+        names = [ref.name for ref in SHARED_REFS]
+        return transport.fetch(self.repo, source, names, branches=branches, objects_only=self._dry_run)
 
-    def _absorb(self, eraser: Eraser, seen: RemoteState, *, purging: bool) -> RemoteNotes:
-        theirs = RemoteNotes.read(self.repo, seen.notes)
-        received, returned = incoming_records.merge_remote_notes(eraser, theirs)
-        self.received += received
-        self.warnings += eraser.warnings
-        self.warnings += [
-            f"{commit[:7]} on the remote: {note.problems[-1]}." for commit, note in theirs.notes.items() if note.refused
-        ]
-        if returned and not purging:
-            self.warnings.append(
-                f"{self.remote.label} has {count(len(returned), 'record')} with something that was purged here. "
-                f"Repeat the purge with `--remote {self.remote.label}` to clear its history too."
+    def _merge(self, eraser: Eraser, state: RemoteState) -> RemoteNotes:
+        theirs = RemoteNotes.read(self.repo, state.tips[RECORDS_REF])
+        if self._dry_run:
+            self.result.received += incoming_records.count_new_records(eraser, theirs)
+        else:
+            shared_checkpoints.learn_purged_strings(eraser, state.tips[CHECKPOINTS_REF])
+            self.result.received += incoming_records.merge_remote_notes(eraser, theirs)
+        for commit, note in theirs.notes.items():
+            if note.refused:
+                _log.warning("%s on the remote: %s.", commit[:7], note.problems[-1])
+        if theirs.holding_purged and self.mode is not Mode.PURGE:
+            _log.warning(
+                f"{self.remote.label} has {count(len(theirs.holding_purged), 'record')} with something that was "
+                f"purged here. Repeat the purge with `--remote {self.remote.label}` to clear its history too."
             )
         return theirs
+
+    def _pack(self, eraser: Eraser, state: RemoteState, theirs: RemoteNotes) -> Publication:
+        offer_new = self.mode is not Mode.PURGE
+        packer = RecordPacker(eraser, state, theirs, dry_run=self._dry_run)
+        publication = packer.pack(offer_new=offer_new, with_transcripts=offer_new and self.with_transcripts)
+        shared_checkpoints.pack(eraser, publication, state.tips[CHECKPOINTS_REF], offer_new=offer_new)
+        return publication
+
+    def _push(self, target: Remote, state: RemoteState, publication: Publication) -> None:
+        repo, purging = self.repo, self.mode is Mode.PURGE
+        refs = [
+            ref
+            for ref in SHARED_REFS
+            if publication.files.get(ref.name) or (purging and ref.keeps_history and state.tips[ref.name])
+        ]
+        if self._dry_run:
+            for ref in refs:
+                self.result.published.include(publication, ref.name)
+            return
+        needs_consent = not purging and any(ref.needs_consent for ref in refs)
+        if not refs or (needs_consent and not self._has_consent(publication)):
+            return
+        # All are signed before any leaves, so a key that fails publishes nothing.
+        commits = {ref: self._make_commit(ref, state, publication) for ref in refs}
+        for ref, commit in commits.items():
+            replaces = self._replaces_history(ref)
+            transport.push(repo, target, ref.name, commit, replacing=(state.tips[ref.name] or "") if replaces else None)
+            self.result.published.include(publication, ref.name)
+            if replaces:
+                expire_reflogs(repo, [target.fetched(ref.name)])
+            if needs_consent:
+                repo.files(PUBLISHED_REMOTES).write(b"", target.key)
+        Store(repo).flush()  # a refspec of the user's may have let the push move our own ref
+
+    def _has_consent(self, publication: Publication) -> bool:
+        if not (self._confirmed or self.result.declined):
+            self._confirmed = remotes.has_published_to(self.repo, self.remote) or self.confirm_first(publication)
+            self.result.declined = not self._confirmed
+        return self._confirmed
+
+    def _replaces_history(self, ref: SharedRef) -> bool:
+        return self.mode is Mode.PURGE or not ref.keeps_history
+
+    def _make_commit(self, ref: SharedRef, state: RemoteState, publication: Publication) -> str:
+        """The remote's tip is the only parent, so the history of our own ref stays here."""
+        tip, backend = state.tips[ref.name], notes_writers.choose(self.repo)
+        tree = notes_writers.tree_with(self.repo, backend, tip, publication.files.get(ref.name, {}))
+        parent = None if self._replaces_history(ref) else tip
+        return signed_commits.make_notes_commit(self.repo, tree, parent, may_prompt=self.may_prompt)
+
+    def _someone_else_pushed(self, target: Remote) -> bool:
+        """Our copies of the remote's refs are as we last fetched or pushed them."""
+        now = transport.list_refs(self.repo, target)
+        return any(now.get(ref.name) != self.repo.resolve(target.fetched(ref.name)) for ref in SHARED_REFS)

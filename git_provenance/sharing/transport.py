@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.state_registry import ASKED_REMOTES
 from git_provenance.core.text import shorten
-from git_provenance.git import notes_refs
 from git_provenance.git.remotes import Remote, without_credentials
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import decode, encode
-from git_provenance.store import notes_tree
 
-_REFS = (notes_refs.RECORDS_REF, notes_refs.SLICES_REF)
-_ONLY_THAT = ("--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
+_NO_SIDE_EFFECTS = ("--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
 
 
 class RemoteError(ProvenanceError):
@@ -29,66 +26,65 @@ class RemoteError(ProvenanceError):
 class RemoteState:
     """A remote at one moment."""
 
-    refs: dict[str, str]
-    notes: str | None
-    transcripts: str | None
+    refs: dict[str, str]  # all that it has, by name
+    tips: dict[str, str | None]  # of each ref that was fetched; None if the remote has no such ref
 
 
 def list_refs(repo: Repo, remote: Remote) -> dict[str, str]:
     done = repo.attempt("ls-remote", "--", remote.address)
     if done.returncode:
         raise RemoteError(f"reach {remote.label}", done.stderr)
-    return {ref: name for name, _, ref in (line.partition("\t") for line in decode(done.stdout).split("\n")) if ref}
+    rows = (line.partition("\t") for line in decode(done.stdout).split("\n"))
+    return {ref: tip for tip, _, ref in rows if ref}
 
 
-def fetch(repo: Repo, remote: Remote, *, branches: bool) -> RemoteState:
-    """Bring the remote's notes. With `branches`, also the commits of the branches we follow, moving none of them."""
+def fetch(repo: Repo, remote: Remote, names: Sequence[str], *, branches: bool, objects_only: bool) -> RemoteState:
+    """Makes our copies of these refs of the remote current or, with `objects_only`, just downloads what they hold.
+
+    With `branches`, also downloads the commits of the branches that we follow, and moves none of them.
+    """
     refs = list_refs(repo, remote)
-    here = {name: tip for ref in _REFS for name, tip in notes_tree.tips(repo, ref).items()}
-    wanted = [
-        f"+{ref}:{remote.fetched(ref)}" for ref in _REFS if refs.get(ref) not in (None, here.get(remote.fetched(ref)))
-    ]
+    copies = {name: repo.resolve(remote.fetched(name)) for name in names}
+    moved = [name for name in names if refs.get(name) not in (None, copies[name])]
+    refspecs = moved if objects_only else [f"+{name}:{remote.fetched(name)}" for name in moved]
     if branches:  # or we could not tell that a branch which has moved on still holds our commit
-        followed = repo.run("for-each-ref", "--format=%(refname)", prefix := f"refs/remotes/{remote.key}/").split()
-        heads = [head for ref in followed if (head := "refs/heads/" + ref.removeprefix(prefix)) in refs]
-        present = existing_commits(repo, (refs[head] for head in heads))
-        wanted += [head for head in heads if refs[head] not in present]
-    if wanted:
-        _download(repo, remote, wanted)
-    for ref in _REFS:
-        if ref not in refs and remote.fetched(ref) in here:
-            repo.run("update-ref", "-d", remote.fetched(ref))
+        refspecs = [*refspecs, *_branches_with_new_commits(repo, remote, refs)]
+    if refspecs:
+        _download(repo, remote, refspecs)
+    if objects_only:
+        return RemoteState(refs, {name: repo.resolve(refs[name]) if name in refs else None for name in names})
+    for name in names:
+        if name not in refs and copies[name]:
+            repo.run("update-ref", "-d", remote.fetched(name))
     repo.files(ASKED_REMOTES).write(b"", remote.key)
-    return RemoteState(refs, *(repo.resolve(remote.fetched(ref)) if ref in refs else None for ref in _REFS))
+    return RemoteState(refs, {name: repo.resolve(remote.fetched(name)) if name in refs else None for name in names})
 
 
-def fetch_ref(repo: Repo, remote: Remote, ref: str) -> str | None:
-    """Make our copy of one of the remote's refs current, and return its tip."""
-    theirs, ours = list_refs(repo, remote).get(ref), repo.resolve(remote.fetched(ref))
-    if theirs and theirs != ours:
-        _download(repo, remote, [f"+{ref}:{remote.fetched(ref)}"])
-    elif ours and not theirs:
-        repo.run("update-ref", "-d", remote.fetched(ref))
-    return repo.resolve(remote.fetched(ref))
+def _branches_with_new_commits(repo: Repo, remote: Remote, refs: dict[str, str]) -> list[str]:
+    prefix = f"refs/remotes/{remote.key}/"
+    followed = repo.run("for-each-ref", "--format=%(refname)", prefix).split()
+    heads = [head for ref in followed if (head := "refs/heads/" + ref.removeprefix(prefix)) in refs]
+    present = _existing_commits(repo, (refs[head] for head in heads))
+    return [head for head in heads if refs[head] not in present]
 
 
 def _download(repo: Repo, remote: Remote, refspecs: Iterable[str]) -> None:
     # --refmap= keeps the user's refspecs out of it: one of them may overwrite our own ref.
-    asked = ("fetch", "--quiet", *_ONLY_THAT, "--refmap=", "--stdin", "--", remote.address)
+    asked = ("fetch", "--quiet", *_NO_SIDE_EFFECTS, "--refmap=", "--stdin", "--", remote.address)
     if (done := repo.attempt(*asked, stdin=encode("\n".join(refspecs) + "\n"))).returncode:
         raise RemoteError(f"fetch the records of {remote.label}", done.stderr)
 
 
-def commits_on_remote(repo: Repo, seen: RemoteState, commits: Iterable[str]) -> set[str]:
+def commits_on_remote(repo: Repo, state: RemoteState, commits: Iterable[str]) -> set[str]:
     """Those of these commits that the remote is known to have."""
-    if not (present := existing_commits(repo, commits)):
+    if not (present := _existing_commits(repo, commits)):
         return set()
-    tips = existing_commits(repo, (name for ref, name in seen.refs.items() if not ref.startswith("refs/notes")))
+    tips = _existing_commits(repo, (name for ref, name in state.refs.items() if not ref.startswith("refs/notes")))
     revisions = "\n".join([*present, *(f"^{tip}" for tip in tips)]) + "\n"
     return present - set(repo.run("--no-replace-objects", "rev-list", "--stdin", stdin=revisions.encode()).split())
 
 
-def existing_commits(repo: Repo, names: Iterable[str]) -> set[str]:
+def _existing_commits(repo: Repo, names: Iterable[str]) -> set[str]:
     if not (asked := "".join(f"{name}\n" for name in set(names))):
         return set()
     # A partial clone would otherwise download each one that is missing.
@@ -97,14 +93,14 @@ def existing_commits(repo: Repo, names: Iterable[str]) -> set[str]:
     return {row.split()[0] for row in rows if " commit " in row}
 
 
-def push(repo: Repo, remote: Remote, updates: Mapping[str, str], replacing: Mapping[str, str]) -> None:
-    """Move these refs of the remote. Only those in `replacing` lose history, and only if they are still there."""
-    leases = [f"--force-with-lease={ref}:{old}" for ref, old in replacing.items()]
-    only_that = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")  # our own hook would recurse
-    refspecs = [f"{new}:{ref}" for ref, new in updates.items()]
-    no_mirror = ("-c", f"remote.{remote.key}.mirror=false") if f"remote.{remote.key}.mirror" in repo.config else ()
-    done = repo.attempt(*no_mirror, "push", "--quiet", *only_that, *leases, "--", remote.address, *refspecs)
+def push(repo: Repo, remote: Remote, ref: str, commit: str, *, replacing: str | None) -> None:
+    """Moves one ref of the remote. It loses its history only if it is still at `replacing`; "" stands for no ref."""
+    options = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"]  # our own hook would recurse
+    if replacing is not None:
+        options.append(f"--force-with-lease={ref}:{replacing}")
+    mirror = f"remote.{remote.key}.mirror"
+    no_mirror = ("-c", f"{mirror}=false") if mirror in repo.config else ()
+    done = repo.attempt(*no_mirror, "push", *options, "--", remote.address, f"{commit}:{ref}")
     if done.returncode:
         raise RemoteError(f"publish to {remote.label}", done.stderr)
-    for ref, new in updates.items():
-        repo.run("update-ref", remote.fetched(ref), new)
+    repo.run("update-ref", remote.fetched(ref), commit)

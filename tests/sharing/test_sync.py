@@ -5,10 +5,11 @@ import subprocess
 import time
 
 import pytest
-from harness import Shop
+from harness import Shop, github_token
 from sharing.team import REF, all_objects, notes_history, work
 
 from git_provenance.git.repository import Repo
+from git_provenance.store import shared_slices
 from git_provenance.store.notes import Store
 
 
@@ -166,8 +167,6 @@ def test_hostile_notes_are_refused_while_the_others_sync(team):
 
 
 def test_a_shared_transcript_is_not_trusted():
-    from git_provenance.store import shared_slices
-
     rows = b'[1]\n{"type": 3, "at": 1}\n' + b"[" * 10**5 + b'\n{"type": "plan", "at": 2, "text": {}, "todos": [1]}\n'
     assert shared_slices.decode(rows) == [{"type": "plan", "at": 2, "todos": []}]
 
@@ -178,3 +177,103 @@ def test_remotes_that_are_missing_or_down(team, shop):
     assert "origin" in ann.run("sync", "upstream", status=2).stderr
     team.origin.path.rename(team.root / "moved")
     assert "cannot reach origin" in ann.run("sync", status=1).stderr
+
+
+def test_a_plain_push_publishes_what_sync_would(team):
+    ann = team.clone("ann", "init", "--publish")
+    ann.git("config", "provenance.transcripts", "true")
+    work(ann, "tax")
+    ann.run("checkpoint", "--trap", "The rate is cached", "--share")
+
+    ann.git("push")
+
+    wait_until(lambda: "is cached" in notes_history(team.origin))
+    published = team.origin.git("for-each-ref", "refs/notes")
+    assert published.split()[2::3] == [REF, f"{REF}-checkpoints", f"{REF}-transcripts"]
+    ann.run("sync")
+    assert team.origin.git("for-each-ref", "refs/notes") == published
+
+
+def test_a_failure_after_a_plain_push_is_scrubbed_logged_and_kept_until_a_sync(team):
+    ann, token = team.clone("ann", "init", "--publish"), github_token()
+    work(ann, "tax")
+    refusal = f'#!/bin/sh\n[ "$1" = refs/heads/main ] || {{ echo no notes for {token}; exit 1; }}\n'
+    hook = team.origin.write("hooks/update", refusal, executable=True)
+
+    ann.git("push")
+
+    wait_until(lambda: "no notes for [REDACTED" in ann.run("doctor", status=None).stdout)
+    assert "were not published" in (ann.path / ".git/provenance/logs/hooks.log").read_text()
+    assert token not in ann.everything_stored()
+    hook.unlink()
+    for options in (["--dry-run"], ["--fetch-only"], []):
+        ann.run("sync", *options)
+        assert ("were not published" in ann.run("doctor", status=None).stdout) == bool(options)
+
+
+def test_records_arrive_though_the_server_refuses_checkpoints(team):
+    ann = team.clone("ann")
+    work(ann, "tax")
+    ann.run("checkpoint", "--share")
+    team.origin.write("hooks/pre-receive", "#!/bin/sh\n! grep -q checkpoints\n", executable=True)
+
+    assert "cannot publish" in ann.run("push", status=1).stderr
+    assert team.origin.note(ann.head) == ann.note()
+
+
+def refs_and_files(shop):
+    """All of the git directory but its objects."""
+    paths = (path for path in (shop.path / ".git").rglob("*") if path.is_file())
+    kept = (path for path in paths if shop.path / ".git/objects" not in path.parents)
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in kept}
+
+
+def test_a_dry_run_changes_nothing_and_foretells_the_sync(team):
+    ann, word = team.clone("ann", "init"), "marmalade-otter"
+    work(ann, "tax", f"Add the tax module for the {word} account")
+    ann.run("checkpoint", "--share")
+    ann.run("push")
+    bob = team.clone("bob", "sync")
+    bob.run("purge", "--string", "--remote", "origin", "--yes", stdin=word)
+    bob.git("switch", "-qc", "other")
+    work(bob, "vat")
+    bob.run("push")
+    work(ann, "fee", "Add the fee module for ticket ACME-482913 today")
+    lock = ann.write(f".git/{REF}.lock", "")  # so the next record waits in the journal
+    work(ann, "tip")
+    lock.unlink()
+    ann.git("push", "-q")
+    ann.run("checkpoint", "--trap", "The rate is cached", "--share")
+    ann.write(".provenance.yml", "secrets:\n  ticket: 'ACME-[0-9]+'\n")
+    before = refs_and_files(ann), team.origin.git("for-each-ref")
+
+    said = ann.run("sync", "--dry-run", "--transcripts").stdout
+
+    assert (refs_and_files(ann), team.origin.git("for-each-ref")) == before
+    assert "Would publish to origin: 2 records, 1 transcript and 1 checkpoint." in said
+    assert "would receive 2 records" in said and "ticket [REDACTED:ticket]" in said and "tip module" in said
+    said = ann.run("sync", "--transcripts").stdout
+    assert "received 2 records" in said and "and 1 transcript." in said and "Shared 1 checkpoint" in said
+    assert all(text in notes_history(team.origin) for text in ("ticket [REDACTED:ticket]", "tip module"))
+
+
+def test_a_first_dry_run_leaves_no_trace_and_is_no_consent(team):
+    ann = team.clone("ann")
+    work(ann, "tax")
+    ann.git("push", "-q")
+    before = refs_and_files(ann)
+    ann.run("sync", "--dry-run")
+    assert refs_and_files(ann) == before
+    assert "First publication" in ann.run("sync").stdout
+
+
+def test_names_of_branches_and_remotes_keep_their_case(team):
+    ann = team.clone("ann")
+    ann.git("switch", "-qc", "Tax-Fix")
+    ann.git("config", "branch.tax-fix.remote", "origin")
+    work(ann, "tax")
+    ann.run("push")
+    assert team.origin.git("rev-parse", "Tax-Fix") == ann.head
+
+    ann.git("remote", "add", "--mirror=push", "Backup", team.origin.path)
+    assert "Backup is a mirror" in ann.run("doctor", status=None).stdout

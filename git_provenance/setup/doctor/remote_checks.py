@@ -15,11 +15,11 @@ from git_provenance.setup.doctor.finding import Finding
 
 
 def check(repo: Repo) -> Iterator[Finding]:
-    findings = [finding for name in remotes.names(repo) for finding in _of_remote(repo, name)]
+    findings = [finding for name in remotes.names(repo) for finding in _check_remote(repo, name)]
     for value in (repo.ask("config", "--get-all", "notes.rewriteRef") or "").split():
         if fnmatchcase(RECORDS_REF, value):
             message = f"notes.rewriteRef {value} makes git copy records itself, at times to the wrong commit."
-            findings.append(Finding("problem", message, _unset("notes.rewriteRef", value)))
+            findings.append(Finding("problem", message, _advice_to_unset("notes.rewriteRef", value)))
     for remote in remotes.lacking_refspec(repo) if repo.files(LAUNCHER).path.exists() else ():
         message = f"`git fetch {remote.label}` does not bring its records."
         repair = partial(remotes.start_fetching, repo, remote)
@@ -39,27 +39,29 @@ def publishing(repo: Repo) -> Iterator[Finding]:
         yield Finding("ok", f"At each push to {', '.join(chosen)}." if chosen else "Only by `push` and `sync`.")
 
 
-def _of_remote(repo: Repo, name: str) -> Iterator[Finding]:
+def _check_remote(repo: Repo, name: str) -> Iterator[Finding]:
     for spec in remotes.refspecs(repo, name, "fetch"):
-        if _covers(repo, name, "fetch", spec.partition(":")[2]):
+        if _covers_records(repo, name, "fetch", spec.partition(":")[2]):
             effect = "overwrites unpublished records" if spec.startswith("+") else "fails when records differ"
-            yield Finding("problem", f"Fetching {spec} from {name} {effect}.", _unset(f"remote.{name}.fetch", spec))
+            yield Finding(
+                "problem", f"Fetching {spec} from {name} {effect}.", _advice_to_unset(f"remote.{name}.fetch", spec)
+            )
     leak = "publishes the records of private commits, and can undo a purge."
     for spec in remotes.refspecs(repo, name, "push"):
-        if _covers(repo, name, "push", spec.removeprefix("+").partition(":")[0]):
-            yield Finding("problem", f"Pushing {spec} to {name} {leak}", _unset(f"remote.{name}.push", spec))
-    if repo.enabled(f"remote.{name.lower()}.mirror"):
+        if _covers_records(repo, name, "push", spec.removeprefix("+").partition(":")[0]):
+            yield Finding("problem", f"Pushing {spec} to {name} {leak}", _advice_to_unset(f"remote.{name}.push", spec))
+    if repo.enabled(f"remote.{name}.mirror"):
         yield Finding(
             "problem", f"{name} is a mirror: a push {leak}", f"Run `git config --unset remote.{name}.mirror`."
         )
 
 
-def _covers(repo: Repo, name: str, direction: str, pattern: str) -> bool:
+def _covers_records(repo: Repo, name: str, direction: str, pattern: str) -> bool:
     excluded = any(
         spec[0] == "^" and fnmatchcase(RECORDS_REF, spec[1:]) for spec in remotes.refspecs(repo, name, direction)
     )
     return not excluded and (fnmatchcase(RECORDS_REF, pattern) or f"refs/{pattern}" == RECORDS_REF)
 
 
-def _unset(key: str, value: str) -> str:
+def _advice_to_unset(key: str, value: str) -> str:
     return f"Run `git config --fixed-value --unset {shlex.quote(key)} {shlex.quote(value)}`, or narrow it."
