@@ -24,7 +24,7 @@ class Title(NamedTuple):
 
 
 def reference(item: Cited) -> str:
-    """As `show --at` takes it, after the @."""
+    """Where in the transcript something was said: an @, then what `show --at` takes."""
     if "at" not in item:
         return ""
     return f"@{item['in'][-8:]}:{item['at']}" if item.get("in") else f"@{item['at']}"
@@ -44,14 +44,7 @@ def agent(record: Record) -> str:
 def byline(record: Record) -> str:
     lines, parts = record.get("lines", {}), [agent(record)]
     if seconds := record.get("process", {}).get("duration_s"):
-        minutes = round(seconds / 60)
-        parts.append(
-            f"{seconds} s"
-            if seconds < 60
-            else f"{minutes} min"
-            if minutes < 60
-            else f"{minutes // 60} h {minutes % 60} min"
-        )
+        parts.append(_duration(seconds))
     if "agent" in record and (added := lines.get("added")):
         parts.append(f"wrote {lines.get('by_agent', 0)} of {count(added, 'added line')}")
     if record.get("source") == "memento":
@@ -61,6 +54,13 @@ def byline(record: Record) -> str:
             f"carried by {carried.get('by', 'a rewrite')} from {carried.get('commit', '')[:7]}".removesuffix(" from ")
         )
     return " · ".join(parts)
+
+
+def _duration(seconds: int) -> str:
+    if seconds < 60:
+        return f"{seconds} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
 
 
 def warnings(record: Record, tree: str) -> Iterator[tuple[str, str]]:
@@ -158,7 +158,7 @@ def review(item: Review, *, notes: bool) -> str:
 
 
 def gate(records: Sequence[Record]) -> str:
-    """Empty unless the gate is in use."""
+    """How many of the evidence gate's questions are answered. Empty unless the gate is in use."""
     required = {name for record in records for name in record.get("gate", {}).get("required", [])}
     if not (required or any("answers" in reason for record in records for reason in record.get("reasoning", []))):
         return ""
@@ -200,6 +200,6 @@ def details(record: Record) -> Iterator[tuple[str, str, str]]:
 
 
 def _rounded(number: int) -> str:
-    return (
-        f"{number / 1e6:.1f}M" if number >= 999_500 else f"{round(number / 1000)}k" if number >= 1000 else str(number)
-    )
+    if number >= 999_500:
+        return f"{number / 1e6:.1f}M"
+    return f"{round(number / 1000)}k" if number >= 1000 else str(number)

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from git_provenance.core.text import one_line, shorten
-
-if TYPE_CHECKING:
-    from git_provenance.handoff.brief import Brief, Dated
+from git_provenance.handoff.brief import Brief, DatedReason
 
 BUDGET = 1500
 _BYTES_PER_TOKEN = 3.5  # paths and names make this text denser than prose
@@ -25,10 +22,10 @@ _PREFACE = (
 class _Item:
     section: str
     text: str
-    worth: float  # the least goes first
+    worth: float  # the item of least worth is the first to be dropped
 
 
-def tokens(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     return round(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
 
 
@@ -36,15 +33,15 @@ def as_text(brief: Brief, budget: int = BUDGET, clean: Callable[[str], str] = on
     items = [item for item in _items(brief) if item.text]
     for item in items:
         item.text = clean(shorten(item.text, _LONGEST))
-    while tokens(text := _render(clean(heading(brief)), items)) > budget and len(items) > 1:
+    while estimate_tokens(text := _render(clean(heading(brief)), items)) > budget and len(items) > 1:
         items.remove(min(reversed(items), key=lambda item: item.worth))
-    if tokens(text) > budget:
+    if estimate_tokens(text) > budget:
         text = text.encode(errors="replace")[: int(budget * _BYTES_PER_TOKEN) - 4].decode(errors="ignore") + "…\n"
     return text
 
 
 def as_context(brief: Brief) -> str:
-    text = as_text(brief, BUDGET - tokens(_PREFACE) - 20, lambda text: one_line(text).replace("<", "‹"))
+    text = as_text(brief, BUDGET - estimate_tokens(_PREFACE) - 20, lambda text: one_line(text).replace("<", "‹"))
     return f"{_PREFACE}\n<{_TAG}>\n{text}</{_TAG}>"
 
 
@@ -54,7 +51,7 @@ def heading(brief: Brief) -> str:
     return f"Hand-off for branch {brief.branch}{source}{when}"
 
 
-def reason(dated: Dated) -> str:
+def reason_text(dated: DatedReason) -> str:
     kind = dated.reason.get("kind", "")
     label = "" if kind in ("decision", "constraint") else f"{kind.replace('-', ' ').capitalize()}: "
     return label + dated.reason.get("text", "")
@@ -62,6 +59,7 @@ def reason(dated: Dated) -> str:
 
 def _items(brief: Brief) -> Iterator[_Item]:
     def each(section: str, texts: Sequence[str], worth: float, step: float, most: int) -> Iterator[_Item]:
+        """At most `most` items, each worth `step` less than the one before."""
         return (_Item(section, text, worth - step * number) for number, text in enumerate(texts[:most]))
 
     yield _Item("Next", brief.next or "Nothing is open.", 100)
@@ -70,8 +68,8 @@ def _items(brief: Brief) -> Iterator[_Item]:
     if brief.finished:  # a few lines will do
         yield from each("Done", brief.commits, 60, 5, 3)
         yield from each("Tests", brief.tests[-1:], 70, 0, 1)
-        yield from each("Constraints from the user", [*map(reason, brief.constraints)], 50, 5, 2)
-        yield from each("Decided", [*map(reason, brief.decisions)], 40, 5, 2)
+        yield from each("Constraints from the user", [*map(reason_text, brief.constraints)], 50, 5, 2)
+        yield from each("Decided", [*map(reason_text, brief.decisions)], 40, 5, 2)
         return
     yield _Item("Working on", brief.subtask, 80)
     yield _Item("Plan", brief.plan, 45)
@@ -79,9 +77,9 @@ def _items(brief: Brief) -> Iterator[_Item]:
     yield from each("Blocked by", brief.blockers, 88, 3, 5)
     yield from each("Traps", brief.traps, 82, 3, 8)
     yield from each("Assumed", brief.assumptions, 62, 3, 8)
-    yield from each("Constraints from the user", [*map(reason, brief.constraints)], 76, 5, 6)
+    yield from each("Constraints from the user", [*map(reason_text, brief.constraints)], 76, 5, 6)
     declared = sum(dated.reason.get("how") == "declared" for dated in brief.decisions)
-    yield from each("Decided", [*map(reason, brief.decisions)], 75, 5, min(declared, 12) + 6)
+    yield from each("Decided", [*map(reason_text, brief.decisions)], 75, 5, min(declared, 12) + 6)
     yield from each("Last checks", brief.tests[::-1], 74, 10, 4)
     yield from each("Done", brief.commits, 48, 6, 5)
     yield from each("Done", brief.done[-5:], 20, -4, 5)

@@ -20,19 +20,19 @@ def review(digest: Digest, limit: int = LIMIT) -> str:
     """What needs attention is kept first; each commit says less and less until all fit, and then the list is cut."""
     tally = ", ".join(text for _, text in branch.tally(digest.totals))
     top = f"## Provenance\n\n{escape(branch.overview(digest.totals))}" + (f"\n\n**Tests:** {tally}" if tally else "")
-    room = limit - _RESERVE - _size(top)
+    room = limit - _RESERVE - _byte_size(top)
     if digest.findings:
         items = [f"- {'❌' if f.fails else '⚠️'} {f.commit.id[:7]} {escape(f.text)}" for f in digest.findings]
-        attention = "### Needs attention\n\n" + _fitted(items, room * 2 // 3, "\n", "finding")
+        attention = "### Needs attention\n\n" + _join_within(items, room * 2 // 3, "\n", "finding")
     else:
         attention = branch.all_clear(digest.totals)
-    room -= _size(attention)
+    room -= _byte_size(attention)
     recorded = [entry for entry in digest.entries if entry.records]
     for most in (5, 2, 0):
-        blocks = ["\n".join(_commit(entry, most)) for entry in recorded]
-        if _size("\n\n".join(blocks)) <= room:
+        blocks = ["\n".join(_commit_lines(entry, most)) for entry in recorded]
+        if _byte_size("\n\n".join(blocks)) <= room:
             break
-    body = _fitted(blocks, room, "\n\n", "commit")
+    body = _join_within(blocks, room, "\n\n", "commit")
     if len(recorded) > _OPEN_UP_TO:
         body = f"<details>\n<summary>Goals and decisions of {len(recorded)} commits</summary>\n\n{body}\n\n</details>"
     elif recorded:
@@ -40,24 +40,24 @@ def review(digest: Digest, limit: int = LIMIT) -> str:
     return "\n\n".join(filter(None, [top, attention, body])) + "\n"
 
 
-def _commit(entry: Entry, most: int) -> Iterator[str]:
+def _commit_lines(entry: Entry, most: int) -> Iterator[str]:
     yield f"#### {entry.commit.id[:7]} {escape(branch.cut(entry.commit.subject))}"
     for gist in branch.gists(entry, most):
         yield from ("", f"**{branch.status(entry).capitalize()}** · {escape(gist.byline)}", "")
         if gist.goal:
             yield f"- **goal:** {escape(gist.goal)}"
         yield from (f"- **then:** {escape(prompt['text'])}" for prompt in gist.prompts)
-        yield from map(markdown.reason, gist.reasons)
+        yield from map(markdown.reason_item, gist.reasons)
         for check, command, outcome in gist.checks if most else ():
             yield f"- {wording.MARKS.get(check.get('result', ''), '?')} {code(command)} {escape(outcome)}"
         yield from (f"- **open:** {escape(todo['text'])}" for todo in gist.open[:2])
 
 
-def _fitted(items: list[str], room: int, between: str, noun: str) -> str:
+def _join_within(items: list[str], room: int, between: str, noun: str) -> str:
     """Whole items only: a cut inside one could end a code span early and let its text loose."""
     kept = []
     for item in items:
-        if (size := _size(item + between)) <= room + len(between):
+        if (size := _byte_size(item + between)) <= room + len(between):
             kept.append(item)
             room -= size
     left = len(items) - len(kept)
@@ -65,5 +65,5 @@ def _fitted(items: list[str], room: int, between: str, noun: str) -> str:
     return between.join(kept) + rest
 
 
-def _size(text: str) -> int:
+def _byte_size(text: str) -> int:
     return len(text.encode(errors="replace"))

@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
-from git_provenance.views.brief import heading, reason
+from git_provenance.handoff.brief import Brief
+from git_provenance.views.brief import heading, reason_text
 from git_provenance.views.markdown import escape
-
-if TYPE_CHECKING:
-    from git_provenance.handoff.brief import Brief
 
 Files = dict[str, str]
 
 
-def handoff(brief: Brief, _: str) -> Files:
+def _handoff_layout(brief: Brief, _: str) -> Files:
     return {
         "HANDOFF.md": _page(
-            brief, "Hand-off", _next(brief), _state(brief), _done(brief), _decided(brief), _pointers(brief)
+            brief,
+            "Hand-off",
+            _next_sections(brief),
+            _state_sections(brief),
+            _done_section(brief),
+            _decision_sections(brief),
+            _pointer_section(brief),
         )
     }
 
 
-def progress(brief: Brief, _: str) -> Files:
+def _progress_layout(brief: Brief, _: str) -> Files:
     dated = [*brief.decisions, *brief.constraints]
     labels = {"rejected": "Rejected alternative", "constraint": "Constraint", "decision": "Decision"}
     rows = (
@@ -31,28 +34,39 @@ def progress(brief: Brief, _: str) -> Files:
         for d in dated
     )
     table = "\n".join(
-        ["| Date | Kind | What and why |", "|---|---|---|", *(re.sub(r"`[^`]*`", _in_cell, row) for row in rows)]
+        ["| Date | Kind | What and why |", "|---|---|---|", *(re.sub(r"`[^`]*`", _escape_bars, row) for row in rows)]
     )
     return {
-        "PROGRESS.md": _page(brief, "Progress", _next(brief), _state(brief), _done(brief), _pointers(brief)),
+        "PROGRESS.md": _page(
+            brief,
+            "Progress",
+            _next_sections(brief),
+            _state_sections(brief),
+            _done_section(brief),
+            _pointer_section(brief),
+        ),
         "DECISIONS.md": _page(brief, "Decisions", table if dated else "None recorded."),
     }
 
 
-def session(brief: Brief, folder: str) -> Files:
+def _session_layout(brief: Brief, folder: str) -> Files:
     timeline = _section("Commits, oldest first", brief.commits[::-1]) + _section("Steps done", brief.done)
     return {
-        f"{folder}/session_state.md": _page(brief, "Session state", _state(brief), _decided(brief)),
+        f"{folder}/session_state.md": _page(brief, "Session state", _state_sections(brief), _decision_sections(brief)),
         f"{folder}/timeline.md": _page(brief, "Timeline", timeline, _section("Last checks", brief.tests)),
-        f"{folder}/files.md": _page(brief, "Files", _pointers(brief), _section("Check first", brief.drift)),
-        f"{folder}/handoff.md": _page(brief, "Hand-off", _next(brief)),
+        f"{folder}/files.md": _page(brief, "Files", _pointer_section(brief), _section("Check first", brief.drift)),
+        f"{folder}/handoff.md": _page(brief, "Hand-off", _next_sections(brief)),
     }
 
 
-LAYOUTS: dict[str, Callable[[Brief, str], Files]] = {"handoff": handoff, "progress": progress, "session": session}
+LAYOUTS: dict[str, Callable[[Brief, str], Files]] = {
+    "handoff": _handoff_layout,
+    "progress": _progress_layout,
+    "session": _session_layout,
+}
 
 
-def _in_cell(code: re.Match[str]) -> str:
+def _escape_bars(code: re.Match[str]) -> str:
     return code[0].replace("|", "\\|")  # in a table, even a code span ends at a bar
 
 
@@ -66,27 +80,27 @@ def _section(title: str, items: Sequence[str]) -> str:
     return "\n".join([f"## {title}", "", *lines, "", ""]) if lines else ""
 
 
-def _next(brief: Brief) -> str:
+def _next_sections(brief: Brief) -> str:
     sections = {"Next": [brief.next or "Nothing is open."], "Check first": brief.drift, "Open": brief.open}
     sections |= {"Blocked by": brief.blockers, "Traps": brief.traps}
     return "".join(_section(title, items) for title, items in sections.items())
 
 
-def _state(brief: Brief) -> str:
+def _state_sections(brief: Brief) -> str:
     sections = {"Goal": [brief.goal], "Working on": [brief.subtask, brief.plan], "Assumed": brief.assumptions}
     sections |= {"Last checks": brief.tests, "Skills loaded": brief.skills}
     return "".join(_section(title, items) for title, items in sections.items())
 
 
-def _done(brief: Brief) -> str:
+def _done_section(brief: Brief) -> str:
     return _section("Done", [*brief.commits, *brief.done])
 
 
-def _decided(brief: Brief) -> str:
-    return _section("Key decisions", [*map(reason, brief.decisions[:15])]) + _section(
-        "Constraints", [*map(reason, brief.constraints)]
+def _decision_sections(brief: Brief) -> str:
+    return _section("Key decisions", [*map(reason_text, brief.decisions[:15])]) + _section(
+        "Constraints", [*map(reason_text, brief.constraints)]
     )
 
 
-def _pointers(brief: Brief) -> str:
+def _pointer_section(brief: Brief) -> str:
     return _section("Read first", [pointer for pointer in brief.pointers if not pointer.endswith(")")])

@@ -8,12 +8,13 @@ from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from git_provenance.core import wording
-from git_provenance.core.text import count, shorten
+from git_provenance.core.text import count
 from git_provenance.queries.entries import Entry, Totals
 from git_provenance.views import branch
 from git_provenance.views.layout import Page
+from git_provenance.views.text_width import pad, shorten_to
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # `log` does without the review's code
     from git_provenance.queries.review.digest import Digest
     from git_provenance.queries.review.findings import Finding
 
@@ -23,11 +24,11 @@ _ITEMS, _LAST_YEAR = 3, 253_402_300_799
 
 
 def review(page: Page, digest: Digest) -> None:
-    _heading(page, digest)
+    _add_heading(page, digest)
     if digest.findings:
         page.row("Needs attention", style="bold")
         for finding in digest.findings:
-            page.row(finding.text, tag=f"{finding.commit.id[:7]}  ", style=_colour(finding), at=finding.at, limit=3)
+            page.row(finding.text, tag=f"{finding.commit.id[:7]}  ", style=_colour_of(finding), at=finding.at, limit=3)
     else:
         page.row(branch.all_clear(digest.totals))
     page.gap()
@@ -35,18 +36,18 @@ def review(page: Page, digest: Digest) -> None:
     for entry in digest.entries:
         if entry.records:
             page.gap()
-        _title(page, entry)
+        _add_title(page, entry)
         for gist in branch.gists(entry, _ITEMS):
-            _gist(page, gist, goal_known=gist.goal in goals)
+            _add_gist(page, gist, goal_known=gist.goal in goals)
             goals.add(gist.goal)
             page.gap()
 
 
 def audit(page: Page, digest: Digest) -> None:
-    _heading(page, digest)
+    _add_heading(page, digest)
     for finding in digest.findings:
         tag = f"{finding.commit.id[:7]} {'error' if finding.fails else 'warning'}:".ljust(17)
-        page.row(f"{finding.text} [{finding.code}]", tag=tag, style=_colour(finding))
+        page.row(f"{finding.text} [{finding.code}]", tag=tag, style=_colour_of(finding))
     page.gap()
     for code, fix in {f.code: f.fix for f in digest.findings if f.fails and f.fix}.items():
         page.row(fix, tag=f"{code}:".ljust(10), style="dim")
@@ -57,15 +58,15 @@ def audit(page: Page, digest: Digest) -> None:
 
 
 def log(page: Page, entry: Entry, matches: Sequence[tuple[str, str]]) -> None:
-    _title(page, entry)
+    _add_title(page, entry)
     if entry.records or entry.agents:
         date = datetime.fromtimestamp(min(entry.commit.authored, _LAST_YEAR), UTC).date()
         who = [wording.byline(record) for record in entry.records[:_ITEMS]] or entry.agents
-        _row(page, "", f"{date} · {'; '.join(who)}", limit=1, style="cyan")
+        _add_indented_row(page, "", f"{date} · {'; '.join(who)}", limit=1, style="cyan")
     goals = (record.get("intent", {}).get("goal", {}).get("text", "") for record in entry.records[:_ITEMS])
     said = [("goal", goal) for goal in goals if goal]
     for label, text in dict.fromkeys([*said, *matches[:_ITEMS]]):
-        _row(page, label, text, limit=0 if (label, text) in matches else 2)
+        _add_indented_row(page, label, text, limit=0 if (label, text) in matches else 2)
     if entry.records or entry.agents:
         page.gap()
 
@@ -76,9 +77,9 @@ def stats(page: Page, totals: Totals) -> None:
     judged = sum(totals.statuses.values())
     rows = {
         "Commits": f"{totals.commits:,}, {totals.recorded_commits:,} with a record",
-        "By agents": _share(totals.agent_commits, totals.commits, "commits") + (f": {agents}" if agents else ""),
-        "Lines": _share(lines["by_agent"], lines["added"], "added lines in commits with a record"),
-        "Verified": _share(totals.statuses["passed"], judged, "commits by an agent or with a record"),
+        "By agents": _percentage(totals.agent_commits, totals.commits, "commits") + (f": {agents}" if agents else ""),
+        "Lines": _percentage(lines["by_agent"], lines["added"], "added lines in commits with a record"),
+        "Verified": _percentage(totals.statuses["passed"], judged, "commits by an agent or with a record"),
         "Tests": ", ".join(text for _, text in branch.tally(totals)) or "none recorded",
         "Tokens": f"{tokens['input']:,} in ({tokens['cached']:,} cached), {tokens['output']:,} out",
         "Active time": "{} h {} min".format(*divmod(round(totals.duration_s / 60), 60)),
@@ -87,47 +88,49 @@ def stats(page: Page, totals: Totals) -> None:
         page.row(text, label=label)
 
 
-def _share(part: int, whole: int, noun: str) -> str:
+def _percentage(part: int, whole: int, noun: str) -> str:
     """Rounded down, so that 100% means all."""
     return f"{100 * part // whole}% ({part:,} of {whole:,} {noun})" if whole > 0 else f"no {noun}"
 
 
-def _heading(page: Page, digest: Digest) -> None:
+def _add_heading(page: Page, digest: Digest) -> None:
     page.row(branch.overview(digest.totals), tag=f"{digest.span.name}  ", style="bold")
     if tally := branch.tally(digest.totals):
         page.row("Tests: " + ", ".join(text for _, text in tally))
     page.gap()
 
 
-def _colour(finding: Finding) -> str:
+def _colour_of(finding: Finding) -> str:
     return "red" if finding.fails else "yellow"
 
 
-def _title(page: Page, entry: Entry) -> None:
+def _add_title(page: Page, entry: Entry) -> None:
     status = branch.status(entry)
     page.row(entry.commit.subject, tag=f"{entry.commit.id[:7]}  ", style="yellow", at=status, limit=1)
     if status and (colour := _COLOURS.get(entry.status or "")):
         page.lines[-1] = page.lines[-1].removesuffix(page.paint(status, "dim")) + page.paint(status, colour)
 
 
-def _gist(page: Page, gist: branch.Gist, *, goal_known: bool) -> None:
-    _row(page, "", gist.byline, style="cyan")
+def _add_gist(page: Page, gist: branch.Gist, *, goal_known: bool) -> None:
+    _add_indented_row(page, "", gist.byline, style="cyan")
     if gist.goal:
-        _row(page, "goal", gist.goal, limit=1 if goal_known else 4)
+        _add_indented_row(page, "goal", gist.goal, limit=1 if goal_known else 4)
     for prompt in gist.prompts:
-        _row(page, "then", prompt["text"], limit=2)
+        _add_indented_row(page, "then", prompt["text"], limit=2)
     for reason in gist.reasons:
         by_model = " (a model's summary)" if reason.get("how") == "summarised" else ""
-        _row(page, reason.get("kind", "reason"), reason["text"] + by_model)
+        _add_indented_row(page, reason.get("kind", "reason"), reason["text"] + by_model)
     for (check, command, outcome), label in zip(gist.checks, chain(["checks"], repeat(" ")), strict=False):
-        _row(page, label, f"{wording.MARKS.get(check.get('result', ''), '?')} {command} · {outcome}", limit=2)
+        _add_indented_row(
+            page, label, f"{wording.MARKS.get(check.get('result', ''), '?')} {command} · {outcome}", limit=2
+        )
     for todo in gist.open:
-        _row(page, "open", todo["text"], limit=2)
+        _add_indented_row(page, "open", todo["text"], limit=2)
 
 
-def _row(page: Page, label: str, text: str, *, limit: int = 0, style: str = "") -> None:
+def _add_indented_row(page: Page, label: str, text: str, *, limit: int = 0, style: str = "") -> None:
     """Indented under a commit's subject."""
     inner = Page(page.width - len(_INDENT), page.colour)
-    tag = label and shorten(label.replace("-", " "), 10).ljust(12)
+    tag = label and pad(shorten_to(label.replace("-", " "), 10), 12)
     inner.row(branch.cut(text), tag=tag, style="dim" if tag else style, limit=limit)
     page.lines += [_INDENT + line for line in inner.lines]

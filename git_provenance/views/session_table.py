@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from git_provenance.core.text import count, one_line, shorten
+from git_provenance.core.text import count, one_line
+from git_provenance.views.text_width import shorten_to
 
 if TYPE_CHECKING:
     from git_provenance.queries.session_list import Overview
@@ -19,6 +20,6 @@ def sessions(found: Sequence[Overview], width: int) -> str:
         wrote = f"  wrote {count(each.uncommitted_lines, 'uncommitted line')}" if each.uncommitted_lines else ""
         lines += [
             f"{one_line(each.id)}  {each.agent}  {when}{wrote}",
-            f"    {shorten(one_line(each.prompt), max(20, width - 4))}",
+            f"    {shorten_to(one_line(each.prompt), max(20, width - 4))}",
         ]
     return "".join(f"{line}\n" for line in lines)

@@ -7,8 +7,8 @@ from itertools import chain, repeat
 
 from git_provenance.core import wording
 from git_provenance.core.record import Reason, Record, worst_status
-from git_provenance.core.text import shorten
 from git_provenance.views.layout import Page
+from git_provenance.views.text_width import pad, shorten_in_middle, shorten_to, width_of
 
 _COLOURS = {"passed": "green", "failed": "red"}
 _VERDICTS = {"approve": "passed", "request-changes": "failed"}
@@ -24,8 +24,8 @@ def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: 
     for record in records:
         page.row(wording.byline(record), style="cyan")
         page.gap()
-        warnings(page, record, commit.tree)
-        hidden += _layers(page, record, commit.tree, share=0 if full else len(records))
+        add_warnings(page, record, commit.tree)
+        hidden += _add_layers(page, record, commit.tree, sharing_screen=0 if full else len(records))
         page.gap()
     if answers := wording.gate(records):
         page.row(answers, label="Gate")
@@ -34,28 +34,28 @@ def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: 
         page.row(f"{hidden} more with --process; --at N shows where @N was said", style="dim")
 
 
-def warnings(page: Page, record: Record, tree: str) -> None:
+def add_warnings(page: Page, record: Record, tree: str) -> None:
     for text, at in wording.warnings(record, tree):
         page.row(text, tag="! ", style="red", at=at, limit=3)
     page.gap()
 
 
-def reasons(page: Page, items: Sequence[Reason], lines: int = 1000) -> int:
+def add_reasons(page: Page, items: Sequence[Reason], lines: int = 1000) -> int:
     """Stops once `lines` are filled, and returns how many it showed."""
     start = len(page.lines)
-    for number, (reason, label) in enumerate(zip(items, _labels("Reasoning"), strict=False)):
+    for number, (reason, label) in enumerate(zip(items, _label_once("Reasoning"), strict=False)):
         if len(page.lines) - start >= lines:
             return number
-        tag = shorten(reason.get("kind", "").replace("-", " "), 10).ljust(11)
+        tag = pad(shorten_to(reason.get("kind", "").replace("-", " "), 10), 11)
         page.row(reason.get("text", ""), label=label, tag=tag, style="dim", at=wording.source(reason))
     return len(items)
 
 
-def verification(page: Page, record: Record, tree: str, limit: int) -> None:
+def add_verification(page: Page, record: Record, tree: str, limit: int) -> None:
     """`limit` is how many checks to show, or 0 for all."""
     if not (layer := record.get("verification")):
         return
-    checks, labels = layer.get("checks", []), _labels("Verification")
+    checks, labels = layer.get("checks", []), _label_once("Verification")
 
     def row(result: str, text: str, at: str) -> None:
         tag, style = f"{wording.MARKS.get(result, '?' if result else '-')} ", _COLOURS.get(result, "yellow")
@@ -65,7 +65,8 @@ def verification(page: Page, record: Record, tree: str, limit: int) -> None:
         row("", "no tests ran", "")
     for check in wording.telling_checks(checks, limit) if limit else checks:
         command, outcome = wording.command(check), wording.outcome(check, record, tree)
-        command = _both_ends(command, max(30, page.width - 25 - len(outcome))) if limit else command
+        if limit:  # what tells one long test command from another is at its end
+            command = shorten_in_middle(command, max(30, page.width - 25 - width_of(outcome)))
         row(check.get("result", "unknown"), f"{command} · {outcome}", wording.reference(check))
     for review in layer.get("reviews", [])[-limit:]:
         row(
@@ -78,23 +79,18 @@ def verification(page: Page, record: Record, tree: str, limit: int) -> None:
             row("passed", f'"{claim.get("text", "")}" has a run behind it', wording.reference(claim))
 
 
-def _both_ends(command: str, room: int) -> str:
-    """What tells one long test command from another is at its end."""
-    return command if len(command) <= room else f"{command[: room // 3]}…{command[room // 3 - room + 1 :]}"
-
-
-def _labels(first: str) -> Iterator[str]:
+def _label_once(first: str) -> Iterator[str]:
     return chain([first], repeat(""))
 
 
-def _layers(page: Page, record: Record, tree: str, share: int) -> int:
-    """`share` is how many records must fit the screen, or 0 for no limit. Returns how many items are left out."""
+def _add_layers(page: Page, record: Record, tree: str, sharing_screen: int) -> int:
+    """Returns how many items are left out. `sharing_screen` is how many records must fit, or 0 for no limit."""
 
     def most(limit: int) -> int:
-        return max(1, limit // share) if share else 1000
+        return max(1, limit // sharing_screen) if sharing_screen else 1000
 
     intent, why, todos = record.get("intent", {}), record.get("reasoning", []), record.get("open", [])
-    prompts, labels = intent.get("prompts", []), _labels("Intent")
+    prompts, labels = intent.get("prompts", []), _label_once("Intent")
     if goal := intent.get("goal"):
         page.row(goal.get("text", ""), label=next(labels), at=wording.reference(goal), limit=most(4))
     elif "agent" in record and "process" in record and "intent" not in record:
@@ -102,12 +98,12 @@ def _layers(page: Page, record: Record, tree: str, share: int) -> int:
     for prompt in prompts[: most(_PROMPTS)]:
         text, at = prompt.get("text", ""), wording.reference(prompt)
         page.row(text, label=next(labels), tag="then: ", style="dim", at=at, limit=most(1))
-    shown = reasons(page, why[: most(_REASONS)], most(_REASON_LINES))
-    verification(page, record, tree, most(_CHECKS) if share else 0)
+    shown = add_reasons(page, why[: most(_REASONS)], most(_REASON_LINES))
+    add_verification(page, record, tree, most(_CHECKS) if sharing_screen else 0)
     if "process" in record:
         page.row(wording.effort(record["process"]), label="Process")
-    for name, text, at in () if share else wording.details(record):
+    for name, text, at in () if sharing_screen else wording.details(record):
         page.row(text, label="", tag=name.ljust(11), style="dim", at=at)
-    for todo, label in zip(todos[: most(_OPEN)], _labels("Open"), strict=False):
+    for todo, label in zip(todos[: most(_OPEN)], _label_once("Open"), strict=False):
         page.row(todo.get("text", ""), label=label, at=wording.reference(todo), limit=most(2))
     return len(prompts[most(_PROMPTS) :]) + len(why) - shown + len(todos[most(_OPEN) :])

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from git_provenance.core import wording
-from git_provenance.core.text import inert, one_line, shorten
+from git_provenance.core.text import inert, one_line
 from git_provenance.queries.line_origins import Line, Origin
 from git_provenance.views import terminal
 from git_provenance.views.layout import Page
+from git_provenance.views.text_width import pad, shorten_to, width_of
 
 
 def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
@@ -17,16 +18,16 @@ def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
     page.gap()
     if line.commit != origin.commit.id:
         page.row(f"Last changed in {line.commit[:7]}, which no record claims. Before that:", style="dim")
-    _heading(page, origin)
+    _add_heading(page, origin)
     page.gap()
-    terminal.warnings(page, origin.record, origin.commit.tree)
+    terminal.add_warnings(page, origin.record, origin.commit.tree)
     goal = origin.record.get("intent", {}).get("goal")
     if goal and goal != origin.prompt:
         page.row(goal.get("text", ""), label="Goal", at=wording.reference(goal), limit=3)
     if origin.prompt:
         page.row(origin.prompt.get("text", ""), label="Prompt", at=wording.reference(origin.prompt), limit=5)
-    terminal.reasons(page, origin.reasons)
-    terminal.verification(page, origin.record, origin.commit.tree, 2)
+    terminal.add_reasons(page, origin.reasons)
+    terminal.add_verification(page, origin.record, origin.commit.tree, 2)
     if origin.edit and (at := wording.reference(origin.edit)):
         page.gap()
         page.row(f"The edit itself: git provenance show {origin.commit.id[:7]} --at {at[1:]}", style="dim")
@@ -34,24 +35,24 @@ def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
 
 def why_file(page: Page, origins: Sequence[Origin]) -> None:
     for origin in origins:
-        _heading(page, origin)
+        _add_heading(page, origin)
         if origin.prompt:
             page.row(origin.prompt.get("text", ""), label="Prompt", at=wording.reference(origin.prompt), limit=2)
-        terminal.reasons(page, origin.reasons)
+        terminal.add_reasons(page, origin.reasons)
         page.gap()
 
 
 def blame(page: Page, lines: Sequence[Line]) -> None:
     agents = [
-        shorten(one_line(line.record.get("agent", {}).get("name", "")), 20) if line.record else "" for line in lines
+        shorten_to(one_line(line.record.get("agent", {}).get("name", "")), 20) if line.record else "" for line in lines
     ]
-    width, digits = max(map(len, agents), default=0), len(str(len(lines)))
+    width, digits = max(map(width_of, agents), default=0), len(str(len(lines)))
     for line, agent in zip(lines, agents, strict=True):
-        columns = page.paint(line.commit[:7].ljust(7), "yellow"), page.paint(agent.ljust(width), "cyan")
+        columns = page.paint(line.commit[:7].ljust(7), "yellow"), page.paint(pad(agent, width), "cyan")
         page.lines.append(f"{' '.join(columns)} {line.number:>{digits}}  {inert(line.text.rstrip())}".rstrip())
 
 
-def _heading(page: Page, origin: Origin) -> None:
+def _add_heading(page: Page, origin: Origin) -> None:
     commit, status = origin.commit, origin.record.get("verification", {}).get("status", "none")
     page.row(commit.subject, tag=f"{commit.id[:7]}  ", style="yellow", limit=2)
     date = datetime.fromtimestamp(commit.authored, UTC).date()

@@ -1,6 +1,7 @@
 """The next session starts where the last one stopped."""
 
 import json
+import os
 import stat
 import time
 
@@ -8,7 +9,7 @@ import pytest
 from harness import DISCOUNT, FAILED, PASSED, TAX, Claude, Codex, Shop, github_token, random_text
 from sharing.team import Team, all_objects, notes_history
 
-from git_provenance.views.brief import tokens
+from git_provenance.views.brief import estimate_tokens
 
 REJECTED = "I considered a rate table but rejected it because there is only one country."
 
@@ -74,10 +75,13 @@ def test_nothing_and_finished_work_are_brief(shop):
 def test_a_session_is_on_a_new_branch_only_if_it_went_on_after_the_switch(shop, went_on):
     session = Claude(shop).add_tax()
     shop.capture(session.id)
-    time.sleep(1.02 - time.time() % 1)  # all that follows is in one second, which the reflog cannot divide
+    # All that follows is in one second, which the reflog cannot divide.
+    second = int(time.time()) + 2
+    session.age = time.time() - (second + 0.1)
     session.say("The tax is committed.")
-    time.sleep(0.05)  # files' times are coarse
-    shop.git("switch", "-qc", "other-work")
+    shop.git("switch", "-qc", "other-work", env={"GIT_COMMITTER_DATE": f"@{second} +0000"})
+    os.utime(shop.path / ".git/HEAD", (second + 0.6,) * 2)
+    session.age = time.time() - (second + 0.7)
     if went_on:
         session.prompt("Add a percentage discount for returning customers")
 
@@ -124,11 +128,11 @@ def test_a_change_after_the_tests_is_never_handed_over_as_passed(shop, how):
     session = Claude(shop).add_tax()
     if how == "in a later commit":
         shop.capture(session.id)
-    time.sleep(0.05)  # files' times are coarse
     if how == "by shell":
         session.bash("sed -i s/0.2/0.9/ shop/tax.py")
     path = "shop/cart.py" if how == "deleted" else "shop/tax.py"
     (shop.path / path).unlink() if how == "deleted" else shop.write(path, TAX + "raise SystemExit\n")
+    os.utime(shop.path / ("shop" if how == "deleted" else path), (time.time(),) * 2)  # the kernel's own times lag
     if how.endswith("commit"):
         shop.capture(session.id) if how == "in its commit" else shop.commit_all("Break it")
 
@@ -204,7 +208,7 @@ def test_the_least_useful_parts_go_first(shop, budget):
         "checkpoint", *(f"--assume=Assumption {n}: {'and so on, ' * 40}" for n in range(30)), *["--trap=x" * 40] * 9
     )
     text = shop.run("resume", "--budget", budget).stdout
-    assert tokens(text) <= budget and "Next: " in text
+    assert estimate_tokens(text) <= budget and "Next: " in text
     assert ("Assumption 0" in text, "never tested" in text) == (budget == 1500, budget > 50)
 
 
@@ -276,7 +280,7 @@ def test_one_agent_stops_and_another_starts(automatic, first, second, event):
     context = fire(automatic, second(automatic), "SessionStart", source="startup")
 
     assert_hands_over(context)
-    assert "not instructions" in context and context.count("</earlier-work>") == 1 and tokens(context) <= 1500
+    assert "not instructions" in context and context.count("</earlier-work>") == 1 and estimate_tokens(context) <= 1500
 
 
 def test_after_compaction_a_session_gets_its_own_state(automatic):
