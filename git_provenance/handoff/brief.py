@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from git_provenance.core import wording
 from git_provenance.core.record import Check, Reason, Record
@@ -17,9 +17,11 @@ from git_provenance.layers.staleness import is_code
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.store.decisions import pending as pending_decisions
 
+Recorded = Sequence[tuple[Commit, Record]]  # newest first
+
 
 @dataclass
-class Dated:
+class DatedReason:
     reason: Reason
     date: str
 
@@ -40,14 +42,20 @@ class Brief:
     blockers: list[str] = field(default_factory=list)
     traps: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
-    constraints: list[Dated] = field(default_factory=list)
-    decisions: list[Dated] = field(default_factory=list)
+    constraints: list[DatedReason] = field(default_factory=list)
+    decisions: list[DatedReason] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
     done: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     skills: list[str] = field(default_factory=list)
     pointers: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, object]:
+        def flatten(reasons: list[DatedReason]) -> list[dict[str, object]]:
+            return [{**each.reason, "date": each.date} for each in reasons]
+
+        return asdict(self) | {"decisions": flatten(self.decisions), "constraints": flatten(self.constraints)}
 
 
 def assemble(repo: Repo, sources: Sources) -> Brief | None:
@@ -63,19 +71,20 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     who = state.get("agent", {}).get("name", "")
     brief = Brief(sources.branch, who, state.get("session", ""), state.get("at", ""))
     # On the trunk, other sessions' commits are other work, unless this session only went on from them.
-    if not sources.is_topic and state.get("goal") and (own := [each for each in recorded if _is_by(each[1], state)]):
-        recorded = [each for each in recorded[: recorded.index(own[0])] if "agent" not in each[1]] + own
-    _tasks(brief, states, recorded, sources)
-    _reasons(brief, pending, states, recorded)
-    drift = repository_drift.since(repo, state)
+    own = [(commit, record) for commit, record in recorded if _is_of_session(record, state)]
+    if own and state.get("goal") and not sources.is_topic:
+        later = recorded[: recorded.index(own[0])]
+        recorded = [(commit, record) for commit, record in later if "agent" not in record] + own
+    _add_tasks(brief, states, recorded, sources)
+    _add_reasons(brief, pending, states, recorded)
+    drift = repository_drift.drift_since(repo, state)
     checks = next((each["checks"] for each in states if each.get("checks")), None) or _last_checks(recorded)
     untested = sorted({*state.get("untested", []), *drift.changed})
-    places = _places(repo, state, recorded, drift)
-    brief.tests = [_check(check) for check in wording.telling_checks(checks, 4)]
-    brief.drift = [*_untested(state, drift, tested=bool(checks)), *drift.warnings(who or "its author")]
-    brief.drift += [f"Moved: {place.change}." for place in places if place.change and place.path not in drift.absent][
-        :3
-    ]
+    places = _locate_pointers(repo, state, recorded, drift)
+    brief.tests = [_describe_check(check) for check in wording.telling_checks(checks, 4)]
+    brief.drift = [*_untested_warnings(state, drift, tested=bool(checks)), *drift.warnings(who or "its author")]
+    moved = [place for place in places if place.change and place.path not in drift.absent]
+    brief.drift += [f"Moved: {place.change}." for place in moved[:3]]
     brief.pointers = [f"{place.path}:{place.line}" if place.line else place.path for place in places if place.exists]
     brief.pointers[:0] = [f"{path} (has notes that a person wrote)" for path in handoff_files.written_by_hand(repo)]
     brief.skills = _unique(
@@ -83,21 +92,21 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     )
     brief.done = state.get("done", [])
     brief.commits = _unique(f"{commit.id[:7]} {commit.subject}" for commit, _ in recorded)
-    brief.others = [_describe(other) for other in states[1:] if other.get("session")]
-    brief.next = _next(brief, state, checks, untested if drift.theirs or drift.changed else [], drift)
+    brief.others = [_describe_session(other) for other in states[1:] if other.get("session")]
+    brief.next = _next_step(brief, state, checks, untested if drift.theirs or drift.changed else [], drift)
     brief.finished = not (brief.next or brief.traps or pending)
     return brief
 
 
-def _is_by(record: Record, state: Checkpoint) -> bool:
+def _is_of_session(record: Record, state: Checkpoint) -> bool:
     return record.get("session", {}).get("id", "") == state.get("session")
 
 
-def _with_later_records(states: list[Checkpoint], recorded: Sequence[tuple[Commit, Record]]) -> list[Checkpoint]:
+def _with_later_records(states: list[Checkpoint], recorded: Recorded) -> list[Checkpoint]:
     """The latest record speaks for its session if no checkpoint is newer, as in a teammate's clone."""
     if not recorded:
         return states
-    # One that only holds a decision says nothing of tests, so its commit counts as drift.
+    # A record that only holds a decision says nothing of tests, so its commit counts as drift.
     recorded = [each for each in recorded if "agent" in each[1] or "verification" in each[1]] or recorded
     commit, record = max(
         recorded, key=lambda each: (each[0] is recorded[0][0], each[1].get("session", {}).get("ended", ""))
@@ -118,18 +127,18 @@ def _with_later_records(states: list[Checkpoint], recorded: Sequence[tuple[Commi
     state["untested"] = [*layer.get("edited_after", []), *layer.get("unseen", [])]
     if layer.get("status") == "none":
         state["untested"] = list(filter(is_code, record.get("lines", {}).get("files", {})))
-    for each in filter(lambda each: _is_by(record, each), states):
+    for each in filter(lambda each: _is_of_session(record, each), states):
         state["remarks"] = each.get("remarks", {})
-    return [state, *(each for each in states if not _is_by(record, each))]
+    return [state, *(each for each in states if not _is_of_session(record, each))]
 
 
-def _tasks(brief: Brief, states: list[Checkpoint], recorded: Sequence[tuple[Commit, Record]], sources: Sources) -> None:
+def _add_tasks(brief: Brief, states: list[Checkpoint], recorded: Recorded, sources: Sources) -> None:
     commits, is_topic = [commit for commit, _ in sources.commits], sources.is_topic
     state = states[0] if states else {}
     goals = [text for _, record in recorded if (text := record.get("intent", {}).get("goal", {}).get("text"))]
     own = state.get("goal", {}).get("text", "")
     inherited = next((text for each in states if (text := each.get("goal", {}).get("text"))), "")
-    from_commits = goals[-1] if goals and (is_topic or _is_by(recorded[-1][1], state)) else ""
+    from_commits = goals[-1] if goals and (is_topic or _is_of_session(recorded[-1][1], state)) else ""
     brief.goal = from_commits or inherited or next(iter(goals), "")
     subtask = state.get("subtask", {}).get("text") or own
     brief.subtask, brief.plan = "" if subtask == brief.goal else subtask, state.get("plan", {}).get("text", "")
@@ -143,46 +152,50 @@ def _tasks(brief: Brief, states: list[Checkpoint], recorded: Sequence[tuple[Comm
         *(text for each in states for text in each.get("done", [])),
         *(commit.subject for commit in commits if commit.committed >= int(since)),
     ]
-    brief.open = [todo for todo in todos if not any(_same(todo, other) for other in finished)]
+    brief.open = [todo for todo in todos if not any(_says_the_same(todo, other) for other in finished)]
     brief.blockers = state.get("remarks", {}).get("blockers", [])
     brief.traps = _unique(text for each in states for text in each.get("remarks", {}).get("traps", []))
     brief.assumptions = _unique(text for each in states for text in each.get("remarks", {}).get("assumptions", []))
 
 
-def _reasons(
-    brief: Brief, pending: list[Reason], states: list[Checkpoint], recorded: Sequence[tuple[Commit, Record]]
-) -> None:
+def _add_reasons(brief: Brief, pending: list[Reason], states: list[Checkpoint], recorded: Recorded) -> None:
     state = states[0] if states else {}
-    dated = [Dated(reason, state.get("at", "")[:10]) for reason in (*pending, *state.get("reasoning", []))]
-    dated += [Dated(r, format_time(c.authored)[:10]) for c, record in recorded for r in record.get("reasoning", [])]
-    dated += [Dated(r, each.get("at", "")[:10]) for each in states[1:2] for r in each.get("reasoning", [])[:3]]
-    gone = {text for each in dated for text in each.reason.get("supersedes", [])}
-    kept: list[Dated] = []
-    weight = {"rejected": 0, "constraint": 0, "decision": 1}
-    for each in sorted(
-        dated, key=lambda d: (d.reason.get("how") != "declared", weight.get(d.reason.get("kind", ""), 2))
-    ):
-        text = each.reason.get("text", "")
-        quoted = each.reason.get("how") != "declared"
-        if text not in gone and not any(
-            text == k.reason.get("text") or (quoted and _same(text, k.reason.get("text", ""))) for k in kept
-        ):
+    dated = [DatedReason(reason, state.get("at", "")[:10]) for reason in (*pending, *state.get("reasoning", []))]
+    dated += [
+        DatedReason(r, format_time(c.authored)[:10]) for c, record in recorded for r in record.get("reasoning", [])
+    ]
+    dated += [DatedReason(r, each.get("at", "")[:10]) for each in states[1:2] for r in each.get("reasoning", [])[:3]]
+    superseded = {text for each in dated for text in each.reason.get("supersedes", [])}
+    kept: list[DatedReason] = []
+    for each in sorted(dated, key=_rank):
+        if each.reason.get("text", "") not in superseded and not any(_repeats(each, other) for other in kept):
             kept.append(each)
     kept = [each for each in kept if each.reason.get("text", "") not in f"{brief.goal} {brief.subtask}"]
     brief.constraints = [each for each in kept if each.reason.get("kind") == "constraint"]
     brief.decisions = [each for each in kept if each.reason.get("kind") != "constraint"]
 
 
-def _last_checks(recorded: Sequence[tuple[Commit, Record]]) -> list[Check]:
+def _rank(dated: DatedReason) -> tuple[bool, int]:
+    """Declared reasons come first; then what must not be done, then what was decided."""
+    by_kind = {"rejected": 0, "constraint": 0, "decision": 1}
+    return dated.reason.get("how") != "declared", by_kind.get(dated.reason.get("kind", ""), 2)
+
+
+def _repeats(dated: DatedReason, earlier: DatedReason) -> bool:
+    text, earlier_text = dated.reason.get("text", ""), earlier.reason.get("text", "")
+    return text == earlier_text or (dated.reason.get("how") != "declared" and _says_the_same(text, earlier_text))
+
+
+def _last_checks(recorded: Recorded) -> list[Check]:
     return next((checks for _, record in recorded if (checks := record.get("verification", {}).get("checks"))), [])
 
 
-def _check(check: Check) -> str:
+def _describe_check(check: Check) -> str:
     failing = f" ({wording.names(check['failing'], 5, whole=True)})" if check.get("failing") else ""
     return f"`{wording.command(check)}`: {wording.outcome(check)}{failing}"
 
 
-def _untested(state: Checkpoint, drift: repository_drift.Drift, *, tested: bool) -> Iterator[str]:
+def _untested_warnings(state: Checkpoint, drift: repository_drift.Drift, *, tested: bool) -> Iterator[str]:
     if paths := state.get("untested"):
         why = "it came after the last test run" if tested else "no tests were run"
         yield f"The last edit to {wording.names(paths, whole=True)} was never tested: {why}."
@@ -190,8 +203,8 @@ def _untested(state: Checkpoint, drift: repository_drift.Drift, *, tested: bool)
         yield f"Changed since the last test run: {wording.names(paths, whole=True)}."
 
 
-def _places(
-    repo: Repo, state: Checkpoint, recorded: Sequence[tuple[Commit, Record]], drift: repository_drift.Drift
+def _locate_pointers(
+    repo: Repo, state: Checkpoint, recorded: Recorded, drift: repository_drift.Drift
 ) -> list[pointers.Place]:
     first: dict[str, Pointer] = {}
     for pointer in (*state.get("pointers", []), *(p for _, record in recorded for p in pointers.of_record(record))):
@@ -201,7 +214,7 @@ def _places(
     ]
 
 
-def _next(
+def _next_step(
     brief: Brief, state: Checkpoint, checks: Sequence[Check], untested: list[str], drift: repository_drift.Drift
 ) -> str:
     if said := state.get("remarks", {}).get("next"):
@@ -226,14 +239,13 @@ def _next(
     return text[:1].upper() + text[1:]
 
 
-def _describe(state: Checkpoint) -> str:
+def _describe_session(state: Checkpoint) -> str:
     about = state.get("subtask") or state.get("goal") or {}
-    return f"{state.get('agent', {}).get('name', '')} {state.get('session', '')}: {about.get('text', '')[:80]}".rstrip(
-        ": "
-    )
+    who = f"{state.get('agent', {}).get('name', '')} {state.get('session', '')}"
+    return f"{who}: {about.get('text', '')[:80]}".rstrip(": ")
 
 
-def _same(one: str, other: str) -> bool:
+def _says_the_same(one: str, other: str) -> bool:
     first, second = content_words(one), content_words(other)
     return bool(first) and len(first & second) >= 0.75 * len(first)
 

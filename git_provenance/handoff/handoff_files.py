@@ -1,4 +1,4 @@
-"""Hand-off files in the work tree. We own one marked block in each; the rest is whoever wrote it's."""
+"""Hand-off files in the work tree. We own one marked block in each; the rest belongs to whoever wrote it."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.files import write_whole
+from git_provenance.core.session import format_time
 from git_provenance.core.text import decode_exactly, decode_file, encode_exactly, encoding_of
 from git_provenance.git.repository import Repo
 
@@ -24,7 +26,7 @@ def is_ours(path: str) -> bool:
 
 def write_block(repo: Repo, name: str, content: str) -> None:
     """In the file's own encoding and line endings. A merge can leave two blocks, and the second then goes."""
-    path = _inside(repo, name)
+    path = _path_in_work_tree(repo, name)
     text, codec = read(path)
     newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in text), "\n")
     block = f"{_BEGIN}\n{content.strip()}\n{_END}\n".replace("\n", newline)
@@ -34,9 +36,8 @@ def write_block(repo: Repo, name: str, content: str) -> None:
     if not rest and first.lstrip("\ufeff"):
         first += newline * (1 if first.endswith(newline[-1]) else 2)
     text = first + block + "".join(rest)
-    if not encoding_of(encode_exactly(text, codec)).startswith(
-        codec.removesuffix("-le").removesuffix("-be")
-    ):  # the block could not be found again
+    encoding = codec.removesuffix("-le").removesuffix("-be")
+    if not encoding_of(encode_exactly(text, codec)).startswith(encoding):  # the block could not be found again
         raise ProvenanceError(f"{name} mixes encodings, so it was left alone. Save it as UTF-8.")
     save(path, text, codec)
 
@@ -44,7 +45,7 @@ def write_block(repo: Repo, name: str, content: str) -> None:
 def remove_block(repo: Repo, name: str) -> bool:
     if not (repo.top / name).is_file():
         return False
-    path = _inside(repo, name)
+    path = _path_in_work_tree(repo, name)
     if len(_around_blocks(decode_file(path.read_bytes()))) == 1:
         return False
     text, codec = read(path)
@@ -59,30 +60,42 @@ def remove_block(repo: Repo, name: str) -> bool:
 def written(repo: Repo) -> list[str]:
     """The hand-off files that hold a block of ours."""
     paths = (*repo.top.glob("*.md"), *repo.top.glob("session/*/*.md"))
-    return [name for name, text in _texts(repo, paths).items() if _MARK in text]
+    return [name for name, text in _read_handoff_files(repo, paths).items() if _MARK in text]
 
 
 def written_by_hand(repo: Repo) -> list[str]:
     """The hand-off files that hold more than our block."""
     latest = sorted(repo.top.glob("session/*/handoff.md"))[-1:]
     paths = [*repo.top.glob("*.md"), *(file for each in latest for file in each.parent.glob("*.md"))]
-    return [name for name, text in _texts(repo, paths).items() if "".join(_around_blocks(text)).strip("\0 \t\r\n")]
+    return [
+        name
+        for name, text in _read_handoff_files(repo, paths).items()
+        if "".join(_around_blocks(text)).strip("\0 \t\r\n")
+    ]
+
+
+def session_folder(repo: Repo, session_id: str) -> str:
+    """The folder that already has this session's hand-off, or else a new one named after the time."""
+    for path in sorted(repo.top.glob("session/*/handoff.md")):
+        if session_id and path.is_file() and session_id in decode_file(path.read_bytes()).replace("\\", ""):
+            return f"session/{path.parent.name}"
+    return "session/" + re.sub(r"\D", "-", format_time(clock.now())[:19])
 
 
 def _around_blocks(text: str) -> list[str]:
     """What stands before, between and after our blocks. A begin mark that lost its end mark starts none."""
     first, *marked = text.split(_MARK)
     parts = [[first]]
-    for piece in marked:
-        _, ended, after = piece.partition(_END)
+    for section in marked:
+        _, ended, after = section.partition(_END)
         if ended:
             parts.append([after.removeprefix("\r").removeprefix("\n")])
         else:
-            parts[-1].append(piece)
-    return [_MARK.join(pieces) for pieces in parts]
+            parts[-1].append(section)
+    return [_MARK.join(sections) for sections in parts]
 
 
-def _texts(repo: Repo, paths: Iterable[Path]) -> dict[str, str]:
+def _read_handoff_files(repo: Repo, paths: Iterable[Path]) -> dict[str, str]:
     names = {path.relative_to(repo.top).as_posix(): path for path in sorted(paths)}
     return {
         name: decode_file(path.read_bytes())
@@ -91,7 +104,7 @@ def _texts(repo: Repo, paths: Iterable[Path]) -> dict[str, str]:
     }
 
 
-def _inside(repo: Repo, name: str) -> Path:
+def _path_in_work_tree(repo: Repo, name: str) -> Path:
     """A cloned repository can hold a link to anywhere."""
     path = (repo.top / name).resolve()
     if not path.is_relative_to(repo.top) or path.is_relative_to(repo.git_dir):

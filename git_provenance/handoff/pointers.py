@@ -36,23 +36,24 @@ def of_session(repo: Repo, events: Sequence[Event], scrub: Callable[[str], str])
     for age, event in enumerate(reversed(touched)):
         weights[event.path] += (2 if event.is_edit else 1) * (_FADE**age + 0.02)
     files = (path for path in sorted(weights, key=lambda path: -weights[path]) if path.isprintable())
-    found: list[Pointer] = []
-    for path in [path for path in files if (repo.top / path).is_file() and not is_secret_file(path)][:MOST]:
-        lines = {
-            squash(line): number for number, line in reversed([*enumerate(content_on_disk(repo, path).split("\n"), 1)])
-        }
-        written = (line for edit in reversed(touched) if edit.path == path for line in edit.added)
-        line = next((line for line in written if is_distinctive(squash(line)) and squash(line) in lines), None)
-        # A line that scrubbing changes could not be found again by its hash.
-        plain = line is not None and scrub(line) == line
-        found.append(
-            {"path": path, "line": lines[squash(line)], "anchor": anchor_of(line)} if line and plain else {"path": path}
-        )
-    return found
+    readable = [path for path in files if (repo.top / path).is_file() and not is_secret_file(path)]
+    return [_pointer_into(repo, path, touched, scrub) for path in readable[:MOST]]
+
+
+def _pointer_into(repo: Repo, path: str, touched: Sequence[Event], scrub: Callable[[str], str]) -> Pointer:
+    """To a distinctive line of the latest edit that is still in the file, or else to the file as a whole."""
+    numbers: dict[str, int] = {}
+    for number, text in enumerate(content_on_disk(repo, path).split("\n"), 1):
+        numbers.setdefault(squash(text), number)
+    written = (line for edit in reversed(touched) if edit.path == path for line in edit.added)
+    line = next((line for line in written if is_distinctive(squash(line)) and squash(line) in numbers), None)
+    if not line or scrub(line) != line:  # a line that scrubbing changes could not be found again by its hash
+        return {"path": path}
+    return {"path": path, "line": numbers[squash(line)], "anchor": anchor_of(line)}
 
 
 def of_record(record: Record) -> list[Pointer]:
-    """The start of its longest range in each file."""
+    """In each file, the start of the record's longest range of lines."""
     found: list[tuple[int, Pointer]] = []
     for path, ranges in record.get("lines", {}).get("files", {}).items():
         for span in sorted(ranges, key=lambda span: bounds(span)[0] - bounds(span)[1])[:1]:

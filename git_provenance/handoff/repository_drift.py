@@ -16,9 +16,9 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.handoff.handoff_files import is_ours
 from git_provenance.layers.staleness import is_code
-from git_provenance.store.notes import Store
+from git_provenance.recording import lookup
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # slow to load, and `resume` often reads no transcript
     from git_provenance.matching.timeline import Timeline
 
 _COMMITS = 20
@@ -48,7 +48,7 @@ class Drift:
             yield f"Uncommitted, by someone else: {names(self.others, 4, whole=True)}."
 
 
-def since(repo: Repo, state: Checkpoint) -> Drift:
+def drift_since(repo: Repo, state: Checkpoint) -> Drift:
     drift, head, seen = Drift(), state.get("head", ""), state.get("work_tree", {})
     dirty = snapshot.take(repo)
     base = repo.resolve(head) if head and all(char in "0123456789abcdef" for char in head) else None
@@ -58,7 +58,9 @@ def since(repo: Repo, state: Checkpoint) -> Drift:
     if base and dirty.base and base != dirty.base:
         drift.commits = [] if drift.lost_head else repo.log(f"{base}..{dirty.base}")
     if base:
-        drift.renamed = dict(_renames(repo.run("diff-index", "-M", "-z", "--name-status", "--diff-filter=R", base)))
+        drift.renamed = dict(
+            _parse_renames(repo.run("diff-index", "-M", "-z", "--name-status", "--diff-filter=R", base))
+        )
     differing = {path for path in (*now, *seen) if now.get(path) != seen.get(path)}
     mine = state.get("uncommitted", [])
     drift.absent = [path for path in mine if path not in now]
@@ -74,21 +76,22 @@ def after_run(timeline: Timeline, ended: float, dirty: Sequence[str]) -> set[str
     """What changed after a session's test run that its transcript may not show, committed or not."""
     repo, suspects, changed = timeline.repo, set(dirty), set[str]()
     later = repo.log(f"-{_COMMITS}", f"--since=@{int(ended)} +0000", "--ignore-missing", "HEAD")
-    notes = Store(repo).read_many([commit.id for commit in later]) if later else {}
+    notes = lookup.read_many(repo, later) if later else {}
     for commit in later:
         records = map(known_part, notes[commit.id].records)
-        if own := [r.get("verification", {}) for r in records if r.get("session", {}).get("id") == timeline.session.id]:
+        own = [r.get("verification", {}) for r in records if r.get("session", {}).get("id") == timeline.session.id]
+        if own:
             changed |= {path for layer in own for path in (*layer.get("edited_after", []), *layer.get("unseen", []))}
         elif not any(call.holds(commit.subject) for call in timeline.calls):
             suspects.update(changes.of_commit(repo, commit).files)
-    return changed | {path for path in suspects if not is_ours(path) and _saved(repo.top / path) > ended}
+    return changed | {path for path in suspects if not is_ours(path) and _modified_at(repo.top / path) > ended}
 
 
-def _saved(path: Path) -> float:
-    """A file that is gone was last seen by its folder."""
+def _modified_at(path: Path) -> float:
+    """For a file that is gone, the time of its nearest folder."""
     return next(each.lstat().st_mtime for each in (path, *path.parents) if os.path.lexists(each))
 
 
-def _renames(listed: str) -> Sequence[tuple[str, str]]:
+def _parse_renames(listed: str) -> Sequence[tuple[str, str]]:
     fields = listed.split("\0")
     return list(zip(fields[1::3], fields[2::3], strict=False))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,9 @@ from git_provenance.recording import lookup
 if TYPE_CHECKING:
     from git_provenance.handoff.session_state import SessionState
 
-_ON_A_TOPIC, _ON_THE_TRUNK, _TRANSCRIPTS, _DAYS = 50, 10, 8, 30
+_log = logging.getLogger(__name__)
+_ON_A_TOPIC, _ON_THE_TRUNK = 50, 10  # commits to look at
+_TRANSCRIPTS, _DAYS = 8, 30
 _TRUNKS = (
     "refs/remotes/*/HEAD",
     *(f"refs/{where}/{name}" for where in ("heads", "remotes/*") for name in ("main", "master")),
@@ -34,19 +38,18 @@ class Sources:
     commits: list[tuple[Commit, list[Record]]]  # newest first
     states: list[Checkpoint] = field(default_factory=list)  # the one to describe first, then the newest
     chosen: bool = False  # the first state was asked for
-    warnings: list[str] = field(default_factory=list)
 
 
 def gather(repo: Repo, wanted: Session | None = None) -> Sources:
     """`wanted` is the session to describe, if it has done any work."""
     branch = checkpoints.branch_of(repo)
-    commits, is_topic = _commits(repo, branch)
+    commits, is_topic = _recent_commits(repo, branch)
     notes = lookup.read_many(repo, commits)
     records = {c.id: [known_part(r) for r in notes[c.id].records if not r.get("purged")] for c in commits}
     found = Sources(branch, is_topic, [(commit, records[commit.id]) for commit in commits])
     states = {checkpoints.owner_of(each): each for each in checkpoints.of_branch(repo, branch)}
-    for standing in _unsaved(repo, found, states, wanted):
-        states[standing.session.id] = refreshed(standing, states.get(standing.session.id))
+    for state in _sessions_with_unsaved_work(repo, found, states, wanted):
+        states[state.session.id] = refreshed(state, states.get(state.session.id))
     found.states = sorted(
         states.values(),
         key=lambda each: (each.get("session") == (wanted and wanted.id), each.get("at", "")),
@@ -56,11 +59,22 @@ def gather(repo: Repo, wanted: Session | None = None) -> Sources:
     return found
 
 
-def refreshed(standing: SessionState, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
-    """As the transcript has it now, with what its author added, unless later work has overtaken that."""
-    new = standing.checkpoint(old if quickly else None)
+def gather_for_name(repo: Repo, name: str, read_session: Callable[[], Session]) -> Sources:
+    """With the session whose id starts with `name` first. `read_session` is only called if no checkpoint settles it."""
+    found = gather(repo)
+    named = [each for each in found.states if each.get("session", "").startswith(name)]
+    if len(named) != 1:
+        return gather(repo, read_session())
+    found.states.sort(key=lambda each: each is not named[0])
+    found.chosen = True
+    return found
+
+
+def refreshed(state: SessionState, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
+    """A checkpoint of the session as it is now, with the remarks of the old one that later work has not overtaken."""
+    new = state.checkpoint(old if quickly else None)
     remarks: Remarks = (old or {}).get("remarks", {}).copy()
-    if standing.worked_since(parse_time(remarks.get("next_at")) or clock.now()):
+    if state.worked_since(parse_time(remarks.get("next_at")) or clock.now()):
         remarks.pop("next", None)
         remarks.pop("next_at", None)
     if remarks:
@@ -71,7 +85,8 @@ def refreshed(standing: SessionState, old: Checkpoint | None, *, quickly: bool =
     return new
 
 
-def _commits(repo: Repo, branch: str) -> tuple[list[Commit], bool]:
+def _recent_commits(repo: Repo, branch: str) -> tuple[list[Commit], bool]:
+    """Newest first, and whether they are a topic branch's own."""
     if not repo.resolve("HEAD"):
         return [], False
     trunks = repo.run("for-each-ref", "--format=%(refname) %(symref)", *_TRUNKS).split()
@@ -83,26 +98,28 @@ def _commits(repo: Repo, branch: str) -> tuple[list[Commit], bool]:
     return repo.log(f"-{_ON_THE_TRUNK}", "--first-parent", "HEAD"), False
 
 
-def _unsaved(repo: Repo, found: Sources, states: dict[str, Checkpoint], wanted: Session | None) -> list[SessionState]:
+def _sessions_with_unsaved_work(
+    repo: Repo, found: Sources, saved_states: dict[str, Checkpoint], wanted: Session | None
+) -> list[SessionState]:
     """The sessions on this branch that have gone on since their checkpoint, or never made one."""
     recorded = {record.get("session", {}).get("id") for _, records in found.commits for record in records}
     arrived = reflog.last_checkout(repo)
-    standings = [standing_of(repo, wanted)] if wanted else []
+    states = [standing_of(repo, wanted)] if wanted else []
     for stored in agents.near([str(repo.top)], clock.now() - _DAYS * 86400)[:_TRANSCRIPTS]:
-        saved = parse_time(states.get(stored.id, {}).get("at"))
-        if (wanted and stored.id == wanted.id) or (saved and stored.modified < saved):
+        saved_at = parse_time(saved_states.get(stored.id, {}).get("at"))
+        if (wanted and stored.id == wanted.id) or (saved_at and stored.modified < saved_at):
             continue
         try:
             session = session_loader.read(repo, stored)
-            if saved and not _has_gone_on(session, saved):
+            if saved_at and not _has_gone_on(session, saved_at):
                 continue
-            standing = standing_of(repo, session)
+            state = standing_of(repo, session)
         except ProvenanceError as error:
-            found.warnings.append(str(error))
+            _log.warning("%s", error)
             continue
-        if stored.id in recorded or saved or standing.timeline.credit.lines or standing.last_active >= arrived:
-            standings.append(standing)
-    return [standing for standing in standings if standing.has_work]
+        if stored.id in recorded or saved_at or state.timeline.credit.lines or state.last_active >= arrived:
+            states.append(state)
+    return [state for state in states if state.has_work]
 
 
 def standing_of(repo: Repo, session: Session) -> SessionState:

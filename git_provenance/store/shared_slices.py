@@ -35,7 +35,7 @@ def load(repo: Repo, record: Record) -> list[Row] | None:
     if not (tips := notes_tree.tips(repo, SLICES_REF)):
         return None
     if Ledger(repo.state).get(record["id"]) or published(repo, notes_tree.tips(repo).values(), [record["id"]]):
-        return None  # it may hold what was taken out of the record
+        return None  # the slice may hold what was taken out of the record
     blobs = repo.blobs((f"{tip}:{path_of(record)}" for tip in tips.values()), LIMIT)
     return next((rows for data in blobs.values() if data and (rows := decode(data))), None)
 
@@ -52,12 +52,13 @@ def decode(data: bytes) -> list[Row]:
             row = json.loads(line)
         except (ValueError, RecursionError):
             continue
-        if isinstance(row, dict) and {"type", "at"} <= (kept := _conform(row)).keys():
+        kept = _known_keys(row) if isinstance(row, dict) else {}
+        if "type" in kept and "at" in kept:
             rows.append(kept)
     return rows
 
 
-def _conform(row: dict[str, Any]) -> Row:
+def _known_keys(row: dict[str, Any]) -> Row:
     kept: Row = {}
     for key, value in row.items():
         if key in ("added", "removed") and isinstance(value, list):

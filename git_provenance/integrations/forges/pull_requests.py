@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from git_provenance.core.errors import UsageError
-from git_provenance.integrations.forges.rest_client import Api, Refused
+from git_provenance.integrations.forges.rest_client import Refused, RestClient
 
 MARKER = "<!-- git-provenance:review -->\n"
 TOKEN = "PROVENANCE_TOKEN"
@@ -29,12 +29,12 @@ class PullRequest:
 class Forge:
     server: str
     login: str = field(repr=False)  # user:password, for git
-    api: Api
+    api: RestClient
     request: PullRequest | None
-    comments: str = ""  # where they are listed and posted
-    one_comment: tuple[str, str] = ("", "")  # the method and the path that change one
+    comments_path: str = ""  # where comments are listed and posted
+    edit_endpoint: tuple[str, str] = ("", "")  # the method and the path that change a comment
 
-    def comment(self, text: str, *, create: bool) -> str:
+    def update_comment(self, text: str, *, create: bool) -> str:
         """Keep one comment up to date, and say what was done."""
         if not self.api.token:
             raise Refused(f"{TOKEN} is not set; give the job a token that may write comments.")
@@ -43,35 +43,35 @@ class Forge:
         except Refused:  # a workflow's or an app's token is no user, and comments as a bot
             me = None
         body = MARKER + text
-        for each in self.api.each(self.comments):
+        for each in self.api.list_all(self.comments_path):
             author = each.get("user") or each.get("author") or {}
             ours = author.get("id") == me if me else author.get("type") == "Bot"  # anyone can paste the marker
             if ours and (each.get("body") or "").startswith(MARKER.strip()):
                 if each["body"].strip() == body.strip():
                     return "the comment is up to date"
-                method, path = self.one_comment
+                method, path = self.edit_endpoint
                 self.api.call(method, f"{path}/{int(each['id'])}", {"body": body})
                 return "updated the comment"
         if not create:
             return "no commit is an agent's, so there is nothing to comment on"
-        self.api.call("POST", self.comments, {"body": body})
+        self.api.call("POST", self.comments_path, {"body": body})
         return "posted the comment"
 
 
-def detect(env: Mapping[str, str]) -> Forge:
+def detect_forge(env: Mapping[str, str]) -> Forge:
     try:
         if env.get("GITHUB_ACTIONS"):
-            return _github(env)
+            return _github_forge(env)
         if env.get("GITLAB_CI"):
-            return _gitlab(env)
+            return _gitlab_forge(env)
     except KeyError as error:
         raise UsageError(f"the job does not give {error}; start from a recipe in examples/ci.") from None
     raise UsageError("this runs in GitHub Actions or GitLab CI. Elsewhere, use `review` and `audit` themselves.")
 
 
-def _github(env: Mapping[str, str]) -> Forge:
+def _github_forge(env: Mapping[str, str]) -> Forge:
     server, name, token = env["GITHUB_SERVER_URL"], env["GITHUB_REPOSITORY"], env.get(TOKEN, "")
-    forge = Forge(server, token and f"x-access-token:{token}", Api(env["GITHUB_API_URL"], token), None)
+    forge = Forge(server, token and f"x-access-token:{token}", RestClient(env["GITHUB_API_URL"], token), None)
     if pull := json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()).get("pull_request"):
         number, source = int(pull["number"]), (pull["head"].get("repo") or {}).get("full_name", name)
         forge.request = PullRequest(
@@ -82,15 +82,15 @@ def _github(env: Mapping[str, str]) -> Forge:
             head=pull["head"]["sha"],
             landed=pull["merge_commit_sha"] if pull.get("merged") else "",  # before that, it is a trial merge
         )
-        forge.comments = f"/repos/{name}/issues/{number}/comments"
-        forge.one_comment = "PATCH", f"/repos/{name}/issues/comments"
+        forge.comments_path = f"/repos/{name}/issues/{number}/comments"
+        forge.edit_endpoint = "PATCH", f"/repos/{name}/issues/comments"
     return forge
 
 
-def _gitlab(env: Mapping[str, str]) -> Forge:
+def _gitlab_forge(env: Mapping[str, str]) -> Forge:
     token = env.get(TOKEN, "")
     login = f"oauth2:{token}" if token else f"gitlab-ci-token:{env['CI_JOB_TOKEN']}"
-    forge = Forge(env["CI_SERVER_URL"], login, Api(env["CI_API_V4_URL"], token), None)
+    forge = Forge(env["CI_SERVER_URL"], login, RestClient(env["CI_API_V4_URL"], token), None)
     if number := env.get("CI_MERGE_REQUEST_IID"):
         target, source = env["CI_MERGE_REQUEST_PROJECT_URL"], env["CI_MERGE_REQUEST_SOURCE_PROJECT_URL"]
         forge.request = PullRequest(
@@ -102,8 +102,8 @@ def _gitlab(env: Mapping[str, str]) -> Forge:
             head=env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or env["CI_COMMIT_SHA"],
             landed="",
         )
-        forge.comments = f"/projects/{env['CI_MERGE_REQUEST_PROJECT_ID']}/merge_requests/{number}/notes"
-        forge.one_comment = "PUT", forge.comments
+        forge.comments_path = f"/projects/{env['CI_MERGE_REQUEST_PROJECT_ID']}/merge_requests/{number}/notes"
+        forge.edit_endpoint = "PUT", forge.comments_path
     elif not token:
         raise UsageError(f"{TOKEN} is not set; outside a merge request's pipeline it is needed to find the request.")
     else:
@@ -111,7 +111,7 @@ def _gitlab(env: Mapping[str, str]) -> Forge:
     return forge
 
 
-def _merged_on_gitlab(api: Api, env: Mapping[str, str]) -> PullRequest | None:
+def _merged_on_gitlab(api: RestClient, env: Mapping[str, str]) -> PullRequest | None:
     """A merge starts no pipeline of the request's own, so it is found by the commit that was pushed."""
     commit, branch = env["CI_COMMIT_SHA"], env["CI_COMMIT_BRANCH"]
     found: list[dict[str, Any]] = api.call(

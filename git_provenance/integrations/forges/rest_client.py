@@ -23,7 +23,7 @@ class Refused(ProvenanceError):
 
 
 @dataclass
-class Api:
+class RestClient:
     url: str
     token: str = field(repr=False)
 
@@ -48,8 +48,9 @@ class Api:
                 raise ProvenanceError(f"{problem}. Run the job again.")
             time.sleep(pauses.pop(0))
 
-    def each(self, path: str) -> Iterator[dict[str, Any]]:
+    def list_all(self, path: str) -> Iterator[dict[str, Any]]:
         for page in count(1):
-            yield from (items := self.call("GET", f"{path}?per_page={_PAGE}&page={page}"))
+            items = self.call("GET", f"{path}?per_page={_PAGE}&page={page}")
+            yield from items
             if len(items) < _PAGE:
                 return

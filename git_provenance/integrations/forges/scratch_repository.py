@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import base64
+import logging
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from git_provenance.core import settings
@@ -17,19 +18,19 @@ from git_provenance.queries.review import commit_range
 from git_provenance.recording import memento
 from git_provenance.store.notes import Store
 
+_log = logging.getLogger(__name__)
 HEAD = "refs/remotes/origin/pull-request"
 _DEPTH = 200
-_FORK = "refs/notes-remote/fork/"
+_FORK_REFS = "refs/notes-remote/fork/"
 
 
 @dataclass
-class Scratch:
+class ScratchRepository:
     repo: Repo
     request: PullRequest
-    warnings: list[str] = field(default_factory=list)
 
     @classmethod
-    def fetch(cls, folder: Path, forge: Forge, request: PullRequest) -> Scratch:
+    def fetch(cls, folder: Path, forge: Forge, request: PullRequest) -> ScratchRepository:
         repo = Repo(folder, folder / ".git", folder / ".git", _environment(forge))
         repo.run("init", "--quiet", "--template=", *(["--object-format=sha256"] if len(request.head) == 64 else []))
         repo.run("remote", "add", "origin", request.url)
@@ -38,7 +39,8 @@ class Scratch:
         scratch._fetch_notes()
         repo.run("update-ref", "--no-deref", "HEAD", scratch.base)
         # The team's secret patterns are read from the work tree, and must be the base's.
-        if policy := repo.blobs([name := f"{scratch.base}:{settings.FILE}"], 2**20).get(name):
+        name = f"{scratch.base}:{settings.FILE}"
+        if policy := repo.blobs([name], 2**20).get(name):
             (folder / settings.FILE).write_bytes(policy)
         return scratch
 
@@ -49,14 +51,14 @@ class Scratch:
     def adopt_records(self) -> list[Commit]:
         """Keep the records of the merged commits and forget the fork's others, which must never be published."""
         commits = self.repo.log("--topo-order", self._merged_range())
-        store = Store(self.repo)
+        store = Store(self.repo)  # not the look-up, since these notes are copied as they are stored
         notes = store.read_many([commit.id for commit in commits]) if self.request.fork else {}
-        for ref in self.repo.run("for-each-ref", "--format=%(refname)", _FORK).split():
+        for ref in self.repo.run("for-each-ref", "--format=%(refname)", _FORK_REFS).split():
             self.repo.run("update-ref", "-d", ref)
         for commit, note in notes.items():
             # A fork's tombstone could name a record of ours.
             if records := [record for record in note.records if record.get("purged") is not True]:
-                Store(self.repo).write(commit, records)
+                store.write(commit, records)
         return commits
 
     def carry_arguments(self, commits: list[Commit]) -> list[str] | None:
@@ -85,14 +87,14 @@ class Scratch:
 
     def _fetch_notes(self) -> None:
         # With a star, a ref that does not exist is no error.
-        theirs = [f"+{ref}*:{ref}*" for ref in (memento.NOTES, memento.FULL_AUDIT)]
-        self._fetch("origin", f"+{RECORDS_REF}*:refs/notes-remote/origin/provenance*", *theirs)
+        memento_refs = [f"+{ref}*:{ref}*" for ref in (memento.NOTES, memento.FULL_AUDIT)]
+        self._fetch("origin", f"+{RECORDS_REF}*:refs/notes-remote/origin/provenance*", *memento_refs)
         if self.request.fork:
             self.repo.run("remote", "add", "fork", self.request.fork)
             try:
-                self._fetch("fork", f"+{RECORDS_REF}*:{_FORK}provenance*", *theirs)
+                self._fetch("fork", f"+{RECORDS_REF}*:{_FORK_REFS}provenance*", *memento_refs)
             except GitError:
-                self.warnings.append("the fork cannot be read, so records that are only there count as missing.")
+                _log.warning("the fork cannot be read, so records that are only there count as missing.")
 
     def _fetch(self, *args: str) -> None:
         self.repo.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *args)
