@@ -5,73 +5,108 @@ from __future__ import annotations
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 import yaml
 
-_DEPTH = 32
-_TOO_DEEP = f"nested more than {_DEPTH} levels deep"
-_NUMBER = 500  # characters; the time to read `1:2:3:…` in base 60 grows with their square
+_MAX_DEPTH = 32
+_TOO_DEEP = f"nested more than {_MAX_DEPTH} levels deep"
+_NOT_PLAIN = "it holds something other than text, numbers, lists and mappings"
+_LONGEST_NUMBER = 500  # characters; the time to read `1:2:3:…` in base 60 grows with their square
+_TAG = "tag:yaml.org,2002:"
+_TEXT_TAGS = (f"{_TAG}str", f"{_TAG}timestamp", f"{_TAG}value")  # a date stays text, and so does a lone `=`
+_NUMBER_TAGS = (f"{_TAG}int", f"{_TAG}float")
+_NO_TAG = (None, "!")
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
-
-class _PlainLoader(_Loader):  # type: ignore[misc]
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:  # a repeated key would silently drop the first value
-            if isinstance(key.value, str) and key.value in seen:
-                raise ValueError(f"line {key.start_mark.line + 1}: the key {key.value!r} appears twice")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-class _PlainDumper(_Dumper):  # type: ignore[misc]
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-def _construct_number(loader: Any, node: yaml.Node) -> Any:
-    try:
-        number = _Loader.yaml_constructors[node.tag](loader, node) if len(node.value) <= _NUMBER else math.inf
-        if abs(number) < math.inf:  # `isfinite` overflows on a long integer
-            return number
-    except (ValueError, OverflowError):  # their messages quote it
-        pass
-    raise ValueError(f"line {node.start_mark.line + 1}: a number that is malformed or too large")
-
-
-def _represent_text(dumper: Any, text: str) -> Any:
-    # Escapes survive `git notes edit`, which strips blank lines and trailing spaces from block scalars.
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"')
-
-
-_PlainLoader.add_constructor("tag:yaml.org,2002:timestamp", _PlainLoader.construct_yaml_str)
-_PlainLoader.add_constructor("tag:yaml.org,2002:int", _construct_number)
-_PlainLoader.add_constructor("tag:yaml.org,2002:float", _construct_number)
-_PlainDumper.add_representer(str, _represent_text)
 
 
 def load(text: str) -> Any:
     """One document. Raises ValueError, with a message that does not quote the text."""
     try:
-        depth = 0
-        for event in yaml.parse(text, _PlainLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent):  # a few hundred bytes of them expand to gigabytes
-                raise ValueError("YAML aliases (*name) are not allowed")
-            if depth > _DEPTH:
-                raise ValueError(_TOO_DEEP)
-        return json.loads(json.dumps(yaml.load(text, _PlainLoader), allow_nan=False))
+        return _read_document(_Loader(text))
     except yaml.MarkedYAMLError as error:
-        raise ValueError(_explained(error, text)) from None
+        raise ValueError(_explain_error(error, text)) from None
     except yaml.reader.ReaderError:
         raise ValueError("it holds a control character, or mixes encodings") from None
     except (yaml.YAMLError, TypeError, LookupError):
-        raise ValueError("it holds something other than text, numbers, lists and mappings") from None
+        raise ValueError(_NOT_PLAIN) from None
 
 
-def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
+def _read_document(loader: Any) -> Any:
+    """Builds the value from the parser's events, so that an alias or deep nesting is refused before it costs."""
+    loader.get_event()  # the start of the stream
+    if isinstance(loader.get_event(), yaml.StreamEndEvent):
+        return None
+    document = _read_value(loader, loader.get_event(), depth=0)
+    loader.get_event()  # the end of the document
+    following = loader.get_event()
+    if not isinstance(following, yaml.StreamEndEvent):
+        raise _error_at(following, "`---` starts a second document, and only one is allowed")
+    return document
+
+
+def _read_value(loader: Any, event: Any, depth: int) -> Any:
+    if isinstance(event, yaml.ScalarEvent):
+        return _read_scalar(loader, event)
+    if isinstance(event, yaml.AliasEvent):  # a few hundred bytes of them expand to gigabytes
+        raise ValueError("YAML aliases (*name) are not allowed")
+    if depth >= _MAX_DEPTH:
+        raise ValueError(_TOO_DEEP)
+    is_list = isinstance(event, yaml.SequenceStartEvent)
+    if event.tag not in _NO_TAG and event.tag != _TAG + ("seq" if is_list else "map"):
+        raise ValueError(_NOT_PLAIN)
+    return _read_list(loader, depth + 1) if is_list else _read_mapping(loader, depth + 1)
+
+
+def _read_list(loader: Any, depth: int) -> list[Any]:
+    items = []
+    while not isinstance(event := loader.get_event(), yaml.SequenceEndEvent):
+        items.append(_read_value(loader, event, depth))
+    return items
+
+
+def _read_mapping(loader: Any, depth: int) -> dict[str, Any]:
+    mapping = {}
+    while not isinstance(event := loader.get_event(), yaml.MappingEndEvent):
+        key = _read_value(loader, event, depth)
+        if isinstance(key, list | dict):
+            raise _error_at(event, "a list or a mapping cannot be a key")
+        if not isinstance(key, str):
+            key = json.dumps(key)  # JSON's keys are text
+        if key in mapping:  # the first value would be dropped in silence
+            raise _error_at(event, f"the key {event.value!r} appears twice")
+        mapping[key] = _read_value(loader, loader.get_event(), depth)
+    return mapping
+
+
+def _read_scalar(loader: Any, event: Any) -> Any:
+    tag = loader.resolve(yaml.ScalarNode, event.value, event.implicit) if event.tag in _NO_TAG else event.tag
+    if tag in _TEXT_TAGS:
+        return event.value
+    node = yaml.ScalarNode(tag, event.value, event.start_mark, event.end_mark)
+    if tag in _NUMBER_TAGS:
+        return _read_number(loader, node)
+    value = loader.construct_object(node, deep=True)
+    if value is not None and not isinstance(value, bool):
+        raise ValueError(_NOT_PLAIN)
+    return value
+
+
+def _read_number(loader: Any, node: yaml.ScalarNode) -> Any:
+    with suppress(ValueError, OverflowError):  # their messages quote the number
+        number = loader.construct_object(node) if len(node.value) <= _LONGEST_NUMBER else math.inf
+        if abs(number) < math.inf:  # `isfinite` overflows on a long integer
+            return number
+    raise _error_at(node, "a number that is malformed or too large")
+
+
+def _error_at(event_or_node: Any, problem: str) -> ValueError:
+    return ValueError(f"line {event_or_node.start_mark.line + 1}: {problem}")
+
+
+def _explain_error(error: yaml.MarkedYAMLError, text: str) -> str:
     if not (mark := error.problem_mark):
         return str(error.problem)
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
@@ -81,10 +116,21 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
         return _TOO_DEEP
     if line.startswith("```"):
         return f"line {mark.line + 1}: a Markdown code fence is not YAML"
-    if "single document" in str(error.context):
-        return f"line {mark.line + 1}: `---` starts a second document, and only one is allowed"
     hint = "; a backslash stays as it is only in single quotes" if "escape" in str(error.problem) else ""
     return f"line {mark.line + 1}: {error.problem}{hint}"
+
+
+class _PlainDumper(_Dumper):  # type: ignore[misc]
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _represent_text(dumper: Any, text: str) -> Any:
+    # Escapes survive `git notes edit`, which strips blank lines and trailing spaces from block scalars.
+    return dumper.represent_scalar(f"{_TAG}str", text, style=None if text.isprintable() else '"')
+
+
+_PlainDumper.add_representer(str, _represent_text)
 
 
 def dump(document: object) -> str:
