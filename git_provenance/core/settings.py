@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.evidence_gate import QUESTIONS
 from git_provenance.core.record import LAYERS
 from git_provenance.core.text import decode_file
 
+if TYPE_CHECKING:
+    from regex import Pattern
+
 FILE = ".provenance.yml"
 CHECK_KINDS = ("test", "lint", "typecheck", "build")
 # What `review` and `audit` can find, most serious first.
 FINDINGS = ("failed", "invalid", "missing", "gate", "stale", "unbacked", "flagged", "unknown", "purged", "untested")
-# Escapes and sets are read past. Before 3.11.5, Python matches such a repeat wrongly.
-_POSSESSIVE_GROUP = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|(\)BLANK(?:[*+?]|\{[\d,]+\})\+)"
-_BLANK = r"(?:\s|#[^\n]*\n)*"
+_COMPILE_SECONDS = 1.0  # of processor time, for all of the team's patterns
 
 
 class SettingsError(ProvenanceError):
@@ -43,7 +46,7 @@ class Settings:
 
 
 def parse(data: bytes) -> Settings:
-    from git_provenance.core import plain_yaml
+    from git_provenance.core import plain_yaml  # PyYAML is slow to load, and most repositories have no such file
 
     # A web page gives no-break spaces, joining files a second byte order mark, a crash or DOS an end of NUL or ^Z.
     text = decode_file(data).replace("\u00a0", " ").replace("\ufeff", "").rstrip("\0\x1a")
@@ -96,23 +99,33 @@ def _secrets(value: object) -> dict[str, str]:
         _check_spelling(pattern, f"secrets.{name}")
         if posix := re.search(r"\[:(?:al(?:num|pha)|x?digit|lower|upper|space|blank|word|punct|graph):\]", pattern):
             raise SettingsError(f"`secrets.{name}` has {posix[0]}, which Python's patterns lack; write it as a range")
-        value[name] = pattern = pattern.rstrip("\n")  # which `|` and `>` add
-        secret_pattern(name, pattern)
+        value[name] = pattern.rstrip("\n")  # which `|` and `>` add
+    compile_secret_patterns(value)
     return value
 
 
-def secret_pattern(name: object, source: str) -> re.Pattern[str]:
-    key = f"`secrets.{name}`"
+def compile_secret_patterns(sources: Mapping[str, str]) -> dict[str, Pattern[str]]:
+    """The patterns under `secrets`, by name. Checking the file and scrubbing both go through here."""
+    patterns = {}
+    deadline = time.process_time() + _COMPILE_SECONDS
+    for name, source in sources.items():
+        if time.process_time() > deadline:
+            raise SettingsError(f"the patterns before `secrets.{name}` take too long to compile")
+        patterns[name] = _compile_secret_pattern(name, source)
+    return patterns
+
+
+def _compile_secret_pattern(name: object, source: object) -> Pattern[str]:
+    from git_provenance.core.pattern_syntax import compile_untrusted  # `regex` is slow to load
+
     if not isinstance(name, str) or not re.fullmatch(r"[^\[\]\x00-\x1f\x7f-\x9f]{1,60}", name):
         raise SettingsError(f"the secret pattern {name!r} needs a name of up to 60 characters, without square brackets")
+    if not isinstance(source, str):
+        raise SettingsError(f"`secrets.{name}` is not a regular expression")
     try:
-        pattern = re.compile(source, re.MULTILINE)
-    except (re.error, TypeError, ValueError, RecursionError, OverflowError) as error:
-        raise SettingsError(f"{key} is not a regular expression ({error})") from None
-    possessive = _POSSESSIVE_GROUP.replace("BLANK", _BLANK if pattern.flags & re.VERBOSE else "")
-    if any(re.compile(possessive, re.ASCII).findall(source)):
-        raise SettingsError(f"{key} repeats a group possessively, which some Pythons get wrong; use `(?>(…)*)`")
-    return pattern
+        return compile_untrusted(source)
+    except ValueError as error:
+        raise SettingsError(f"`secrets.{name}` {error}") from None
 
 
 def _checks(value: object) -> dict[str, list[str]]:

@@ -1,13 +1,16 @@
 """The team's own patterns: they work, or they stop the capture with their name. The commit stands."""
 
-import os
+import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import Claude
 
+from git_provenance.core import settings
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.scrub import Scrubber, matcher
+from git_provenance.scrub import Scrubber, team
 
 
 def test_team_patterns():
@@ -17,37 +20,66 @@ def test_team_patterns():
     )
 
 
-@pytest.mark.parametrize("pattern", ["(", "a{99999999999}", 7, "(" * 5000])
+@pytest.mark.parametrize(
+    "pattern", ["(", "a{99999999999}", 7, "(" * 900, "(?R)", "(?r)a", "(?fi)a"], ids=lambda p: str(p)[:20]
+)
 def test_a_bad_team_pattern_is_named(pattern):
     with pytest.raises(ProvenanceError, match=r"secrets\.badge"):
         Scrubber({"badge": pattern})
 
 
 @pytest.mark.parametrize(
-    "pattern", ["k(?:ab?c)*+", "(ab)++", "(ab)?+", "(ab){2,}+", r"\\(ab)*+", "(?x)(ab) # why\n *+"]
+    "pattern",
+    ["a{999999}", "(a{999}){999}", "(" * 20 + "a" + ")+" * 20, "(?x)(a{999}) # (\n {999}", "a" * 5000],
+    ids=["count", "nested counts", "nested repeats", "verbose", "literal"],
 )
-def test_a_possessive_repeat_of_a_group_is_refused(pattern):
-    with pytest.raises(ProvenanceError, match="badge` repeats a group possessively"):
+def test_a_pattern_that_would_take_long_to_compile_is_refused(pattern):
+    with pytest.raises(ProvenanceError, match="badge` is too large"):
         Scrubber({"badge": pattern})
 
 
-@pytest.mark.parametrize("pattern", [r"B-\d++", r"B-(?>(?:\d)+)", r"B-\d+\)*+", r"B-\d+[])*+]?", r"(B-\d+) *+"])
-def test_what_only_looks_like_one_works(pattern):
+def test_compiling_many_patterns_has_a_time_limit(monkeypatch):
+    monkeypatch.setattr(settings, "_COMPILE_SECONDS", 0.01)
+    with pytest.raises(ProvenanceError, match="take too long to compile"):
+        Scrubber({f"badge {number}": f"a{{40000}}{number}" for number in range(50)})
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"plum{e}-\d+", "see plum{e}-12, pear"),
+        (r"\${id}\w{,3}[{]x{}", "see ${id}ab{x{}"),
+        (r"(?i)(?<=badge )b-\d{2,}(?!x)", "Badge B-123"),
+        (r"^B-\d+$", "see\nB-12\nthere"),
+        (r"\bB-\d+\b", "see \u26a0\ufe0fB-12\ufe0f\u20e3"),
+        ("cafe\u0301-\\d+", "see cafe\u0301-12"),
+        (r"(?x) B \N{EM DASH} \d{2}  # as in {this} (or that", "see B\u201412"),
+        ("|".join(f"plum{number}tree" for number in range(1000)), "see plum999tree"),
+    ],
+    ids=range(8),
+)
+def test_a_pattern_means_what_it_means_in_python(pattern, text):
+    assert Scrubber({"badge": pattern}).scrub(text) == re.sub(pattern, "[REDACTED:badge]", text, flags=re.M) != text
+
+
+@pytest.mark.parametrize("pattern", [r"B-\d++", r"B-(?>(?:\d)+)", r"B-(?:\d\d?)*+", r"B-\d+[])*+]?", r"(B-\d+) *+"])
+def test_possessive_repeats_work(pattern):
     assert Scrubber({"badge": pattern}).scrub("see B-1234") == "see [REDACTED:badge]"
 
 
 @pytest.mark.parametrize(
     ("pattern", "texts"),
     [
-        (r"(a+)+$", ["a" * 60 + "!"]),
-        (r"\w+x", ["a" * 2_000_000]),  # `re` would heed no signal for a minute or more
-        (r"(a+)+$", [f"{'a' * 15}! {number}" for number in range(5000)]),  # quick enough each time
+        (r"(a|aa)+$", ["a" * 60 + "!"]),
+        (r"\w+\d", ["a" * 300_000]),
+        (r"a(?=a*$)", ["a" * 300_000]),
+        (r"(a|aa)+$", [f"{'a' * 15}! {number}" for number in range(5000)]),  # quick enough each time
     ],
-    ids=["exponential", "quadratic", "in sum"],
+    ids=["exponential", "quadratic", "many matches", "in sum"],
 )
 def test_a_slow_pattern_fails_closed(monkeypatch, pattern, texts):
-    monkeypatch.setattr(matcher, "SECONDS", 0.05)
-    monkeypatch.setattr(matcher, "SECONDS_PER_CHARACTER", 1e-7)
+    monkeypatch.setattr(team, "SECONDS", 0.05)
+    monkeypatch.setattr(team, "SECONDS_PER_CHARACTER", 1e-7)
     one = Scrubber({"ticket": "T-1", "badge": pattern})
     with pytest.raises(ProvenanceError, match="'badge' takes too long"):
         list(map(one.scrub, texts))
@@ -55,18 +87,19 @@ def test_a_slow_pattern_fails_closed(monkeypatch, pattern, texts):
         one.scrub("harmless")
 
 
-def test_any_text_in_any_thread_and_no_process_is_left(monkeypatch):
-    children, fork = [], os.fork
-    monkeypatch.setattr(os, "fork", lambda: children.append(fork()) or children[-1])
+def test_any_text_in_any_thread():
     text = "\ud83d é\0 " * 30_000
     with ThreadPoolExecutor() as pool:
         clean = pool.submit(lambda: Scrubber({"badge": r"B-\d+"}).scrub(f"{text}B-12")).result()
     assert clean == f"{text}[REDACTED:badge]"
-    with pytest.raises(ChildProcessError):
-        os.waitpid(children[0], os.WNOHANG)
 
 
-@pytest.mark.parametrize("pattern", ["(a+)+$", "a(?:aa?)*+"])
+def test_the_engine_is_loaded_only_for_a_team_that_has_patterns():
+    program = "import sys, git_provenance.scrub as s; s.Scrubber().scrub('é'); print('regex' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"False\n"
+
+
+@pytest.mark.parametrize("pattern", ["(a|aa)+$", "(a{9999}){9999}"])
 def test_the_commit_stands_and_nothing_is_stored(hooked, pattern):
     hooked.write(".provenance.yml", f"secrets:\n  badge: '{pattern}'\n")
     session = Claude(hooked)
