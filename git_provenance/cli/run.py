@@ -13,7 +13,7 @@ from git_provenance.core import child_process, clock, settings
 from git_provenance.core.session import Event
 from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
-from git_provenance.layers.runs import checks_in
+from git_provenance.layers.verification.check_history import checks_in
 from git_provenance.matching import tree_runs
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.recording import later_runs

@@ -18,9 +18,9 @@ from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.layers.intent import GOAL_LENGTH, goal_of
 from git_provenance.layers.prompts import gist, is_trivial
 from git_provenance.layers.reasoning import reasoning
-from git_provenance.layers.runs import history
 from git_provenance.layers.staleness import is_code
 from git_provenance.layers.verification import listed_checks
+from git_provenance.layers.verification.check_history import history
 from git_provenance.matching import slice_cutter
 from git_provenance.matching.session_secrets import scrubber_for
 from git_provenance.matching.timeline import Timeline

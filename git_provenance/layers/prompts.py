@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from git_provenance.core.text import shorten
-from git_provenance.layers import languages
+from git_provenance.layers import foreign_cues
 from git_provenance.layers.cues import opening, wording
 from git_provenance.layers.prose import blocks, content_words, sentences
 
@@ -98,7 +98,7 @@ def stands_alone(prompt: str) -> bool:
     head = prompt[:HEAD]
     if len(content_words(head)) >= 22:
         return True
-    asks = _WISH.search(head) or any(map(_REQUEST.match, sentences(head))) or languages.REQUEST.search(head)
+    asks = _WISH.search(head) or any(map(_REQUEST.match, sentences(head))) or foreign_cues.REQUEST.search(head)
     return bool(asks) and not is_reply(prompt)
 
 

@@ -11,7 +11,7 @@ from git_provenance.core.record import Verification
 from git_provenance.core.session import SHELL, Event, Slice, is_inside
 
 if TYPE_CHECKING:
-    from git_provenance.layers.runs import Ran
+    from git_provenance.layers.verification.check_history import Ran
 
 KEYS = ("edited_after", "unseen", "left_out")
 _PATHS = 50

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from git_provenance.layers.checks.run import Kind
+from git_provenance.layers.checks.check_run import Kind
 
 
 class Tool(NamedTuple):

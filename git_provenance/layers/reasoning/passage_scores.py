@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.layers import cues, languages
+from git_provenance.layers import cues, foreign_cues
 from git_provenance.layers.cues import wording
-from git_provenance.layers.passages import NO_SUBJECT, Passage
+from git_provenance.layers.reasoning.passages import NO_SUBJECT, Passage
 
 Verdict = tuple[str, float]
 _NOTHING = ("", 0.0)
@@ -24,7 +24,11 @@ _ENGLISH = (
     ("", 1.3, cues.CONSEQUENCE),
     ("", 1.2, cues.MERIT),
 )
-_OTHER = (("root-cause", 3.2, languages.DIAGNOSIS), ("decision", 3.0, languages.CONTRAST), ("", 2.8, languages.CAUSE))
+_OTHER = (
+    ("root-cause", 3.2, foreign_cues.DIAGNOSIS),
+    ("decision", 3.0, foreign_cues.CONTRAST),
+    ("", 2.8, foreign_cues.CAUSE),
+)
 _IS_ENGLISH = re.compile(r"\b(?:the|and|to|of|that|with|for|it|this|now|is|be|not)\b", re.I)
 _CODE = re.compile(r'`[^`]*`|"[^"]{12,}"')  # its words are not the speaker's
 _SUBJECT = r"^(?:[^—–:]{0,60}?(?:[—–:|]| -) )?(?:(?:now|also|just|I|we|I've|I'll|I need to) )*"
@@ -62,7 +66,7 @@ def judge(passage: Passage, *, routine_task: bool = False) -> Verdict:
     """For an agent's words. Remarks on lint and imports are noise, unless they are the task."""
     words = _CODE.sub("X", passage.sentence)
     foreign = _is_foreign(words)
-    if _is_narration(words) or (foreign and languages.NARRATION.search(words)):
+    if _is_narration(words) or (foreign and foreign_cues.NARRATION.search(words)):
         return _NOTHING
     hits = [(weight, kind) for kind, weight, cue in (_ENGLISH + _OTHER if foreign else _ENGLISH) if cue.search(words)]
     changes = bool(_CHANGE.match(words))
@@ -139,7 +143,7 @@ def judge_user(passage: Passage) -> Verdict:
     words = _CODE.sub("X", passage.sentence)
     if cues.HOUSEKEEPING.search(words):
         return _NOTHING
-    if _is_foreign(words) and not _asks(words) and languages.CONSTRAINT.search(words):
+    if _is_foreign(words) and not _asks(words) and foreign_cues.CONSTRAINT.search(words):
         return "constraint", 3.2
     if cues.CONSTRAINT.search(words):
         return "constraint", 3.2 - 1.5 * bool(cues.ROUTINE.search(words)) - 0.4 * _asks(words)

@@ -6,9 +6,9 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from git_provenance.layers.checks.run import Call
+from git_provenance.layers.checks.check_run import Call
 from git_provenance.layers.checks.tools import MODES, NEUTRAL, Tool
-from git_provenance.layers.checks.wrappers import join
+from git_provenance.layers.checks.wrapper_programs import join
 
 _NEUTRAL_ENV = (
     r"(?:CI|TERM|HOME|PATH|TMPDIR|COLUMNS|LANG|LC_ALL|PYTHON\w+|GOCACHE|GOMODCACHE|GOPATH|GOPROXY|GOTOOLCHAIN"

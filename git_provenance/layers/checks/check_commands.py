@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from git_provenance.core import shell_lines
+from git_provenance.layers.checks.check_run import Call, Kind
 from git_provenance.layers.checks.formats import FORMATS, OTHERS, TESTS, Format
-from git_provenance.layers.checks.run import Call, Kind
 from git_provenance.layers.checks.tools import IDLE, TASK_RUNNERS, TOOLS
-from git_provenance.layers.checks.wrappers import SHELLS, Unwrapped, join, program_name, unwrap
+from git_provenance.layers.checks.wrapper_programs import SHELLS, Unwrapped, join, program_name, unwrap
 
 _KINDS: tuple[Kind, ...] = ("test", "lint", "typecheck", "build")
 _TASK_WORDS: dict[Kind, str] = {

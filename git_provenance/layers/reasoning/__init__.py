@@ -13,13 +13,13 @@ from git_provenance.core.session import Event, Slice
 from git_provenance.core.text import shorten
 from git_provenance.layers.cues import DIAGNOSIS, ROUTINE
 from git_provenance.layers.intent import GOAL_LENGTH, goal_of
-from git_provenance.layers.judging import judge, judge_user
-from git_provenance.layers.options import Option, options, taken
-from git_provenance.layers.passages import LENGTH, passages
 from git_provenance.layers.prompts import PLAN, gist, is_trivial, spoken
 from git_provenance.layers.prose import Block, blocks, content_words
-from git_provenance.layers.standing import overtaken, standing
-from git_provenance.layers.topic import Topic
+from git_provenance.layers.reasoning.commit_topic import Topic
+from git_provenance.layers.reasoning.message_weights import overtaken, standing
+from git_provenance.layers.reasoning.offered_options import Option, options, taken
+from git_provenance.layers.reasoning.passage_scores import judge, judge_user
+from git_provenance.layers.reasoning.passages import LENGTH, passages
 
 ITEMS = 10
 _BUDGET = 1800  # characters, for all the reasons

@@ -11,9 +11,9 @@ from git_provenance.core.session import Event, Slice
 from git_provenance.core.text import shorten
 from git_provenance.layers import staleness
 from git_provenance.layers.checks import covers, runs_in
-from git_provenance.layers.claims import claims
-from git_provenance.layers.reviews import reviews
-from git_provenance.layers.runs import Custom, History, Ran, checks_in, history, unresolved
+from git_provenance.layers.verification.check_history import Custom, History, Ran, checks_in, history, unresolved
+from git_provenance.layers.verification.claims import claims
+from git_provenance.layers.verification.reviews import reviews
 
 _CHECKS = 12
 

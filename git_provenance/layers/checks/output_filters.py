@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from git_provenance.core.shell_lines import Step
-from git_provenance.layers.checks.line import Node
-from git_provenance.layers.checks.reading import find
+from git_provenance.layers.checks.command_tree import Node
+from git_provenance.layers.checks.output_reader import find
 
 _GREPS = ("grep", "egrep", "fgrep", "rg")
 _READERS = ("cat", "tail", "head", "sed", "awk", "less", *_GREPS)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.layers.checks.line import Chain, Node, Pipeline, chains
-from git_provenance.layers.checks.reading import find
+from git_provenance.layers.checks.command_tree import Chain, Node, Pipeline, chains
+from git_provenance.layers.checks.output_reader import find
 
 _HARMLESS = ("echo", "printf", "true", ":", "export", "set", "sleep", "pwd", "date", "unset", "")
 _PASSES_THROUGH = ("head", "tail", "cat", "tee", "sort", "uniq", "wc", "cut", "tr", "sed", "awk")

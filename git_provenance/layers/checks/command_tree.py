@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from git_provenance.core import shell_lines
-from git_provenance.layers.checks.recognise import Check, recognise
-from git_provenance.layers.checks.wrappers import Unwrapped, inline_script, join, unwrap
+from git_provenance.layers.checks.check_commands import Check, recognise
+from git_provenance.layers.checks.wrapper_programs import Unwrapped, inline_script, join, unwrap
 
 MAX_STEPS = 300  # longer lines are passed over, because some of the work on a line is quadratic
 _MAX_SHELLS = 4

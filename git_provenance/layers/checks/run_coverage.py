@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from dataclasses import replace
 
-from git_provenance.layers.checks.recognise import task_words
-from git_provenance.layers.checks.run import Call, Reach, Run
-from git_provenance.layers.checks.selection import Selection, holds, selection, within
+from git_provenance.layers.checks.check_commands import task_words
+from git_provenance.layers.checks.check_run import Call, Reach, Run
+from git_provenance.layers.checks.selected_tests import Selection, holds, selection, within
 from git_provenance.layers.checks.tools import TOOLS, Tool
-from git_provenance.layers.checks.wrappers import join
+from git_provenance.layers.checks.wrapper_programs import join
 
 _SUITE = {"test", "tests", "run", "runtests", "spec", "check", "cov", "coverage", "verbose", "sh", "py"}
 _FULL = {"ci", "all", "full"}

@@ -10,8 +10,8 @@ from git_provenance.core.record import Claim, cite
 from git_provenance.core.session import SHELL, Event, Slice, is_inside
 from git_provenance.core.text import shorten
 from git_provenance.layers.prose import blocks, sentences
-from git_provenance.layers.runs import History, unresolved
 from git_provenance.layers.staleness import is_code
+from git_provenance.layers.verification.check_history import History, unresolved
 
 _CLAIMS, _READ = 3, 50
 _TESTS = r"(?:tests?|specs|(?:test )?suites?|test cases|pytest|jest|vitest|rspec|go test|cargo test|npm test)"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from git_provenance.layers.checks.command_tree import Node
 from git_provenance.layers.checks.formats import TESTS, Format
-from git_provenance.layers.checks.line import Node
-from git_provenance.layers.checks.reading import Reading, find, read
+from git_provenance.layers.checks.output_reader import Reading, find, read
 
 _GO_PACKAGE = r"(?:ok|FAIL|\?) +\S+ +[\d(\[].*(?:\nFAIL$)?"
 

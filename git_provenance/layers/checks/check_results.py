@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 from git_provenance.core.session import Event
-from git_provenance.layers.checks import exits, formats
-from git_provenance.layers.checks.filters import View, lets_through, view_of
-from git_provenance.layers.checks.line import MAX_STEPS, Node, parse
-from git_provenance.layers.checks.reading import Reading, clean, find, last, tidy, without_prefixes
-from git_provenance.layers.checks.recognise import Check
-from git_provenance.layers.checks.run import Call, Reach, Result, Run
-from git_provenance.layers.checks.sharing import Share, share_out
+from git_provenance.layers.checks import exit_codes, formats
+from git_provenance.layers.checks.check_commands import Check
+from git_provenance.layers.checks.check_run import Call, Reach, Result, Run
+from git_provenance.layers.checks.command_tree import MAX_STEPS, Node, parse
+from git_provenance.layers.checks.output_filters import View, lets_through, view_of
+from git_provenance.layers.checks.output_reader import Reading, clean, find, last, tidy, without_prefixes
+from git_provenance.layers.checks.output_shares import Share, share_out
 from git_provenance.layers.checks.tools import TOOLS
 
 _STOPPED = {124: "timed out", 130: "interrupted", 137: "killed", 141: "output cut by head", 143: "killed"}
@@ -40,7 +40,7 @@ def runs_in(event: Event, custom: Mapping[str, Sequence[str]] = MappingProxyType
     if len(leaves) > MAX_STEPS or not any(node.check for node in leaves):
         return []
     text = clean(event.output)
-    said = {line for node in leaves for line in re.split(r"\n|\\n", exits.echoed(node))}
+    said = {line for node in leaves for line in re.split(r"\n|\\n", exit_codes.echoed(node))}
     said -= {"", "OK", "FAIL"}  # runners print these too
     printed = without_prefixes("\n".join(line for line in text.split("\n") if line not in said))
 
@@ -59,7 +59,7 @@ def runs_in(event: Event, custom: Mapping[str, Sequence[str]] = MappingProxyType
         node.shows_success = share.own and bool(reading.success) and not (view.mixed or _doubt(case))
         if not node.check.tentative:
             cases.append(case)
-    exits.settle(root, event.exit_code if event.outcome == "done" else None, text)
+    exit_codes.settle(root, event.exit_code if event.outcome == "done" else None, text)
     return [_run(case, event, leaves, text) for case in cases if case.node.ran is not False]
 
 
