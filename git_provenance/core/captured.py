@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from git_provenance.core.record import Record
-from git_provenance.core.session import Slice
+from git_provenance.core.session import Event, Slice
 
 Row = dict[str, Any]  # one event of a stored slice
 
@@ -22,15 +23,37 @@ class CommitFacts:
     no_verify: bool
 
     @classmethod
-    def of(cls, piece: Slice) -> CommitFacts:
+    def of(cls, raw: Slice, scrub: Callable[[str], str]) -> CommitFacts:
+        """The facts are stored, so they name files by scrubbed paths."""
+        labels = _path_labels(raw.committed, scrub) if raw.unexplained or raw.unstaged else {}
         return cls(
-            piece.unexplained, piece.unstaged, [f"{e.source}:{e.at}:{e.path}" for e in piece.left_out], piece.no_verify
+            {labels[path]: saved for path, saved in raw.unexplained.items()},
+            {labels[path]: saved for path, saved in raw.unstaged.items()},
+            [_edit_label(edit, scrub) for edit in raw.left_out],
+            raw.no_verify,
         )
 
-    def restore(self, piece: Slice) -> None:
-        piece.unexplained, piece.unstaged, piece.no_verify = self.unexplained, self.unstaged, self.no_verify
-        edits = dict.fromkeys(event for event in (*piece.left_out, *piece.events) if event.is_edit)
-        piece.left_out = [e for e in edits if f"{e.source}:{e.at}:{e.path}" in self.left_out]
+    def restore(self, raw: Slice, scrub: Callable[[str], str]) -> None:
+        paths = {label: path for path, label in _path_labels(raw.committed, scrub).items()}
+        raw.unexplained = {paths.get(label, label): saved for label, saved in self.unexplained.items()}
+        raw.unstaged = {paths.get(label, label): saved for label, saved in self.unstaged.items()}
+        edits = dict.fromkeys(event for event in (*raw.left_out, *raw.events) if event.is_edit)
+        raw.left_out = [edit for edit in edits if _edit_label(edit, scrub) in self.left_out]
+        raw.no_verify = self.no_verify
+
+
+def _path_labels(paths: Iterable[str], scrub: Callable[[str], str]) -> dict[str, str]:
+    """Each path's scrubbed form, with a number if an earlier path scrubs to the same text."""
+    labels, seen = {}, Counter[str]()
+    for path in sorted(paths):
+        label = scrub(path)
+        labels[path] = f"{label}#{seen[label]}" if seen[label] else label
+        seen[label] += 1
+    return labels
+
+
+def _edit_label(edit: Event, scrub: Callable[[str], str]) -> str:
+    return f"{scrub(edit.source)}:{edit.at}:{scrub(edit.path)}"
 
 
 @dataclass

@@ -12,6 +12,8 @@ from typing import Any, Literal
 
 SHELL = "shell"  # the `name` of a read or edit that was worked out from a shell line
 
+StoredCheck = dict[str, Any]  # one check of `git provenance run`, as layers/verification/stored_checks.py writes it
+
 Kind = Literal[
     "prompt",  # text: a person's words
     "message",  # text: what the agent said
@@ -78,12 +80,13 @@ class Event:
     todos: list[Todo] = field(default_factory=list)
     tokens: Tokens | None = None
     private: bool = False  # it names a secret file: it can be evidence, but what it says is never stored
-    differing: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
+    tree_differences: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
+    stored_checks: list[StoredCheck] | None = None  # for `git provenance run`: its verdict, in place of `output`
     ended: float | None = None  # when a tool's result came
 
     def but(self, **changes: Any) -> Event:
         """As `dataclasses.replace`, in a fifth of the time."""
-        copy = Event(*_values(self))
+        copy = Event(*_field_values(self))
         for name, value in changes.items():
             setattr(copy, name, value)
         return copy
@@ -106,7 +109,8 @@ class Event:
         )
 
 
-_values = attrgetter(*Event.__slots__)
+_field_values = attrgetter(*Event.__slots__)
+ScrubExcerpt = Callable[[str, Event], str]  # scrubs words that were taken from a raw event
 
 
 @dataclass(slots=True)
@@ -147,7 +151,11 @@ class Slice:
     no_verify: bool = False
     tree: str = ""
     root: str = ""  # where the repository was, to follow a `cd` from above it; never stored
-    checks: dict[Event, Any] = field(default_factory=dict)  # each command's, once its output has been read
+    relative_paths: Callable[[str], str] = str  # takes `root` out of the paths in a text, and redacts nothing
+    check_runs: dict[Event, Any] = field(default_factory=dict)  # each command's, once its output has been read
+
+    def with_relative_paths(self, command: Event) -> Event:
+        return command.but(text=self.relative_paths(command.text), output=self.relative_paths(command.output))
 
     @property
     def events(self) -> list[Event]:

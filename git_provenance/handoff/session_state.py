@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import cast
 
 from git_provenance.core.record import Quote, quote, without_empty
 from git_provenance.core.session import SHELL, Event, Session, Slice, format_time, is_inside, parse_time
-from git_provenance.core.settings import Settings
 from git_provenance.core.text import shorten
 from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
@@ -19,8 +18,8 @@ from git_provenance.layers.intent import GOAL_LENGTH, goal_of
 from git_provenance.layers.prompts import gist, is_trivial
 from git_provenance.layers.reasoning import reasoning
 from git_provenance.layers.staleness import is_code
-from git_provenance.layers.verification import listed_checks
-from git_provenance.layers.verification.check_history import history
+from git_provenance.layers.verification.check_history import History
+from git_provenance.layers.verification.verdict import judge_checks
 from git_provenance.matching import slice_cutter
 from git_provenance.matching.session_secrets import scrubber_for
 from git_provenance.matching.timeline import Timeline
@@ -28,7 +27,7 @@ from git_provenance.matching.timeline_builder import build_timeline
 from git_provenance.store import check_runs, decisions, purged_sessions
 from git_provenance.store.purged_sessions import is_purged
 
-_ITEMS, _FILES = 20, 200
+_MAX_ITEMS, _MAX_FILES = 20, 200
 
 
 class SessionState:
@@ -36,7 +35,8 @@ class SessionState:
         self.repo, self.session = repo, session
         self.timeline: Timeline = build_timeline(repo, session, changes.uncommitted(repo))
         self.events = [] if is_purged(repo.state, session.id) else slice_cutter.about_this_repository(self.timeline)
-        self.edits = [e for e in self.events if e.is_edit and is_inside(e.path) and (e.added or e.name != SHELL)]
+        edits = [event for event in self.events if event.is_edit and is_inside(event.path)]
+        self.edits = [edit for edit in edits if edit.added or edit.name != SHELL]
 
     @property
     def has_work(self) -> bool:
@@ -51,52 +51,66 @@ class SessionState:
         return max((event.time or 0 for event in self.events), default=0)
 
     def worked_since(self, when: float) -> bool:
-        """Whether it has been given another task since then, and has begun it."""
-        asked = (e.time for e in self.events if e.kind == "prompt" and (e.time or 0) > when and not is_trivial(e.text))
-        first = next(asked, None)
+        """Whether the session has been given another task since then, and has begun it."""
+        prompts = (event for event in self.events if event.kind == "prompt" and (event.time or 0) > when)
+        first = next((prompt.time for prompt in prompts if not is_trivial(prompt.text)), None)
         return first is not None and any((edit.time or 0) > first for edit in self.edits)
 
     def checkpoint(self, after: Checkpoint | None = None) -> Checkpoint:
         """Messages that gave no reason to the checkpoint that it comes `after` are not weighed again."""
         repo, policy = self.repo, settings_file.load_settings(self.repo)
-        gate = scrubber_for(self.timeline, policy)
-        base = empty(repo, self.session.id)
-        piece = gate.slice(self._whole())
-        found = base | {"agent": {"name": self.session.agent}, "at": format_time(self.last_active)}
-        found |= _asked(piece) if "intent" in policy.layers else {}
-        found |= self._checked(piece, policy, list(base["work_tree"])) if "verification" in policy.layers else {}
-        found["reasoning"] = reasoning(piece, _settled(piece, after or {})) if "reasoning" in policy.layers else []
-        found["purges"] = len(purged_sessions.spans(repo.state, self.session.id))
-        found["skills"] = list(dict.fromkeys(e.name for e in piece.own if e.kind == "skill"))[:_ITEMS]
-        found["uncommitted"] = [path for path in base["work_tree"] if any(e.touches(path) for e in self.events)]
-        found["pointers"] = pointers.of_session(repo, self.events, gate.text)
-        return cast(Checkpoint, without_empty(gate.strings(found)))
+        scrubber = scrubber_for(self.timeline, policy)
+        checkpoint = empty(repo, self.session.id)
+        dirty = list(checkpoint["work_tree"])
+        raw = self._as_slice(scrubber.relative_paths)
+        verdict = judge_checks(raw, policy.checks) if "verification" in policy.layers else None
+        clean = scrubber.slice(raw)
+        checkpoint |= {"agent": {"name": self.session.agent}, "at": format_time(self.last_active)}
+        if "intent" in policy.layers:
+            checkpoint |= _goal_and_progress(clean)
+        if verdict:
+            checkpoint["checks"] = verdict.scrubbed(scrubber)["checks"]
+            checkpoint |= self._changes_since_tests(verdict.history, raw, dirty)
+        if "reasoning" in policy.layers:
+            checkpoint["reasoning"] = reasoning(clean, _already_weighed(clean, after or {}))
+        checkpoint["purges"] = len(purged_sessions.spans(repo.state, self.session.id))
+        skills = dict.fromkeys(event.name for event in clean.own if event.kind == "skill")
+        checkpoint["skills"] = list(skills)[:_MAX_ITEMS]
+        checkpoint["uncommitted"] = [path for path in dirty if any(event.touches(path) for event in self.events)]
+        checkpoint["pointers"] = pointers.of_session(repo, self.events, scrubber.text)
+        return cast(Checkpoint, without_empty(scrubber.strings(checkpoint)))
 
-    def _checked(self, piece: Slice, policy: Settings, dirty: Sequence[str]) -> Checkpoint:
-        past = history(piece, policy.checks)
-        runs = [each for each in past.tests if each.run.result != "unknown"]
-        later = [event for event in past.events[runs[-1].position + 1 if runs else 0 :] if event.is_edit]
-        untested = {event.path for event in later if event in piece.credited}
+    def _changes_since_tests(self, history: History, raw: Slice, dirty: Sequence[str]) -> Checkpoint:
+        """The code that the session has edited since its last readable test run, and what others have changed."""
+        last = next((each for each in reversed(history.tests) if each.run.result != "unknown"), None)
+        later = [event for event in history.events[last.position + 1 if last else 0 :] if event.is_edit]
+        untested = {event.path for event in later if event in raw.credited}
         untested |= {path for path in dirty if any(event.touches(path) for event in later)}
-        ended = (runs[-1].event.ended or runs[-1].event.time) if runs else None
+        ended = (last.event.ended or last.event.time) if last else None
         changed = repository_drift.after_run(self.timeline, ended, dirty) - untested if ended else set()
         return {
-            "checks": listed_checks(past.ran, piece.tree),
-            "untested": sorted(filter(is_code, untested))[:_FILES],
-            "changed": sorted(filter(is_code, changed))[:_FILES],
+            "untested": sorted(filter(is_code, untested))[:_MAX_FILES],
+            "changed": sorted(filter(is_code, changed))[:_MAX_FILES],
         }
 
-    def _whole(self) -> Slice:
+    def _as_slice(self, relative_paths: Callable[[str], str]) -> Slice:
+        """The whole session, unscrubbed, as if all its edits were one commit."""
         credited = {edit: len(edit.added) + len(edit.removed) for edit in self.edits}
-        piece = Slice([], self.events, [], credited, frozenset(edit.path for edit in self.edits))
-        text = "\n".join(line for edit in self.edits for line in (edit.path, *edit.added))
-        piece.size, piece.vocabulary = sum(credited.values()), frozenset(re.findall(r"[a-z_]\w{3,}", text.lower()))
-        piece.root = self.timeline.workspace.root
+        written = "\n".join(line for edit in self.edits for line in (edit.path, *edit.added))
         began = min((event.time for event in self.events if event.time), default=0)
-        piece.tree_runs = [
-            run.as_event(list(run.differences) or ["."]) for run in check_runs.listed(self.repo) if run.started >= began
-        ]
-        return piece
+        runs = [run for run in check_runs.listed(self.repo) if run.started >= began]
+        return Slice(
+            [],
+            self.events,
+            [],
+            credited,
+            committed=frozenset(edit.path for edit in self.edits),
+            size=sum(credited.values()),
+            vocabulary=frozenset(re.findall(r"[a-z_]\w{3,}", written.lower())),
+            tree_runs=[run.as_event(list(run.differences) or ["."]) for run in runs],
+            root=self.timeline.workspace.root,
+            relative_paths=relative_paths,
+        )
 
 
 def empty(repo: Repo, session_id: str = "") -> Checkpoint:
@@ -107,48 +121,52 @@ def empty(repo: Repo, session_id: str = "") -> Checkpoint:
         "branch": checkpoints.branch_of(repo),
         "session": session_id,
         "head": seen.base,
-        "work_tree": dict(sorted(seen.differences.items(), key=lambda item: item[0] in seen.untracked)[:_FILES]),
+        "work_tree": dict(sorted(seen.differences.items(), key=lambda item: item[0] in seen.untracked)[:_MAX_FILES]),
     }
 
 
-def _settled(piece: Slice, old: Checkpoint) -> set[Event]:
-    """What was said after the last edit that it saw is left open, since it may yet lead to one."""
-    saved = parse_time(old.get("at")) or 0
-    until = max((when for edit in piece.credited if (when := edit.time or 0) <= saved), default=0)
+def _already_weighed(clean: Slice, old: Checkpoint) -> set[Event]:
+    """The events that gave the old checkpoint no reason. Those after its last edit may yet lead to one."""
     cited = {(reason.get("in", ""), reason.get("at")) for reason in old.get("reasoning", [])}
-    return {e for e in piece.own if (e.time or until) < until and (e.source, e.at) not in cited} if cited else set()
+    if not cited:
+        return set()
+    saved = parse_time(old.get("at")) or 0
+    edit_times = [edit.time or 0 for edit in clean.credited]
+    last_edit = max((time for time in edit_times if time <= saved), default=0)
+    before = [event for event in clean.own if event.time and event.time < last_edit]
+    return {event for event in before if (event.source, event.at) not in cited}
 
 
-def _asked(piece: Slice) -> Checkpoint:
-    events, found = piece.own, Checkpoint()
-    goal = goal_of(piece)
+def _goal_and_progress(clean: Slice) -> Checkpoint:
+    events, progress = clean.own, Checkpoint()
+    goal, task = goal_of(clean), _task_in_hand(clean)
     if goal:
-        found["goal"] = quote(gist(goal.text, GOAL_LENGTH), goal)
-    if (task := _task_in_hand(piece)) and task is not goal:
-        found["subtask"] = quote(gist(task.text, 300), task)
-    found["interrupted"] = not _is_answered(events)
+        progress["goal"] = quote(gist(goal.text, GOAL_LENGTH), goal)
+    if task and task is not goal:
+        progress["subtask"] = quote(gist(task.text, 300), task)
+    progress["interrupted"] = not _is_answered(events)
     if plans := [event for event in events if event.kind == "plan" and event.outcome == "done"]:
-        found["plan"] = _plan(plans[-1])
+        progress["plan"] = _quote_plan(plans[-1])
     if lists := [event.todos for event in events if event.kind == "todos" and event.outcome != "failed"]:
         texts = [(shorten(" ".join(todo.text.split()), 200), todo.done) for todo in lists[-1]]
-        found["done"] = [text for text, done in texts if done][-_ITEMS:]
-        found["open"] = [text for text, done in texts if not done][:_ITEMS]
-    return found
+        progress["done"] = [text for text, done in texts if done][-_MAX_ITEMS:]
+        progress["open"] = [text for text, done in texts if not done][:_MAX_ITEMS]
+    return progress
 
 
-def _task_in_hand(piece: Slice) -> Event | None:
-    """One that it has not answered yet, or else the one that its last edits were for."""
-    events = piece.own
+def _task_in_hand(clean: Slice) -> Event | None:
+    """The prompt that the agent has not answered yet, or else the one that its last edits were for."""
+    events = clean.own
     prompts = [number for number, event in enumerate(events) if event.kind == "prompt"]
-    edits = [number for number, event in enumerate(events) if event in piece.credited]
+    edits = [number for number, event in enumerate(events) if event in clean.credited]
     if not (prompts and edits):
         return None
     if prompts[-1] > edits[-1] and not _is_answered(events) and not is_trivial(events[prompts[-1]].text):
         return events[prompts[-1]]
     turn = max((number for number in prompts if number < edits[-1]), default=0)
     start = max((number + 1 for number in edits if number < turn), default=0)
-    credited = {events[number]: piece.credited[events[number]] for number in edits if number > turn}
-    return goal_of(replace(piece, earlier=events[:start], own=events[start:], credited=credited))
+    credited = {events[number]: clean.credited[events[number]] for number in edits if number > turn}
+    return goal_of(replace(clean, earlier=events[:start], own=events[start:], credited=credited))
 
 
 def _is_answered(events: Sequence[Event]) -> bool:
@@ -157,5 +175,5 @@ def _is_answered(events: Sequence[Event]) -> bool:
     return bool(said) and said[-1].kind == "message"
 
 
-def _plan(event: Event) -> Quote:
+def _quote_plan(event: Event) -> Quote:
     return quote(gist(f"Implement the following plan:\n{event.text}", 300), event)

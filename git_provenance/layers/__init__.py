@@ -1,1 +1,4 @@
-"""Pure functions: scrubbed events in, one layer of the record out."""
+"""Pure functions from a slice to the layers of its record, a package for each layer.
+
+Verification reads the raw slice and scrubs what it quotes. The other layers read the scrubbed slice.
+"""

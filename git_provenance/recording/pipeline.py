@@ -17,13 +17,14 @@ def record_change(repo: Repo, change: Change, request: Request, destination: Des
 
     made = []
     for inputs in gather_inputs(repo, change, request, choice):
-        from git_provenance.recording import record_builder  # a third of our code, which a hand-made commit is spared
+        # These load a third of our code, which a hand-made commit is spared.
+        from git_provenance.recording import raw_slice, record_builder, record_layers
 
-        raw, scrubber = record_builder.cut_slice(inputs)
-        clean = scrubber.slice(raw)
-        verdict = record_builder.judge_checks(clean, inputs)
-        story = record_builder.pick_goal_and_reasons(clean, inputs)
-        made.append(record_builder.build_record(inputs, clean, story, verdict, scrubber))
+        raw, scrubber = raw_slice.cut_slice(inputs)
+        verdict = record_layers.judge_checks(raw, inputs)
+        clean, verification = record_layers.scrub(raw, verdict, scrubber)
+        story = record_layers.pick_goal_and_reasons(clean, inputs)
+        made.append(record_builder.build_record(inputs, raw, clean, story | verification, scrubber))
 
     draft = choice.as_draft(repo, change, made)
     destination.add_trailers(draft)

@@ -4,38 +4,38 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from git_provenance.core.captured import Row
 from git_provenance.core.record import Record, without_empty
 from git_provenance.core.session import SHELL, Event, Slice, format_time
 from git_provenance.scrub.secret_files import WITHHELD
 
-_TEXT, _OUTPUT, _ARGUMENTS, _LINES, _LINE = 12_000, 1500, 300, 40, 200
-_EVENTS = 2000
-_SETTING = re.compile(
-    r"^([ \t]*(?:export |declare -x )?[A-Z][A-Z0-9_]+=).+", re.M
-)  # from `env`, or a file we did not spot
+_MAX_TEXT, _MAX_OUTPUT, _MAX_ARGUMENTS, _MAX_LINE = 12_000, 1500, 300, 200  # characters
+_MAX_EVENTS, _MAX_LINES = 2000, 40
+# As `env` prints it, or a secret file that was not recognised.
+_SETTING = re.compile(r"^([ \t]*(?:export |declare -x )?[A-Z][A-Z0-9_]+=).+", re.M)
 _SHOWS_BLOB = re.compile(r"\bgit (?:show|cat-file)\b[^|;&\n]*\S:\S")
 
 
-def rows(piece: Slice, record: Record) -> list[Row]:
+def rows_to_store(clean: Slice, record: Record) -> list[Row]:
     cited = set(_citations(record))
-    prints_file = {(e.source, e.at) for e in piece.events if e.kind == "read" and e.name == SHELL}
+    prints_file = {(event.source, event.at) for event in clean.events if event.kind == "read" and event.name == SHELL}
 
-    def kept(events: Iterable[Event]) -> list[Event]:
-        return [e for e in events if e.kind != "usage" and (e.name != SHELL or e in piece.credited)]
+    def worth_storing(events: Iterable[Event]) -> list[Event]:
+        return [event for event in events if event.kind != "usage" and (event.name != SHELL or event in clean.credited)]
 
-    own = kept(piece.own + piece.closing)
-    earlier = [event for event in kept(piece.earlier) + own[:-_EVENTS] if (event.source, event.at) in cited][-_EVENTS:]
-    found = [
-        _row(event, shows_file=(event.source, event.at) in prints_file or bool(_SHOWS_BLOB.search(event.text)))
-        for event in earlier + own[-_EVENTS:]
+    own = worth_storing(clean.own + clean.closing)
+    older = worth_storing(clean.earlier) + own[:-_MAX_EVENTS]
+    older = [event for event in older if (event.source, event.at) in cited]
+    rows = [
+        _row(event, prints_file=(event.source, event.at) in prints_file)
+        for event in older[-_MAX_EVENTS:] + own[-_MAX_EVENTS:]
     ]
-    if len(own) > _EVENTS:
-        said = f"[… of {len(own)} events, only the last {_EVENTS} and those that the record cites are kept …]"
-        found.insert(0, {"type": "summary", "at": 0, "text": said})
-    return found
+    if len(own) > _MAX_EVENTS:
+        notice = f"[… of {len(own)} events, only the last {_MAX_EVENTS} and those that the record cites are kept …]"
+        rows.insert(0, {"type": "summary", "at": 0, "text": notice})
+    return rows
 
 
 def _citations(value: Any) -> Iterator[tuple[str, int]]:
@@ -46,14 +46,7 @@ def _citations(value: Any) -> Iterator[tuple[str, int]]:
             yield from _citations(item)
 
 
-def _row(event: Event, *, shows_file: bool) -> Row:
-    output = cut(event.output, _TEXT if event.kind == "subagent" else _OUTPUT)
-    text = cut(event.text, {"tool": _ARGUMENTS, "command": _OUTPUT}.get(event.kind, _TEXT))
-    if output and event.kind == "command":
-        kept_back = WITHHELD if event.private else "[a file's content is not kept]" if shows_file else ""
-        output = kept_back or _SETTING.sub(r"\1…", output)
-    if event.private and (event.kind == "tool" or re.search(r"[=<>'\"]", text)):  # it may be writing the file
-        text = f"{text.split()[0] if event.kind == 'command' and '=' not in text.split()[0] else ''} {WITHHELD}".strip()
+def _row(event: Event, *, prints_file: bool) -> Row:
     row = {
         "type": event.kind,
         "at": event.at,
@@ -64,25 +57,44 @@ def _row(event: Event, *, shows_file: bool) -> Row:
         "path": event.path,
         "line": event.line or None,
         "cwd": event.cwd if event.kind == "command" else None,
-        "text": text,
-        "removed": _some(event.removed),
-        "added": _some(event.added),
+        "text": _stored_text(event),
+        "removed": _first_lines(event.removed),
+        "added": _first_lines(event.added),
         "todos": [{"text": todo.text, "done": todo.done} for todo in event.todos],
-        "output": output,
+        "output": _stored_output(event, prints_file=prints_file),
         "exit_code": event.exit_code,
         "outcome": None if event.outcome == "done" else event.outcome,
     }
-    kept: Row = without_empty(row)
-    return kept
+    return cast(Row, without_empty(row))
 
 
-def cut(text: str, limit: int) -> str:
+def _stored_text(event: Event) -> str:
+    text = _cut_middle(event.text, {"tool": _MAX_ARGUMENTS, "command": _MAX_OUTPUT}.get(event.kind, _MAX_TEXT))
+    may_write_secret_file = event.private and (event.kind == "tool" or re.search(r"[=<>'\"]", text))
+    if not may_write_secret_file:
+        return text
+    program = text.split()[0] if event.kind == "command" else ""
+    return f"{program} {WITHHELD}" if program and "=" not in program else WITHHELD
+
+
+def _stored_output(event: Event, *, prints_file: bool) -> str:
+    output = _cut_middle(event.output, _MAX_TEXT if event.kind == "subagent" else _MAX_OUTPUT)
+    if not output or event.kind != "command":
+        return output
+    if event.private:
+        return WITHHELD
+    if prints_file or _SHOWS_BLOB.search(event.text):
+        return "[a file's content is not kept]"
+    return _SETTING.sub(r"\1…", output)
+
+
+def _cut_middle(text: str, limit: int) -> str:
     """Keeps both ends, since a run's verdict comes last."""
     if len(text) <= limit:
         return text
     return f"{text[: limit // 3]}\n[… {len(text) - limit} characters cut …]\n{text[limit // 3 - limit :]}"
 
 
-def _some(lines: list[str]) -> list[str]:
-    kept = [line if len(line) <= _LINE else line[:_LINE] + "…" for line in lines[:_LINES]]
-    return [*kept, f"[… {len(lines) - _LINES} more lines …]"] if len(lines) > _LINES else kept
+def _first_lines(lines: list[str]) -> list[str]:
+    kept = [line if len(line) <= _MAX_LINE else line[:_MAX_LINE] + "…" for line in lines[:_MAX_LINES]]
+    return [*kept, f"[… {len(lines) - _MAX_LINES} more lines …]"] if len(lines) > _MAX_LINES else kept

@@ -1,4 +1,4 @@
-"""The one gate between a raw session and anything that is stored or shown."""
+"""Scrubs a raw session. Nothing of one is stored or shown without passing through here."""
 
 from __future__ import annotations
 
@@ -9,11 +9,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from git_provenance.core.record import STATUSES
 from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import ANSI, well_formed
 from git_provenance.scrub import Scrubber, is_secret_file, secret_files
+from git_provenance.scrub.excerpts import ScrubbedSource
 from git_provenance.scrub.known import Secret
+
+# Under these keys a document has words of our own. A team's pattern may match one, and must not change a verdict.
+_OWN_WORD_KEYS = ("status", "kind", "verdict", "required", "by", "how", "matched_by")
 
 
 class SessionScrubber:
@@ -21,7 +26,8 @@ class SessionScrubber:
 
     def __init__(self, events: Iterable[Event], policy: Settings, root: str = "", nested: Sequence[str] = ()) -> None:
         self._scrubber = Scrubber.of(policy)
-        self._places = _places(root, nested, os.path.expanduser("~"))
+        self._path_rewrites = _path_rewrites(root, nested, os.path.expanduser("~"))
+        self._sources: dict[Event, ScrubbedSource] = {}
         for event in events:
             self.learn(event)
 
@@ -46,45 +52,47 @@ class SessionScrubber:
     def recount(self) -> None:
         """`redactions` starts again from nothing."""
         self._scrubber.recount()
+        self._sources.clear()
+
+    def relative_paths(self, text: str) -> str:
+        """The text as a terminal shows it, with paths relative to the repository. Nothing is redacted."""
+        for pattern, replacement in self._path_rewrites:
+            text = pattern.sub(replacement, text)
+        return ANSI.sub("", well_formed(text))
 
     def text(self, text: str) -> str:
-        for pattern, replacement in self._places:
-            text = pattern.sub(replacement, text)
-        return self._scrubber.scrub(ANSI.sub("", well_formed(text))) if text else ""
+        return self._scrubber.scrub(self.relative_paths(text)) if text else ""
 
-    def strings(self, value: Any) -> Any:
-        """Scrub each string in a document. Taking Markdown apart can join what scrubbing saw in pieces."""
+    def excerpt(self, text: str, event: Event) -> str:
+        """Scrubs words that were taken from a raw event, as they would have been scrubbed in their place."""
+        if event not in self._sources:
+            raw, clean = _quotable_text(event), _quotable_text(self.event(event))
+            self._sources[event] = ScrubbedSource(self.relative_paths(raw), clean)
+        return self._sources[event].redact(self.text(text))
+
+    def strings(self, value: Any, key: str = "") -> Any:
+        """Scrubs each string in a document. Taking Markdown apart can join what scrubbing saw in pieces."""
         if isinstance(value, dict):
-            return {key: self.strings(item) for key, item in value.items()}
+            return {name: self.strings(item, name) for name, item in value.items()}
         if isinstance(value, list):
-            return [self.strings(item) for item in value]
-        return self.text(value) if isinstance(value, str) else value
+            return [self.strings(item, key) for item in value]
+        return self.text(value) if isinstance(value, str) and not _is_own_word(value, key) else value
 
-    def slice(self, piece: Slice) -> Slice:
-        clean = {
-            event: self.event(event)
-            for event in (*piece.events, *piece.left_out, *piece.tree_runs)
-            if event.kind != "context"
-        }
+    def slice(self, raw: Slice) -> Slice:
+        """What was said and done. The facts that only a verdict needs are left behind, since it is drawn from `raw`."""
+        clean = {event: self.event(event) for event in raw.events if event.kind != "context"}
 
-        def each(events: Iterable[Event]) -> list[Event]:
+        def scrubbed(events: Iterable[Event]) -> list[Event]:
             return [clean[event] for event in events if event in clean]
 
-        def paths(saved: dict[str, float | None]) -> dict[str, float | None]:
-            return {self.text(path): when for path, when in saved.items()}
-
-        return replace(
-            piece,
-            earlier=each(piece.earlier),
-            own=each(piece.own),
-            closing=each(piece.closing),
-            left_out=each(piece.left_out),
-            tree_runs=each(piece.tree_runs),
-            credited={clean[edit]: lines for edit, lines in piece.credited.items() if edit in clean},
-            committed=frozenset(map(self.text, piece.committed)),
-            unexplained=paths(piece.unexplained),
-            unstaged=paths(piece.unstaged),
-            base_changes=lambda when: paths(piece.base_changes(when)),
+        return Slice(
+            scrubbed(raw.earlier),
+            scrubbed(raw.own),
+            scrubbed(raw.closing),
+            credited={clean[edit]: lines for edit, lines in raw.credited.items() if edit in clean},
+            committed=frozenset(map(self.text, raw.committed)),
+            size=raw.size,
+            vocabulary=raw.vocabulary,
         )
 
     def event(self, event: Event) -> Event:
@@ -94,7 +102,7 @@ class SessionScrubber:
         clean.todos = [replace(todo, text=self.text(todo.text)) for todo in event.todos]
         clean.text = self.text(event.text)
         if event.kind == "edit" and is_inside(event.path) and not is_secret_file(event.path):
-            clean.added, clean.removed = (self._lines(lines) for lines in (event.added, event.removed))
+            clean.added, clean.removed = (self._scrub_lines(lines) for lines in (event.added, event.removed))
         elif event.kind == "command":
             clean.private = secret_files.named_by(event.text)
             if not (clean.private and secret_files.only_prints(event.text)):
@@ -105,51 +113,64 @@ class SessionScrubber:
             clean.private = secret_files.named_in(event.text)
         return clean
 
-    def _lines(self, lines: list[str]) -> list[str]:
+    def _scrub_lines(self, lines: list[str]) -> list[str]:
         return self.text("\n".join(lines)).split("\n") if lines else []
 
     def _learn(self, event: Event) -> None:
         scrubber = self._scrubber
-        secret = bool(event.path) and is_secret_file(event.path)
+        shows_secret_file = bool(event.path) and is_secret_file(event.path)
+        learn_lines = scrubber.learn_secret_file if shows_secret_file else scrubber.learn
         for lines in (event.added, event.removed, event.kept):
             if lines:
-                (scrubber.learn_secret_file if secret else scrubber.learn)("\n".join(lines))
+                learn_lines("\n".join(lines))
         for text in (event.text, *(todo.text for todo in event.todos)):
             if text:
                 scrubber.learn(text)
         if event.kind == "command":
-            names_one = secret_files.named_by(event.text)
-            secret = names_one and secret_files.only_prints(event.text)
+            names_secret_file = secret_files.named_by(event.text)
+            shows_secret_file = names_secret_file and secret_files.only_prints(event.text)
         else:
-            names_one = event.kind in ("tool", "context") and secret_files.named_in(event.text)
-        if names_one:
-            scrubber.learn_secret_file(
-                secret_files.assignments(re.sub(r"</?[\w-]+>", "\n", f"{event.text}\n{event.output}"))
-            )
-        if secret:
+            names_secret_file = event.kind in ("tool", "context") and secret_files.named_in(event.text)
+        if names_secret_file:
+            without_tags = re.sub(r"</?[\w-]+>", "\n", f"{event.text}\n{event.output}")
+            scrubber.learn_secret_file(secret_files.assignments(without_tags))
+        if shows_secret_file:
             scrubber.learn_secret_file(event.output)
         elif event.output:
             scrubber.learn(event.output)
-            if event.kind != "read" and (hidden := secret_files.split_output(event.output)[1]):
-                scrubber.learn_secret_file(hidden)
+            if event.kind != "read" and (withheld := secret_files.split_output(event.output)[1]):
+                scrubber.learn_secret_file(withheld)
 
 
-def _places(root: str, nested: Sequence[str], home: str) -> list[tuple[re.Pattern[str], Any]]:
+def _quotable_text(event: Event) -> str:
+    return "\n".join((event.name, event.cwd, event.text, event.output))
+
+
+def _is_own_word(text: str, key: str) -> bool:
+    if key == "result":  # a check's is ours, a subagent's is its own
+        return text in STATUSES
+    return key in _OWN_WORD_KEYS and len(text) <= 24 and text.islower() and text.replace("-", "").isalpha()
+
+
+def _path_rewrites(root: str, nested: Sequence[str], home: str) -> list[tuple[re.Pattern[str], Any]]:
     """Rewrites that make paths relative: where a checkout lives is nobody else's business."""
 
-    def spelled(path: str) -> str:
+    def any_spelling(path: str) -> str:
         short = ["~" + path[len(home) :]] if path.startswith(home + "/") else []
         return "(?:" + "|".join(map(re.escape, [path, *short])) + r")(?![\w-]|\.\w)"
 
     def relative(match: re.Match[str]) -> str:
-        if match.string[match.start() - 1 : match.start()].isalnum():  # the tail of some other path
+        before = match.string[match.start() - 1 : match.start()]
+        if before.isalnum() or (before == "." and match[0].count("/") == 1):  # the tail of some other path
             return match[0]
         rest = match[1] or ""
         return rest if "/" in rest else f"./{rest}"
 
     if not root.strip("/"):
         return []
-    others = [
-        (re.compile(spelled(path)), lambda _, path=path: f"../worktrees/{posixpath.basename(path)}") for path in nested
-    ]
-    return [*others, (re.compile(spelled(root) + r"(?:/([\w./@+-]*))?"), relative)]
+
+    def as_sibling(match: re.Match[str]) -> str:
+        return f"../worktrees/{posixpath.basename(match[0])}"
+
+    worktrees = [(re.compile(any_spelling(path)), as_sibling) for path in nested]
+    return [*worktrees, (re.compile(any_spelling(root) + r"(?:/([\w./@+-]*))?"), relative)]

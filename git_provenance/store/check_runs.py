@@ -1,11 +1,11 @@
-"""The results of `git provenance run`, already scrubbed. Each work tree has its own."""
+"""The verdicts of `git provenance run`, already scrubbed. Each work tree has its own."""
 
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
 
 from git_provenance.core.files import name_in_time_order
-from git_provenance.core.session import Event
+from git_provenance.core.session import Event, StoredCheck
 from git_provenance.core.state_files import known_fields
 from git_provenance.core.state_registry import CHECK_RUNS
 from git_provenance.git.repository import Repo
@@ -15,12 +15,14 @@ _RUNS_KEPT = 50  # a run outlives its commit, since an amend may come back to th
 
 @dataclass
 class TreeRun:
-    """A check, and the exact content of the work tree that it ran on."""
+    """A check, and the exact content of the work tree that it ran on.
+
+    committing/precheck.py searches the files for `"base": "` and for blob ids without parsing them.
+    """
 
     command: str
     kind: str  # as the user named it, if they did
     cwd: str
-    output: str
     exit_code: int
     interrupted: bool
     started: float
@@ -28,12 +30,25 @@ class TreeRun:
     base: str  # the commit that was checked out; empty before the first
     differences: dict[str, str]  # from `base`: a path's mode and blob id
     untracked: list[str]
+    checks: list[StoredCheck] | None = None
+    output: str = ""  # only in a file of version 1, which has no `checks`
     name: str = field(default_factory=name_in_time_order)
 
-    def as_event(self, differing: list[str]) -> Event:
-        event = Event("command", 0, time=self.started, cwd=self.cwd, text=self.command, name=self.kind)
-        event.outcome = "interrupted" if self.interrupted else "done"
-        return event.but(output=self.output, exit_code=self.exit_code, ended=self.ended, differing=differing)
+    def as_event(self, tree_differences: list[str]) -> Event:
+        return Event(
+            "command",
+            0,
+            time=self.started,
+            ended=self.ended,
+            cwd=self.cwd,
+            text=self.command,
+            name=self.kind,
+            output=self.output,
+            exit_code=self.exit_code,
+            outcome="interrupted" if self.interrupted else "done",
+            tree_differences=tree_differences,
+            stored_checks=self.checks,
+        )
 
 
 def add(repo: Repo, run: TreeRun) -> None:

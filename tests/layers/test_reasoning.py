@@ -7,7 +7,7 @@ import pytest
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.intent import intent
 from git_provenance.layers.prose import sentences
-from git_provenance.layers.reasoning import ITEMS, reasoning
+from git_provenance.layers.reasoning import MAX_REASONS, reasoning
 
 WHY = "I'll store the fee in cents instead of euros, because floats drift when an order is summed."
 CODE = ["def delivery_fee(order):", "    return FEE_CENTS if order.total < THRESHOLD else 0"]
@@ -166,7 +166,7 @@ def test_the_list_stays_within_its_budget():
 
     many = [f"The root cause is {' '.join(word(n, k) for k in range(30))} in the fee." for n in range(30)]
     found = reasons(said("\n\n".join(many)), edit())
-    assert 3 < len(found) <= ITEMS
+    assert 3 < len(found) <= MAX_REASONS
     assert sum(len(text) for _, text in found) <= 1800
 
 

@@ -6,7 +6,9 @@ import pytest
 from harness import CART, FAILED, PASSED, TAX, Claude, github_token
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.verification import verification
+from git_provenance.core.settings import Settings
+from git_provenance.layers.verification.verdict import judge_checks
+from git_provenance.scrub.session_scrubber import SessionScrubber
 
 
 def judged(*happenings):
@@ -20,7 +22,8 @@ def judged(*happenings):
         else:
             events.append(Event("edit", at, path="a.py") if each == "EDIT" else Event("message", at, text=each))
     credited = {event: 1 for event in events if event.kind == "edit"}
-    return verification(Slice([], events, [], credited, frozenset({"a.py"}), root="/shop"), {})
+    verdict = judge_checks(Slice([], events, [], credited, frozenset({"a.py"}), root="/shop"), {})
+    return verdict.scrubbed(SessionScrubber(events, Settings()))
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from git_provenance.core import shell_lines
-from git_provenance.layers.checks.check_run import Call, Kind
+from git_provenance.layers.checks.check_run import Call, CustomChecks, Kind
 from git_provenance.layers.checks.formats import FORMATS, OTHERS, TESTS, Format
 from git_provenance.layers.checks.tools import IDLE, TASK_RUNNERS, TOOLS
 from git_provenance.layers.checks.wrapper_programs import SHELLS, Unwrapped, join, program_name, unwrap
@@ -47,7 +47,7 @@ class Check:
         return tuple(FORMATS[name] for name in TOOLS[self.call.program].formats.split())
 
 
-def recognise(found: Unwrapped, custom: Mapping[str, Sequence[str]]) -> Check | None:
+def recognise(found: Unwrapped, custom: CustomChecks) -> Check | None:
     if not found.words or _has(found.words, IDLE):
         return None
     check = _direct(found) or _task(found) or _script(found)
@@ -70,7 +70,7 @@ def _call(found: Unwrapped, program: str, args: Sequence[str], task: str = "") -
     return Call(program, tuple(args), found.cwd, tuple(found.env), task, found.place)
 
 
-def _custom(found: Unwrapped, custom: Mapping[str, Sequence[str]]) -> tuple[Kind, Call] | None:
+def _custom(found: Unwrapped, custom: CustomChecks) -> tuple[Kind, Call] | None:
     words = _comparable(found.words)
     best: tuple[int, Kind] = (0, "test")
     for kind in _KINDS:

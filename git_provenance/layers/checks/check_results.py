@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import MappingProxyType
 
 from git_provenance.core.session import Event
 from git_provenance.layers.checks import exit_codes, formats
 from git_provenance.layers.checks.check_commands import Check
-from git_provenance.layers.checks.check_run import Call, Reach, Result, Run
+from git_provenance.layers.checks.check_run import Call, CheckRun, CustomChecks, Reach, Result
 from git_provenance.layers.checks.command_tree import MAX_STEPS, Node, parse
 from git_provenance.layers.checks.output_filters import View, lets_through, view_of
-from git_provenance.layers.checks.output_reader import Reading, clean, find, last, tidy, without_prefixes
+from git_provenance.layers.checks.output_reader import Reading, clean, find, last, passed_tests, tidy, without_prefixes
 from git_provenance.layers.checks.output_shares import Share, share_out
 from git_provenance.layers.checks.tools import TOOLS
 
@@ -31,7 +30,7 @@ class _Case:
     task_failure: str = ""
 
 
-def runs_in(event: Event, custom: Mapping[str, Sequence[str]] = MappingProxyType({})) -> list[Run]:
+def runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> list[CheckRun]:
     """The checks that a command ran, in order. `custom` maps a kind to the project's own commands."""
     if event.kind != "command" or event.outcome == "failed":
         return []
@@ -77,7 +76,7 @@ def _task_failure(node: Node, leaves: list[Node], text: str) -> str:
     return ""
 
 
-def _run(case: _Case, event: Event, leaves: list[Node], text: str) -> Run:
+def _run(case: _Case, event: Event, leaves: list[Node], text: str) -> CheckRun:
     reading, call = case.share.reading, case.check.call
     result, evidence = _decide(case, event)
     if _stashed(case.node, leaves):
@@ -93,11 +92,13 @@ def _run(case: _Case, event: Event, leaves: list[Node], text: str) -> Run:
         frozenset(form.name for form in reading.formats),
         frozenset(reading.good - reading.bad if case.share.own else ()),
         frozenset(reading.bad),
+        passed_tests(text) if result == "passed" else frozenset(),
         whole=not case.view.cut_by,
+        deselected="deselected" in evidence,
     )
     command = re.sub(r"^git[ -]provenance run (?:-- )?", "", " ".join(case.node.step.typed))
     failing = tuple(reading.failing) if result == "failed" else ()
-    return Run(case.check.kind, command, call.cwd, result, counts, evidence, failing, reach)
+    return CheckRun(case.check.kind, command, call.cwd, result, counts, evidence, failing, reach)
 
 
 def _decide(case: _Case, event: Event) -> tuple[Result, str]:
@@ -203,5 +204,5 @@ def _echoed_call(check: Check, text: str) -> Call | None:
             if node.check and node.check.kind == check.kind and not node.check.call.task:
                 if line.endswith("…") or not all(arg in line for arg in check.call.args):
                     return None  # cut short, or without the arguments that the task was given
-                calls.add(replace(node.check.call, place=check.call.place))
+                calls.add(node.check.call._replace(place=check.call.place))
     return calls.pop() if len(calls) == 1 else None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from git_provenance.core import shell_lines
 from git_provenance.layers.checks.check_commands import Check, recognise
+from git_provenance.layers.checks.check_run import CustomChecks
 from git_provenance.layers.checks.wrapper_programs import Unwrapped, inline_script, join, unwrap
 
 MAX_STEPS = 300  # longer lines are passed over, because some of the work on a line is quadratic
@@ -50,7 +51,7 @@ Pipeline = list[Node]
 Chain = list[Pipeline]  # joined by `&&` and `||`
 
 
-def parse(line: str, cwd: str, custom: Mapping[str, Sequence[str]]) -> Node:
+def parse(line: str, cwd: str, custom: CustomChecks) -> Node:
     root = Node(shell_lines.Step(), _script(line, Unwrapped([], [], cwd), custom, 0))
     _route(root)
     return root
@@ -70,7 +71,7 @@ def chains(nodes: list[Node]) -> list[Chain]:
     return found
 
 
-def _script(line: str, outer: Unwrapped, custom: Mapping[str, Sequence[str]], depth: int) -> list[Node]:
+def _script(line: str, outer: Unwrapped, custom: CustomChecks, depth: int) -> list[Node]:
     if len(shell_lines.steps(line)) > MAX_STEPS:
         return []
     nodes, env = [], list(outer.env)

@@ -11,10 +11,10 @@ from functools import cache
 from git_provenance.layers.checks.formats import Format
 
 _MAX_LINE = 400  # bounds what any pattern can spend on one line
-_MAX_EVIDENCE = 200
 _ESCAPE = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"
 # What mise, turbo, pnpm and docker compose put before each line of a task that runs beside others.
 _TASK_PREFIX = r"\[[a-z][\w:./-]*\] |[@\w./-]+:(?:test|lint|build|check|type)[\w:-]*: |[\w./-]+ test: |\S+-\d+ +\| "
+_PASSED_TEST = r" *--- PASS: (\S+) |(?:.* )?(\S+) (?:PASSED|\.\.\. ok)"
 _COUNTS = {
     "passed": "passed passing pass succeeded",
     "failed": "failed failing fail failure failures cancelled timed",
@@ -61,7 +61,7 @@ def last(pattern: str, text: str) -> str:
 
 def tidy(text: str) -> str:
     lines = (" ".join(line.split()).strip("=#ℹ ") for line in text.split("\n"))
-    return ", ".join(filter(None, lines))[:_MAX_EVIDENCE]
+    return ", ".join(filter(None, lines))
 
 
 def clean(output: str) -> str:
@@ -72,6 +72,11 @@ def clean(output: str) -> str:
 
 def without_prefixes(text: str) -> str:
     return _compiled(_TASK_PREFIX).sub("\n", "\n" + text)[1:]
+
+
+def passed_tests(text: str) -> frozenset[str]:
+    """The single tests that a verbose run shows passing."""
+    return frozenset(_names(_PASSED_TEST, text) if "PASS" in text or "... ok" in text else ())
 
 
 def read(formats: Iterable[Format], text: str) -> Reading:

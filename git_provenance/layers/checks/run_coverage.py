@@ -6,7 +6,7 @@ import posixpath
 from dataclasses import replace
 
 from git_provenance.layers.checks.check_commands import task_words
-from git_provenance.layers.checks.check_run import Call, Reach, Run
+from git_provenance.layers.checks.check_run import Call, CheckRun, Reach
 from git_provenance.layers.checks.selected_tests import Selection, holds, selection, within
 from git_provenance.layers.checks.tools import TOOLS, Tool
 from git_provenance.layers.checks.wrapper_programs import join
@@ -15,7 +15,7 @@ _SUITE = {"test", "tests", "run", "runtests", "spec", "check", "cov", "coverage"
 _FULL = {"ci", "all", "full"}
 
 
-def covers(later: Run, earlier: Run) -> bool:
+def covers(later: CheckRun, earlier: CheckRun) -> bool:
     """Whether `later` ran at least what `earlier` ran. In doubt, it did not."""
     new, old = later.reach, earlier.reach
     if later.kind != earlier.kind:
@@ -26,7 +26,7 @@ def covers(later: Run, earlier: Run) -> bool:
         return False
     if new.call == old.call:
         return True
-    if "deselected" in later.evidence and "-m" in old.call.args and "-m" not in new.call.args:
+    if new.deselected and "-m" in old.call.args and "-m" not in new.call.args:
         return False  # pytest's settings leave out some marks, maybe the ones that were asked for
     if _same_task(new.call, old.call):
         tool = _tool(new if new.formats or new.echoed else old)._replace(recursive=True)

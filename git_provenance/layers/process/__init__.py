@@ -1,4 +1,4 @@
-"""Process: what the session touched and spent, and what it left to do."""
+"""Process: what the session touched and spent."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from git_provenance.core.record import Process, Quote, Subagent, Symbol, cite, quote
+from git_provenance.core.record import Process, Subagent, Symbol, cite
 from git_provenance.core.session import SHELL, Event, Slice, is_inside
 from git_provenance.core.text import shorten
 from git_provenance.layers.prose import blocks
@@ -37,19 +37,6 @@ def process(piece: Slice) -> Process:
         "symbols": _symbols(own),
         "subagents": [_subagent(e) for e in own if e.kind == "subagent" and e.outcome != "failed"][-_ITEMS:],
     }
-
-
-def open_items(piece: Slice) -> list[Quote]:
-    """The unfinished items of the agent's last list, if it kept one during this work."""
-    lists = [event for event in piece.work + piece.closing if event.kind == "todos" and event.outcome != "failed"]
-    todos = lists[-1].todos if lists else []
-    # While git's hooks run, the item that ends in this very commit cannot have been ticked off yet.
-    finished = max((n for n, todo in enumerate(todos) if re.search(r"\bcommit\b", todo.text, re.I)), default=-1)
-    if piece.closing and lists and lists[-1] in piece.closing:
-        finished = -1
-    return [quote(shorten(" ".join(t.text.split()), 200), lists[-1]) for t in todos[finished + 1 :] if not t.done][
-        :_ITEMS
-    ]
 
 
 def active_seconds(events: Sequence[Event]) -> int:

@@ -21,7 +21,7 @@ from git_provenance.layers.reasoning.offered_options import Option, options, tak
 from git_provenance.layers.reasoning.passage_scores import judge, judge_user
 from git_provenance.layers.reasoning.passages import LENGTH, passages
 
-ITEMS = 10
+MAX_REASONS = 10
 _BUDGET = 1800  # characters, for all the reasons
 _READ = 60_000  # characters of conversation; beyond that, the messages that stand lowest are not read
 _WORTH_KEEPING = 1.8
@@ -67,7 +67,7 @@ def _choose(candidates: list[_Candidate]) -> list[_Candidate]:
 
     chosen: list[_Candidate] = []
     room = _BUDGET
-    while rivals and len(chosen) < ITEMS:
+    while rivals and len(chosen) < MAX_REASONS:
         best = max(rivals, key=worth)
         if worth(best) < _WORTH_KEEPING + _CROWDING * len(chosen):
             break

@@ -4,107 +4,106 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.shell_lines import steps
 from git_provenance.git.commit_args import git_call
-from git_provenance.layers.checks import Run, covers, runs_in
+from git_provenance.layers.checks import covers, runs_in
+from git_provenance.layers.checks.check_run import CheckRun, CustomChecks
 
-Custom = Mapping[str, Sequence[str]]
 _MOVE_THE_TREE = ("checkout", "switch", "pull", "merge", "rebase", "reset", "cherry-pick", "revert", "stash", "am")
 
 
-@dataclass(frozen=True, eq=False)
-class Ran:
-    position: int  # of its event
-    event: Event
-    run: Run
+class PastRun:
+    """A run of a check, and its place in the session."""
 
-
-@dataclass
-class History:
-    events: list[Event]
-    ran: list[Ran]
+    def __init__(self, position: int, event: Event, run: CheckRun) -> None:
+        self.position = position  # of its event in the history
+        self.event = event
+        self.run = run
 
     @property
-    def tests(self) -> list[Ran]:
-        return [each for each in self.ran if each.run.kind == "test"]
+    def is_on_committed_tree(self) -> bool:
+        return self.event.tree_differences == []
 
 
-def history(piece: Slice, custom: Custom, start: Sequence[Event] | None = None) -> History:
+class History:
+    def __init__(self, events: list[Event], runs: list[PastRun]) -> None:
+        self.events = events
+        self.runs = runs
+        self.tests = [each for each in runs if each.run.kind == "test"]
+
+
+def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = False) -> History:
     """From the start of the work to the end of the agent's turn: it may well test after it has committed."""
-    moved = next((n for n, event in enumerate(piece.closing) if _moves_the_tree(event)), len(piece.closing))
-    after = piece.closing[:moved] + [event for event in piece.closing[moved:] if event.kind != "command"]
-    events = _with_tree_runs([*(piece.work if start is None else start), *after], piece.tree_runs)
-    return History(events, list(_runs(events, piece, custom)))
+    closing = slice_.closing
+    moved = next((n for n, event in enumerate(closing) if _moves_the_tree(event)), len(closing))
+    events = slice_.earlier + slice_.own if with_earlier else slice_.work
+    events += closing[:moved] + [event for event in closing[moved:] if event.kind != "command"]
+    for event in events:
+        if event.kind == "command" and event not in slice_.check_runs:
+            slice_.check_runs[event] = runs_in(slice_.with_relative_paths(event), custom)
+    run_calls = _insert_tree_runs(events, slice_, custom) if slice_.tree_runs else set()
+    return History(events, list(_runs_on_the_work(events, slice_, run_calls)))
 
 
-def unresolved(ran: Sequence[Ran]) -> list[Ran]:
+def standing_failures(runs: Sequence[PastRun]) -> list[PastRun]:
     """The failures that no later run of the same or a wider check has cleared."""
-    standing: list[Ran] = []
-    for each in ran:
+    failures: list[PastRun] = []
+    for each in runs:
         if each.run.result == "passed":
-            standing = [failure for failure in standing if not _repeats(each, failure)]
+            failures = [failure for failure in failures if not _clears(each.run, failure.run)]
         elif each.run.result == "failed":
-            standing.append(each)
-    return standing
+            failures.append(each)
+    return failures
 
 
-def _repeats(later: Ran, failure: Ran) -> bool:
-    """A run of named tests is also repeated by any run that shows each of them passing."""
-    names = {name.partition("/")[0] for name in failure.run.failing}
-    picked = bool(names) and all(re.search(rf"{re.escape(name)}(?!\w)", failure.run.command) for name in names)
-    shown = (
-        re.search(rf"PASS: {re.escape(n)} |{re.escape(n)} (?:PASSED|\.\.\. ok)", later.event.output) for n in names
-    )
-    return covers(later.run, failure.run) or (picked and later.run.cwd == failure.run.cwd and all(shown))
+def _clears(passed: CheckRun, failure: CheckRun) -> bool:
+    """A failed run of named tests is also cleared by any run that shows each of them passing."""
+    if covers(passed, failure):
+        return True
+    names = {name.partition("/")[0] for name in failure.failing}
+    if not (names and passed.reach and names <= passed.reach.passed_tests and passed.cwd == failure.cwd):
+        return False
+    return all(re.search(rf"{re.escape(name)}(?!\w)", failure.command) for name in names)
 
 
-def checks_in(event: Event, custom: Custom) -> list[Run]:
-    """For `git provenance run`, the user may have named the kind, or the output may show a test runner."""
-    if event.differing is None:
-        return runs_in(event, custom)
-    if event.name:
-        return runs_in(event, {event.name: [event.text]})
-    return runs_in(event, custom) or [r for r in runs_in(event, {"test": [event.text]}) if r.reach and r.reach.formats]
+def _insert_tree_runs(events: list[Event], slice_: Slice, custom: CustomChecks) -> set[Event]:
+    """Puts each result of `git provenance run` in its place. Returns the agent's calls that made one."""
+    from git_provenance.layers.verification.stored_checks import load_checks  # most commits have no such result
+
+    in_transcript = [run for event in events for run in slice_.check_runs.get(event, ())]
+    run_calls = set()
+    for event, runs in zip(slice_.tree_runs, load_checks(slice_.tree_runs, custom, in_transcript), strict=True):
+        started = event.time or 0
+        place = next((n for n, other in enumerate(events) if (other.time or 0) > started), len(events))
+        calls = [other for other in events[:place] if other.kind == "command" and "provenance run" in other.text]
+        if calls and (calls[-1].ended is None or calls[-1].ended >= started):
+            event = replace(event, at=calls[-1].at, source=calls[-1].source)
+            run_calls.add(calls[-1])
+        slice_.check_runs[event] = runs
+        events.insert(place, event)
+    return run_calls
 
 
-def _with_tree_runs(events: list[Event], tree_runs: Sequence[Event]) -> list[Event]:
-    for run in tree_runs:
-        place = next((n for n, event in enumerate(events) if (event.time or 0) > (run.time or 0)), len(events))
-        calls = (e for e in reversed(events[:place]) if e.kind == "command" and "provenance run" in e.text)
-        call = next(calls, None)
-        if call and (call.ended is None or call.ended >= (run.time or 0)):  # the agent's: one run, told twice
-            run = replace(run, at=call.at, source=call.source)
-            events[events.index(call)] = replace(call, name="told")
-        events.insert(place, run)
-    return events
-
-
-def _runs(events: Sequence[Event], piece: Slice, custom: Custom) -> Iterator[Ran]:
-    """Not those in another repository, and not those made while the work was stashed."""
+def _runs_on_the_work(events: Sequence[Event], slice_: Slice, run_calls: set[Event]) -> Iterator[PastRun]:
+    """Not those in another repository, those made while the work was stashed, or those that `run` also reports."""
     stashed = False
     for position, event in enumerate(events):
         if event.kind != "command" or event.outcome == "failed":
             stashed &= not event.is_edit
             continue
-        moves = list(_stash_moves(event))
-        if event not in piece.checks:
-            piece.checks[event] = checks_in(event, custom)
-        for run in piece.checks[event]:
-            where = event.text.find(run.command)
-            aside = next((away for at, away in reversed(moves) if at < where or (where < 0 and away)), stashed)
-            told = event.name == "told" and re.search(
-                rf"provenance run\b[^;&|\n]*{re.escape(run.command[-20:])}", event.text
-            )
-            if (
-                (directory := _directory(run, piece.root)) is not None
-                and not told
-                and not (aside and event.differing is None)
-            ):
-                yield Ran(position, event, replace(run, cwd=directory))
+        line = slice_.relative_paths(event.text)
+        moves = list(_stash_moves(line))
+        for run in slice_.check_runs[event]:
+            if event.tree_differences is None and _is_stashed_at(line.find(run.command), moves, stashed):
+                continue
+            if event in run_calls and re.search(rf"provenance run\b[^;&|\n]*{re.escape(run.command[-20:])}", line):
+                continue
+            if (directory := _directory_in_repository(run, slice_.root)) is not None:
+                yield PastRun(position, event, run._replace(cwd=directory))
         stashed = moves[-1][1] if moves else stashed
 
 
@@ -113,19 +112,28 @@ def _moves_the_tree(event: Event) -> bool:
     return any(call and call.subcommand in _MOVE_THE_TREE for call in calls)
 
 
-def _stash_moves(event: Event) -> Iterator[tuple[int, bool]]:
+def _stash_moves(line: str) -> Iterator[tuple[int, bool]]:
     """Where in the line the work is stashed (True) or brought back (False)."""
-    at = 0
-    for step in steps(event.text) if "stash" in event.text else ():
-        if (call := git_call(step.words)) and call.subcommand == "stash":
-            at = event.text.find("stash", at) + 1
-            action = next((arg for arg in call.args[:1] if not arg.startswith("-")), "push")
+    offset = 0
+    for step in steps(line) if "stash" in line else ():
+        call = git_call(step.words)
+        if call and call.subcommand == "stash":
+            offset = line.find("stash", offset) + 1
+            action = call.args[0] if call.args and not call.args[0].startswith("-") else "push"
             if action in ("push", "save", "pop", "apply") and not {"-k", "--keep-index"} & set(call.args):
-                yield at, action in ("push", "save")
+                yield offset, action in ("push", "save")
 
 
-def _directory(run: Run, root: str) -> str | None:
-    """Where in the repository it ran, or None if that was somewhere else."""
+def _is_stashed_at(offset: int, moves: Sequence[tuple[int, bool]], at_start: bool) -> bool:
+    """The offset is negative for a check that was not found in its line. Any stash in the line then counts."""
+    for move_offset, stashes in reversed(moves):
+        if move_offset < offset or (offset < 0 and stashes):
+            return stashes
+    return at_start
+
+
+def _directory_in_repository(run: CheckRun, root: str) -> str | None:
+    """None if the check ran somewhere else."""
     if run.cwd.startswith(("~", "$")):
         return None
     directory = posixpath.relpath(posixpath.join(root, run.cwd), root)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from git_provenance.core.record import Review, cite
-from git_provenance.core.session import Event
+from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
 from git_provenance.layers.cues import wording
 from git_provenance.layers.prose import blocks
 
-_REVIEWS = 8
-_REVIEWER = re.compile(r"review|audit|critic|critique|\bvet\b", re.I)
-_LABEL = re.compile(r"\b(?:verdict|assessment|recommendation|conclusion|decision|overall|ready to merge\?)", re.I)
+_MAX_REVIEWS = 8
+_REVIEWER = r"(?i)review|audit|critic|critique|\bvet\b"
+_OTHER_TASK = r"(?i)fix|address|explore|find|fetch|read"
+_VERDICT_LABEL = r"(?i)\b(?:verdict|assessment|recommendation|conclusion|decision|overall|ready to merge\?)"
+_FINDINGS_HEADING = r"(?i)critical|important|must|issue|finding|concern|high"
 _OBJECTS = wording(
     r"""
     request(?:s|ed|ing)?[ _-]changes ; changes[ _](?:requested|required|needed) ; needs[ _](?:work|changes|fixes)
@@ -27,42 +30,60 @@ _APPROVES = wording(
     ^no (?:\w+ ){0,2}(?:issues|findings|problems|concerns|vulnerabilities)(?: found)?(?=\W*$)
     """
 )
-_VERDICTS = {"request-changes": _OBJECTS, "approve": _APPROVES}  # in this order: "not approved" is no approval
 
 
-def reviews(events: Sequence[Event]) -> list[Review]:
-    return [
-        _review(event)
-        for event in events
-        if event.kind == "subagent" and event.output and event.outcome == "done" and _is_review(event)
-    ][-_REVIEWS:]
+class JudgedReview(NamedTuple):
+    reviewer: str  # raw
+    verdict: str
+    notes: str  # raw
+    event: Event
+
+    def scrubbed(self, scrub: ScrubExcerpt) -> Review:
+        return {
+            "reviewer": shorten(scrub(self.reviewer, self.event), 60),
+            "verdict": self.verdict,
+            "notes": shorten(" ".join(scrub(self.notes, self.event).split()), 200),
+            **cite(self.event),
+        }
+
+
+def judge_reviews(events: Sequence[Event]) -> list[JudgedReview]:
+    reports = [event for event in events if event.kind == "subagent" and event.output and event.outcome == "done"]
+    reviews = [report for report in reports if _is_review(report)]
+    return [_judge_review(review) for review in reviews[-_MAX_REVIEWS:]]
 
 
 def _is_review(event: Event) -> bool:
     task = event.text.partition("\n")[0][:80]
-    return bool(
-        _REVIEWER.search(event.name)
-        or (_REVIEWER.search(task) and not re.match(r"(?:fix|address|explore|find|fetch|read)", task, re.I))
-    )
+    return bool(re.search(_REVIEWER, event.name) or (re.search(_REVIEWER, task) and not re.match(_OTHER_TASK, task)))
 
 
-def _review(event: Event) -> Review:
+def _judge_review(event: Event) -> JudgedReview:
     parts = blocks(event.output)
-    said = [part for part in parts if part.kind != "heading"]
-    # A labelled verdict first; otherwise how the report ends or begins.
-    labelled = [p.text for p in parts if _LABEL.search(p.text[:40]) or _LABEL.search(p.heading)]
-    places = labelled + [part.text for part in (*said[-1:], *said[:1])]
-    verdicts = (name for text in places for name, words in _VERDICTS.items() if words.search(text[:300]))
-    findings = [
-        p.text for p in said if re.search(r"critical|important|must|issue|finding|concern|high", p.heading, re.I)
+    body = [part for part in parts if part.kind != "heading"]
+    texts = [part.text for part in body]
+    labelled = [
+        part.text
+        for part in parts
+        if re.search(_VERDICT_LABEL, part.text[:40]) or re.search(_VERDICT_LABEL, part.heading)
     ]
-    notes = next(
-        (t for t in (*findings, *labelled, *(p.text for p in said)) if len(t) > 40 and not t.endswith(":")), ""
-    )
-    name = event.name if _REVIEWER.search(event.name) else event.text.partition("\n")[0] or event.name
-    return {
-        "reviewer": shorten(name.rpartition(":")[2].strip() if name == event.name else name, 60),
-        "verdict": next(verdicts, "comment"),
-        "notes": shorten(" ".join((notes or (said[-1].text if said else "")).split()), 200),
-        **cite(event),
-    }
+    # A labelled verdict first; otherwise how the report ends or begins.
+    verdict = _first_verdict(labelled + texts[-1:] + texts[:1])
+    findings = [part.text for part in body if re.search(_FINDINGS_HEADING, part.heading)]
+    statements = (text for text in findings + labelled + texts if len(text) > 40 and not text.endswith(":"))
+    return JudgedReview(_reviewer(event), verdict, next(statements, texts[-1] if texts else ""), event)
+
+
+def _first_verdict(texts: Sequence[str]) -> str:
+    for text in texts:
+        if _OBJECTS.search(text[:300]):  # first, since "not approved" is no approval
+            return "request-changes"
+        if _APPROVES.search(text[:300]):
+            return "approve"
+    return "comment"
+
+
+def _reviewer(event: Event) -> str:
+    """The subagent's type without its plug-in's name, or its task if only that speaks of a review."""
+    task = event.text.partition("\n")[0]
+    return task if task and not re.search(_REVIEWER, event.name) else event.name.rpartition(":")[2].strip()

@@ -1,0 +1,57 @@
+"""The `checks` of a record: an entry for each command, from its last run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from git_provenance.core.record import Check, cite
+from git_provenance.core.session import Event, ScrubExcerpt
+from git_provenance.core.text import shorten
+from git_provenance.layers.checks.check_run import CheckRun, Quotes
+from git_provenance.layers.verification.check_history import PastRun, standing_failures
+
+COMMAND_LENGTH = 200
+_MAX_CHECKS, _MAX_FAILING, _LINE_LENGTH = 12, 10, 160
+
+
+def list_checks(runs: Sequence[PastRun], tree: str, scrub: ScrubExcerpt) -> list[Check]:
+    """If there are too many, standing failures and the last check of each kind are the ones to stay."""
+    groups: dict[tuple[str, str, str], list[PastRun]] = {}
+    for each in runs:
+        key = each.run.identity
+        groups[key] = groups.pop(key, [])  # so that they end up in the order of their last runs
+        groups[key].append(each)
+    failures = set(standing_failures(runs))
+    last_of_each_kind = {each.run.kind: each for each in runs}
+    important = failures.union(last_of_each_kind.values())
+    kept = sorted(groups, key=lambda key: not important.isdisjoint(groups[key]))[-_MAX_CHECKS:]
+    return [_group_entry(group, failures, tree, scrub) for key, group in groups.items() if key in kept]
+
+
+def check_entry(runs: Sequence[CheckRun], scrubbed: Quotes) -> Check:
+    """For the runs of one command. `scrubbed` is from the last of them."""
+    last = runs[-1]
+    check: Check = {"kind": last.kind, "command": shorten(scrubbed.command, COMMAND_LENGTH), "directory": scrubbed.cwd}
+    check |= {"result": last.result, "counts": dict(last.counts), "runs": len(runs)}
+    if failed := sum(run.result == "failed" for run in runs):
+        check["failed_runs"] = failed
+    check["failing"] = [shorten(name, _LINE_LENGTH) for name in scrubbed.failing]
+    check["evidence"] = shorten(scrubbed.evidence, _LINE_LENGTH)
+    return check
+
+
+def scrub_quotes(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> Quotes:
+    """A stored run's quotes are scrubbed again before they are shortened, since more secrets may be known by now."""
+    quoted = run.scrubbed or run
+    command, cwd, evidence = (scrub(text, event) for text in (quoted.command, quoted.cwd, quoted.evidence))
+    return Quotes(command, cwd, evidence, [scrub(name, event) for name in quoted.failing[:_MAX_FAILING]])
+
+
+def _group_entry(group: list[PastRun], failures: set[PastRun], tree: str, scrub: ScrubExcerpt) -> Check:
+    last = group[-1]
+    check = check_entry([each.run for each in group], scrub_quotes(last.run, last.event, scrub))
+    if last.run.result == "failed" and last not in failures:
+        check["cleared"] = True
+    if last.is_on_committed_tree:
+        check["tree"] = tree
+    return {**check, **cite(last.event)} if last.event.at else check

@@ -1,0 +1,65 @@
+"""How the committed code differs from the code that a passing run saw."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from git_provenance.core.session import SHELL, Event, Slice, is_inside
+from git_provenance.layers.staleness import is_code
+from git_provenance.layers.verification.check_history import PastRun
+
+STALE_KEYS = ("edited_after", "unseen", "left_out")
+_MAX_PATHS = 50
+_TEST_FOLDER = r"(?:^|/)(?:tests?|spec|e2e|build)(?:/.*)?$"
+
+
+def stale_files(passes: Sequence[PastRun], events: Sequence[Event], slice_: Slice) -> dict[str, list[str]]:
+    """Paths under each of STALE_KEYS, or nothing if the passing runs saw what is committed."""
+    last = passes[-1]
+    changes = _changes_since(last, events, slice_)
+    if last.run.cwd:  # a run in one package says nothing of another's files
+        last_in_each_folder = {each.run.cwd: each for each in passes}
+        for earlier in last_in_each_folder.values():
+            if earlier is last:
+                continue
+            for key, paths in _changes_since(earlier, events, slice_).items():
+                changes[key].update(path for path in paths if _last_pass_over(path, passes) is earlier)
+    stale = {key: sorted(filter(is_code, changes[key]))[:_MAX_PATHS] for key in STALE_KEYS}
+    return stale if any(stale.values()) else {}
+
+
+def _last_pass_over(path: str, passes: Sequence[PastRun]) -> PastRun | None:
+    """A run from a folder of tests is taken to be about the folder above it."""
+    for each in reversed(passes):
+        folder = re.sub(_TEST_FOLDER, "", each.run.cwd)
+        if not folder or path.startswith(f"{folder}/"):
+            return each
+    return None
+
+
+def _changes_since(passed: PastRun, events: Sequence[Event], slice_: Slice) -> dict[str, set[str]]:
+    if passed.event.tree_differences is not None:  # `git provenance run` knows exactly
+        paths = set(passed.event.tree_differences)
+        return {"edited_after": paths & slice_.committed, "unseen": set(), "left_out": paths - slice_.committed}
+    before = [event for event in events[: passed.position] if event.is_edit]
+    later = [event for event in events[passed.position + 1 :] if event.is_edit and event not in slice_.left_out]
+    ended = passed.event.ended or passed.event.time
+    base = slice_.base_changes(passed.event.time) if passed.event.time else {}
+    # A change that the tests saw and that was then taken back is missing from the commit, too.
+    first_edits = {edit.path: edit for edit in reversed(before) if edit.name != SHELL and is_inside(edit.path)}
+    watched = {*slice_.committed, *base, *(path for path, first in first_edits.items() if not first.replaces_file)}
+    edited = {path for path in watched if any(edit.touches(path) for edit in later)}
+
+    def was_tested(path: str, saved: float | None, edits: Sequence[Event]) -> bool:
+        if saved is not None and ended is not None:
+            return saved <= ended
+        return any(edit.touches(path) for edit in edits)
+
+    shell_edits = [edit for edit in before if edit.name == SHELL]
+    unseen = {path for path, saved in slice_.unexplained.items() if not was_tested(path, saved, shell_edits)}
+    unseen |= {path for path in base.keys() - slice_.committed if not was_tested(path, base[path], before)}
+    untested = set(events[passed.position :])
+    left_out = {edit.path for edit in slice_.left_out if edit not in untested}
+    left_out |= {path for path, saved in slice_.unstaged.items() if saved and ended and saved <= ended}
+    return {"edited_after": edited, "unseen": unseen - edited, "left_out": left_out}

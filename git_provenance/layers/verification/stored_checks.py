@@ -1,0 +1,119 @@
+"""The verdict of `git provenance run`: drawn from its raw output, and stored with every string scrubbed.
+
+Whether one run covers another depends on their commands, and two commands can scrub to the same text. So each word
+that is compared is stored behind a short digest of its raw form, which keeps equal words equal and others apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from git_provenance.core.hashing import sha256
+from git_provenance.core.session import Event, ScrubExcerpt, StoredCheck
+from git_provenance.layers.checks import runs_in
+from git_provenance.layers.checks.check_run import Call, CheckRun, CustomChecks, Quotes, Reach
+from git_provenance.layers.checks.tools import TOOLS
+from git_provenance.layers.verification.check_list import scrub_quotes
+
+_DIGEST_LENGTH = 8  # enough to tell words apart, and far too little to recover a key from
+_MAX_PASSED_TESTS = 2000  # a name that is left out only fails to clear a failure
+
+_ChangeWord = Callable[[str], str]
+
+
+def judge_tree_run(event: Event, custom: CustomChecks) -> list[CheckRun]:
+    """The user may have named the kind of check, or the output may show a test runner."""
+    if event.name:
+        return runs_in(event, {event.name: [event.text]})
+    if known := runs_in(event, custom):
+        return known
+    return [run for run in runs_in(event, {"test": [event.text]}) if run.reach and run.reach.formats]
+
+
+def store_check(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> StoredCheck:
+    stored = _to_json(run, lambda word: f"{_digest(word)} {scrub(word, event)}")
+    return stored | {"quotes": scrub_quotes(run, event, scrub)._asdict()}
+
+
+def load_checks(
+    tree_runs: Sequence[Event], custom: CustomChecks, raw_runs: Iterable[CheckRun] = ()
+) -> list[list[CheckRun]]:
+    """The checks of each event, in words that can be compared with each other's and with those of `raw_runs`."""
+    spellings = {_digest(name): name for name in TOOLS}
+
+    def learn_raw(word: str) -> str:
+        return spellings.setdefault(_digest(word), word)
+
+    def learn_stored(stored: str) -> str:
+        digest, _, word = stored.partition(" ")
+        return learn_raw(word) if _digest(word) == digest else word
+
+    def restore(stored: str) -> str:
+        digest, _, word = stored.partition(" ")
+        return spellings.setdefault(digest, f"{word}#{digest}")
+
+    checks = [_migrated(event, custom) if event.stored_checks is None else event.stored_checks for event in tree_runs]
+    for run in raw_runs:
+        _to_json(run, learn_raw)
+    for of_one_event in checks:
+        for check in of_one_event:
+            _from_json(check, learn_stored)
+    return [[_from_json(check, restore) for check in of_one_event] for of_one_event in checks]
+
+
+def _migrated(event: Event, custom: CustomChecks) -> list[StoredCheck]:
+    """A file of version 1 has no verdict, only output, which is scrubbed already."""
+    return [store_check(run, event, lambda text, _: text) for run in judge_tree_run(event, custom)]
+
+
+def _digest(word: str) -> str:
+    return sha256(word, _DIGEST_LENGTH)
+
+
+def _to_json(run: CheckRun, change: _ChangeWord) -> StoredCheck:
+    assert run.reach is not None
+    reach = run.reach
+    return {
+        "kind": run.kind,
+        "result": run.result,
+        "counts": run.counts,
+        "command": change(run.command),
+        "cwd": change(run.cwd),
+        "failing": [change(name) for name in run.failing],
+        "call": _change_call(reach.call, change)._asdict(),
+        "echoed": reach.echoed and _change_call(reach.echoed, change)._asdict(),
+        "formats": sorted(reach.formats),
+        "good": [change(name) for name in sorted(reach.good)],
+        "bad": [change(name) for name in sorted(reach.bad)],
+        "passed_tests": [change(name) for name in sorted(reach.passed_tests)[:_MAX_PASSED_TESTS]],
+        "whole": reach.whole,
+        "deselected": reach.deselected,
+    }
+
+
+def _from_json(check: dict[str, Any], change: _ChangeWord) -> CheckRun:
+    call = _change_call(Call(**check["call"]), change)
+    echoed = check["echoed"] and _change_call(Call(**check["echoed"]), change)
+    good, bad, passed_tests = (frozenset(map(change, check[key])) for key in ("good", "bad", "passed_tests"))
+    reach = Reach(
+        call, echoed, frozenset(check["formats"]), good, bad, passed_tests, check["whole"], check["deselected"]
+    )
+    is_known_tool = all(each.task or each.program in TOOLS for each in (call, echoed) if each)
+    quotes = Quotes(**check["quotes"])
+    return CheckRun(
+        check["kind"],
+        change(check["command"]),
+        change(check["cwd"]),
+        check["result"],
+        check["counts"],
+        quotes.evidence,
+        tuple(map(change, check["failing"])),
+        reach if is_known_tool else None,  # a later release may have stored it
+        quotes,
+    )
+
+
+def _change_call(call: Call, change: _ChangeWord) -> Call:
+    args, env, place = (tuple(map(change, words)) for words in (call.args, call.env, call.place))
+    return Call(change(call.program), args, change(call.cwd), env, change(call.task), place)

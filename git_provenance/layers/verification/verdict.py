@@ -1,0 +1,115 @@
+"""Judges the checks of a raw slice, and then scrubs what the verdict quotes. Redaction cannot change a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, cast
+
+from git_provenance.core.record import Flag, Verification, cite
+from git_provenance.core.session import Event, Slice
+from git_provenance.layers.checks import covers
+from git_provenance.layers.checks.check_run import CustomChecks
+from git_provenance.layers.verification.check_history import History, PastRun, history_of, standing_failures
+from git_provenance.layers.verification.check_list import list_checks
+from git_provenance.layers.verification.claims import JudgedClaim, judge_claims
+from git_provenance.layers.verification.reviews import JudgedReview, judge_reviews
+from git_provenance.layers.verification.staleness import stale_files
+
+_MAX_FLAGGED_FILES = 20
+
+
+class Scrubber(Protocol):
+    def excerpt(self, text: str, event: Event) -> str:
+        """Scrubs words that were taken from a raw event."""
+
+    def strings(self, value: Any) -> Any:
+        """Scrubs each string in a document."""
+
+
+class Verdict(NamedTuple):
+    """It holds raw text, so only what `scrubbed` returns may be stored or shown."""
+
+    status: str
+    history: History
+    tree: str
+    stale_files: dict[str, list[str]]
+    flags: list[Flag]
+    claims: list[JudgedClaim]
+    reviews: list[JudgedReview]
+
+    def scrubbed(self, scrubber: Scrubber) -> Verification:
+        layer = {
+            "status": self.status,
+            "checks": list_checks(self.history.runs, self.tree, scrubber.excerpt),
+            **self.stale_files,
+            "flags": self.flags,
+            "claims": [claim.scrubbed(scrubber.excerpt) for claim in self.claims],
+            "reviews": [review.scrubbed(scrubber.excerpt) for review in self.reviews],
+        }
+        return cast(Verification, scrubber.strings(layer))
+
+
+def judge_checks(raw: Slice, custom: CustomChecks) -> Verdict:
+    history = history_of(raw, custom)
+    status, stale = _status(history, raw)
+    return Verdict(
+        status,
+        history,
+        raw.tree,
+        stale,
+        flags=_flags(history, raw),
+        claims=judge_claims(raw, custom),
+        reviews=judge_reviews(raw.work + raw.closing),
+    )
+
+
+def _status(history: History, raw: Slice) -> tuple[str, dict[str, list[str]]]:
+    """The status, and the files that the best pass did not see as they are committed."""
+    tests = history.tests
+    if not tests:
+        return "none", {}
+    passes = [each for each in tests if each.run.result == "passed"]
+    best = _best_pass(passes)
+    stale = stale_files(passes[: passes.index(best) + 1], history.events, raw) if best else {}
+    failures = standing_failures(tests)
+    # As in `pytest && git commit`, which is still running while git's hooks do.
+    is_running = tests[-1].event.outcome == "pending"
+    if is_running and (failures or stale) and all(covers(tests[-1].run, each.run) for each in failures):
+        return "unknown", {}
+    if failures:
+        return "failed", stale
+    if stale:
+        return "stale", stale
+    if not best or _has_gap_after(best, history, raw):
+        return "unknown", {}
+    unread = tests[tests.index(passes[-1]) + 1 :]
+    return "passed" if all(covers(best.run, each.run) for each in unread) else "unknown", {}
+
+
+def _best_pass(passes: Sequence[PastRun]) -> PastRun | None:
+    """A pass on exactly the committed tree stays good, whatever was tried and put back afterwards."""
+    candidates = [each for each in passes if each.is_on_committed_tree] or passes
+    return candidates[-1] if candidates else None
+
+
+def _has_gap_after(passed: PastRun, history: History, raw: Slice) -> bool:
+    """A line of the transcript that could not be read may have been a failing run."""
+    so_far = history.events[: passed.position + 1]
+    return raw.gap > max((event.at for event in so_far if not event.source), default=0)
+
+
+def _flags(history: History, raw: Slice) -> list[Flag]:
+    flags: list[Flag] = [{"kind": "no-verify"}] if raw.no_verify else []
+    failure = next((each for each in history.tests if each.run.result == "failed"), None)
+    if not failure:
+        return flags
+    since_failure = set(history.events[failure.position :])
+    for kind, paths in raw.weakened.items():
+        edits = {path: [event for event in history.events if event.touches(path)] for path in paths}
+        # If the session did not edit the file, someone else did, and we cannot tell when.
+        suspects = [path for path in paths if not edits[path] or edits[path][-1] in since_failure]
+        if suspects:
+            flag: Flag = {"kind": kind, "files": suspects[:_MAX_FLAGGED_FILES]}
+            first_edits = edits[suspects[0]]
+            flags.append({**flag, **cite(first_edits[-1])} if first_edits else flag)
+    return flags
