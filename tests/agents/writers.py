@@ -17,9 +17,10 @@ def new_id():
     return str(uuid.uuid4())
 
 
-def milliseconds():
-    time.sleep(0.002)
-    return int(time.time() * 1000)
+def milliseconds(writer):
+    """Now, and always later than the writer's last time, since their order matters."""
+    writer.last_time = max(int(time.time() * 1000) + 1, getattr(writer, "last_time", 0) + 1)
+    return writer.last_time
 
 
 class Gemini(Transcript):
@@ -69,7 +70,7 @@ class OpenCode(Transcript):
         super().__init__(shop, path, f"ses_{uuid.uuid4().hex}", None, 0)
         with closing(sqlite3.connect(path)) as database:
             database.executescript(self.SCHEMA)
-        self.insert("session", self.id, parent, self.cwd, "1.19.0", None, milliseconds())
+        self.insert("session", self.id, parent, self.cwd, "1.19.0", None, milliseconds(self))
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.path, isolation_level=None)) as database:
@@ -80,7 +81,7 @@ class OpenCode(Transcript):
         self.sql(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", *values)
 
     def message(self, role, *parts, **data):
-        key, now = f"msg_{uuid.uuid4().hex}", milliseconds()
+        key, now = f"msg_{uuid.uuid4().hex}", milliseconds(self)
         self.insert("message", key, self.id, now, json.dumps({"role": role, "time": {"created": now}, **data}))
         for number, part in enumerate(parts):
             self.insert("part", f"prt_{now}_{number}", key, self.id, now, json.dumps(part))
@@ -155,12 +156,12 @@ class VSCode(Transcript):
         self.append({"kind": kind, "k": ["requests", self.requests - 1, *way], "v": value})
 
     def prompt(self, text):
-        request = {"message": {"text": text}, "timestamp": milliseconds(), "modelId": "copilot/code-test"}
+        request = {"message": {"text": text}, "timestamp": milliseconds(self), "modelId": "copilot/code-test"}
         self.append({"kind": 2, "k": ["requests"], "v": [request]})
         self.requests, self.rounds, self.results = self.requests + 1, [], {}
 
     def say(self, text, *calls):
-        self.rounds.append({"response": text, "toolCalls": calls, "timestamp": milliseconds()})
+        self.rounds.append({"response": text, "toolCalls": calls, "timestamp": milliseconds(self)})
         self.change(1, ["result"], {"metadata": {"toolCallRounds": self.rounds, "toolCallResults": self.results}})
 
     def tool(self, name, given, output=""):

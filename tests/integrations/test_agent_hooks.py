@@ -2,8 +2,8 @@
 
 import json
 import os
+import select
 import shutil
-import time
 
 import pytest
 from agents.writers import Aider, Copilot, Cursor, Gemini, OpenCode, new_id
@@ -43,6 +43,21 @@ def gemini_commits(shop, session, *args, after_tool=True, prefix=""):
 
 def checkpoints(shop):
     return "".join(path.read_text() for path in (shop.path / ".git/provenance/checkpoints").rglob("[!.]*.json"))
+
+
+def watch_hooks(shop, pipe):
+    """Makes the launcher report the end of each run. Returns a function that waits for so many."""
+    os.mkfifo(pipe)
+    reports = os.open(pipe, os.O_RDWR)
+    launcher = shop.path / ".git/provenance/launcher"
+    launcher.write_text(f"(\n{launcher.read_text()}\n)\necho >'{pipe}'\n")
+
+    def wait_for_hooks(count):
+        for _ in range(count):
+            assert select.select([reports], [], [], 60)[0] and os.read(reports, 1)
+        os.close(reports)
+
+    return wait_for_hooks
 
 
 @pytest.fixture
@@ -103,6 +118,7 @@ def test_a_stop_saves_a_checkpoint_and_a_start_gets_the_brief(shop, agent, write
 def test_the_opencode_plugin_names_the_session_saves_and_briefs(shop, tmp_path):
     shop.run("init", "--agent", "opencode")
     session = OpenCode(shop).add_discount()
+    wait_for_hooks = watch_hooks(shop, tmp_path / "ended")
     shutil.copy(shop.path / FILES["opencode"], tmp_path / "plugin.mjs")
     (tmp_path / "host.mjs").write_text("""
         import { GitProvenance } from "./plugin.mjs"
@@ -117,9 +133,7 @@ def test_the_opencode_plugin_names_the_session_saves_and_briefs(shop, tmp_path):
     output = json.loads(shop.call("node", tmp_path / "host.mjs", session.id).stdout)
     assert output["env"] == {"OPENCODE_SESSION_ID": session.id}
     assert DISCOUNT_GOAL in output["system"][0].partition("<earlier-work>")[2]
-    deadline = time.time() + 30
-    while session.id not in checkpoints(shop) and time.time() < deadline:
-        time.sleep(0.1)
+    wait_for_hooks(2)  # the second outlives the host
     assert session.id in checkpoints(shop)
 
 
