@@ -41,22 +41,23 @@ SHELL_VARIABLES = ("AI_AGENT", *(name for agent in AGENTS for name in traits_of(
 
 def read(transcript: Transcript) -> Session:
     """Read a transcript in whichever format it turns out to be."""
-    from git_provenance.agents import chat, neutral, resaved  # on demand: a commit seldom needs them
+    from git_provenance.agents import markdown_chat, neutral, reformatted_json  # on demand: a commit seldom needs them
 
     if not any(line.strip() for _, line in transcript.lines()):
         raise UsageError(f"{transcript.label} is empty. Give the file that the agent wrote, or a session id.")
-    transcript = resaved.restored(transcript)
+    transcript = reformatted_json.as_json_lines(transcript)
     problems: list[str] = []
-    added = plugins.installed(problems)
+    installed_plugins = plugins.installed(problems)
     strict = [agent for agent in AGENTS if not traits_of(agent).recognises_loosely]
     loose = [agent for agent in AGENTS if agent not in strict]
-    formats: tuple[Format, ...] = (neutral, *strict, *added, *loose, chat)  # a chat is any text with a line `User:`
+    # Any text with a line like `User:` passes for a chat, so that format comes last.
+    formats: tuple[Format, ...] = (neutral, *strict, *installed_plugins, *loose, markdown_chat)
     reader = next((known for known in formats if known.recognises(transcript)), None)
-    problems += [problem for plugin in added for problem in plugin.problems]
+    problems += [problem for plugin in installed_plugins for problem in plugin.problems]
     if reader is None:
         raise UsageError(
             f"{transcript.label} is not in a known transcript format. These are read: the session files of "
-            f"{', '.join(agent.NAME for agent in (*AGENTS, *added))}; "
+            f"{', '.join(agent.NAME for agent in (*AGENTS, *installed_plugins))}; "
             "a Markdown chat with `## User` and `## Assistant` headings; and neutral JSON Lines."
             + "".join(f"\n{problem}" for problem in problems)
         )
@@ -69,18 +70,18 @@ def read(transcript: Transcript) -> Session:
 
 
 def with_prefix(prefix: str, warnings: list[str] | None = None) -> list[Stored]:
-    return _newest_first(_from_each(_every(warnings), lambda agent: agent.with_prefix(prefix), warnings))
+    return _newest_first(_sessions_of_each(_all_agents(warnings), lambda agent: agent.with_prefix(prefix), warnings))
 
 
 def near(roots: Sequence[str], since: float = 0, warnings: list[str] | None = None) -> list[Stored]:
     """A store that cannot be read is left out, and named in `warnings`."""
-    return _newest_first(_from_each(_every(warnings), lambda agent: agent.near(roots, since), warnings))
+    return _newest_first(_sessions_of_each(_all_agents(warnings), lambda agent: agent.near(roots, since), warnings))
 
 
 def in_environment(env: Mapping[str, str]) -> list[Stored]:
     """The sessions whose shells this process runs in. One agent can start another, so there may be several."""
-    named = {agent: name for agent in _every(None) if (name := agent.current_id(env))}
-    found = _from_each(named, lambda agent: agent.with_prefix(named[agent]), None)
+    named = {agent: name for agent in _all_agents(None) if (name := agent.current_id(env))}
+    found = _sessions_of_each(named, lambda agent: agent.with_prefix(named[agent]), None)
     return _newest_first(stored for stored in found if stored.id == named[stored.agent])
 
 
@@ -88,16 +89,16 @@ def session_variables() -> list[str]:
     """The names through which our agents say that a process runs in one of their sessions."""
     asked: list[str] = []
 
-    class Blank(dict[str, str]):
+    class RecordingEnvironment(dict[str, str]):
         def get(self, name: str, default: object = None) -> None:  # type: ignore[override]
             asked.append(name)
 
     for agent in AGENTS:
-        agent.current_id(Blank())
+        agent.current_id(RecordingEnvironment())
     return asked
 
 
-def _every(warnings: list[str] | None) -> Iterator[Agent]:
+def _all_agents(warnings: list[str] | None) -> Iterator[Agent]:
     yield from AGENTS
     for plugin in plugins.installed(warnings):
         yield plugin
@@ -105,7 +106,7 @@ def _every(warnings: list[str] | None) -> Iterator[Agent]:
             warnings += plugin.problems
 
 
-def _from_each(
+def _sessions_of_each(
     among: Iterable[Agent], find: Callable[[Agent], Iterable[Stored]], warnings: list[str] | None
 ) -> Iterator[Stored]:
     for agent in among:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from git_provenance.agents import health
+from git_provenance.agents import format_changes
 from git_provenance.agents.hook_dialect import HookDialect
-from git_provenance.agents.transcript import Part, Transcript
+from git_provenance.agents.transcript import Transcript, WantedPart
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
 
@@ -66,7 +66,7 @@ class Stored:
     path: Path
     modified: float
 
-    def read(self, part: Part | None = None) -> Session:
+    def read(self, part: WantedPart | None = None) -> Session:
         session = read_as(self.agent, Transcript(self.path, session=self.id, part=part))
         session.id = self.id
         return session
@@ -81,9 +81,9 @@ def read_as(reader: Format, transcript: Transcript) -> Session:
         raise
     except Exception as error:  # one such session must not hide the others; the message might quote it
         raise ProvenanceError(
-            health.changed_format(transcript.label, f"unreadable ({type(error).__name__})")
+            format_changes.format_warning(transcript.label, f"unreadable ({type(error).__name__})")
         ) from error
     session.gaps = sorted({*transcript.broken, *transcript.too_long, *transcript.too_deep})
-    found = health.symptoms(session, transcript.count)
-    session.warnings += [health.changed_format(transcript.label, symptom) for symptom in found]
+    found = format_changes.symptoms(session, transcript.count)
+    session.warnings += [format_changes.format_warning(transcript.label, symptom) for symptom in found]
     return session

@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import islice
 from typing import cast, get_args
 
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_list, as_text, json_or_none
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_list, as_text, loads
 from git_provenance.core.edit_lines import note_replacement
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Kind, Outcome, Session, Todo, Tokens, parse_time
@@ -40,7 +40,7 @@ def read(transcript: Transcript) -> Session:
     for at, record in records:
         if record.get("type") in get_args(Kind):
             session.events.append(event_from(record, at, session.cwd))
-            misfits += [(at, key) for key in _FORMS if not _fits(record, key)]
+            misfits += [(at, key) for key in _FORMS if not _has_right_form(record, key)]
         else:
             unknown.append(at)
     if session.events and (model := as_text(header.get("model"))):
@@ -63,7 +63,7 @@ def event_from(record: Json, at: int, cwd: str = "") -> Event:
     event.line, event.exit_code = _number(record.get("line")) or 0, _number(record.get("exit_code"))
     if record.get("outcome") in get_args(Outcome):
         event.outcome = record["outcome"]
-    if event.kind == "command" and not all(_fits(record, key) for key in ("outcome", "exit_code", "output")):
+    if event.kind == "command" and not all(_has_right_form(record, key) for key in ("outcome", "exit_code", "output")):
         event.outcome = "pending"  # what could not be read may be the part that says it failed
     event.added, event.removed = ([as_text(line) for line in as_list(record.get(key))] for key in ("added", "removed"))
     note_replacement(event, as_text(record.get("old")), as_text(record.get("new") or record.get("content")))
@@ -76,11 +76,11 @@ def event_from(record: Json, at: int, cwd: str = "") -> Event:
 
 def _number(value: object) -> int | None:
     """A shell script writes 1 as "1", and a data frame as 1.0."""
-    number = loads(value) if isinstance(value, str) else value
+    number = json_or_none(value) if isinstance(value, str) else value
     return as_int(int(number) if isinstance(number, float) and number.is_integer() else number)
 
 
-def _fits(record: Json, key: str) -> bool:
+def _has_right_form(record: Json, key: str) -> bool:
     if (value := record.get(key)) in (None, ""):
         return True
     if key == "outcome":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from git_provenance.agents import listing_watch
 from git_provenance.agents.base import Agent, Stored
-from git_provenance.agents.places import files_in
+from git_provenance.agents.file_lookup import entries_in
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Session
@@ -29,12 +29,12 @@ class Plugin:
         self.problems: list[str] = []  # of the questions to which "no" is a safe answer
 
     def recognises(self, transcript: Transcript) -> bool:
-        with self._noting("recognise a transcript"):
+        with self._keeping_problem("recognise a transcript"):
             return bool(self._agent.recognises(transcript))
         return False
 
     def current_id(self, env: Mapping[str, str]) -> str | None:
-        with self._noting("name the running session"):
+        with self._keeping_problem("name the running session"):
             found = self._agent.current_id(env)
             return found if isinstance(found, str) else None
         return None
@@ -42,24 +42,24 @@ class Plugin:
     def read(self, transcript: Transcript) -> Session:
         with _guarded(self._name, f"read {transcript.label}"):
             session = self._agent.read(transcript)
-            _check(session, Session("", ""))
+            _check_types(session, Session("", ""))
             blank = Event("prompt", 0)
             for event in session.events:
-                _check(event, blank)
+                _check_types(event, blank)
             return session
 
     def with_prefix(self, prefix: str) -> list[Stored]:
-        return self._listed(lambda: self._agent.with_prefix(prefix))
+        return self._checked_listing(lambda: self._agent.with_prefix(prefix))
 
     def near(self, roots: Sequence[str], since: float) -> list[Stored]:
-        return self._listed(lambda: self._agent.near(roots, since))
+        return self._checked_listing(lambda: self._agent.near(roots, since))
 
-    def _listed(self, find: Callable[[], Iterable[Stored]]) -> list[Stored]:
+    def _checked_listing(self, find: Callable[[], Iterable[Stored]]) -> list[Stored]:
         with _guarded(self._name, "list its sessions"):
             return [replace(s, agent=self, id=str(s.id), path=Path(s.path), modified=float(s.modified)) for s in find()]
 
     @contextmanager
-    def _noting(self, job: str) -> Iterator[None]:
+    def _keeping_problem(self, job: str) -> Iterator[None]:
         try:
             with _guarded(self._name, job):
                 yield
@@ -69,7 +69,7 @@ class Plugin:
 
 def installed(warnings: list[str] | None) -> list[Plugin]:
     """One that cannot be loaded is left out, and named in `warnings`."""
-    plugins, problems = _load()
+    plugins, problems = _load_all()
     if plugins or problems:
         listing_watch.mark_unsure()  # we cannot see where a plugin looks
     listing_watch.variable("PYTHONPATH")
@@ -81,10 +81,10 @@ def installed(warnings: list[str] | None) -> list[Plugin]:
 
 
 @cache
-def _load() -> tuple[list[Plugin], list[str]]:
+def _load_all() -> tuple[list[Plugin], list[str]]:
     plugins: dict[str, Plugin] = {}
     problems = []
-    for folder in _declaring():
+    for folder in _declaring_folders():
         from importlib.metadata import PathDistribution
 
         points = []
@@ -96,17 +96,17 @@ def _load() -> tuple[list[Plugin], list[str]]:
         for point in (point for point in points if point.name not in plugins):
             try:
                 with _guarded(point.name, "be loaded"):
-                    plugins[point.name] = Plugin(point.name, _complete(point.load()))
+                    plugins[point.name] = Plugin(point.name, _require_members(point.load()))
             except ProvenanceError as error:
                 problems.append(str(error))
     return list(plugins.values()), problems
 
 
-def _declaring() -> list[Path]:
+def _declaring_folders() -> list[Path]:
     """The metadata folders that name our group. importlib.metadata would add tens of milliseconds to each commit."""
     found = []
     for place in _import_path():
-        for path in sorted(e.path for e in files_in(place) if e.name.endswith((".dist-info", ".egg-info"))):
+        for path in sorted(e.path for e in entries_in(place) if e.name.endswith((".dist-info", ".egg-info"))):
             with suppress(OSError), open(os.path.join(path, "entry_points.txt"), "rb") as file:
                 if f"[{GROUP}]".encode() in file.read():
                     found.append(Path(path))
@@ -117,14 +117,14 @@ def _import_path() -> list[str]:
     return list(dict.fromkeys(filter(os.path.isabs, sys.path)))
 
 
-def _complete(agent: Agent) -> Agent:
+def _require_members(agent: Agent) -> Agent:
     lacking = [] if isinstance(getattr(agent, "NAME", None), str) else ["NAME"]
     if lacking := lacking + [name for name in _METHODS if not callable(getattr(agent, name, None))]:
         raise ProvenanceError(f"it lacks {', '.join(lacking)}")
     return agent
 
 
-def _check(value: Session | Event, blank: Session | Event) -> None:
+def _check_types(value: Session | Event, blank: Session | Event) -> None:
     """A wrong type would otherwise fail far from here, and take the other sessions' records with it."""
     kind = type(blank)
     if not isinstance(value, kind):

@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, AnyStr, NamedTuple
 
-from git_provenance.agents.values import DEPTH_LIMIT, Json, as_dicts, loads, parsed
+from git_provenance.agents.json_values import DEPTH_LIMIT, Json, as_dicts, json_or_none, parse_json
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.text import count, encoding_of
 
 LINE_LIMIT, SIZE_LIMIT = 64 * 2**20, 2**30
-LONG = 3_000_000  # bytes; a shorter transcript is always read whole
+LONG_TRANSCRIPT_BYTES = 3_000_000  # bytes; a shorter transcript is always read whole
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _UTF_8 = ("utf-8", "utf-8-sig")  # without and with a byte order mark
 _BUFFER = 64 * 1024
@@ -31,7 +31,7 @@ class TooDeep(TooLarge):
         super().__init__(f"{label} is {_TOO_DEEP} and was not read. Give the file that the agent wrote.")
 
 
-class Stretch(NamedTuple):
+class LineSpan(NamedTuple):
     """Whole lines of a file."""
 
     line: int = 1  # the number of the first
@@ -39,10 +39,10 @@ class Stretch(NamedTuple):
     end: int = 2**62
 
 
-class Part(NamedTuple):
+class WantedPart(NamedTuple):
     """As much of a long transcript as is wanted. Only for a file that a reader has listed in `Session.files`."""
 
-    stretches: Sequence[Stretch]  # in order
+    spans: Sequence[LineSpan]  # in order
     since: float  # a subagent's file that has not been written since then is not wanted,
     sources: Collection[str]  # unless it is one of these
 
@@ -59,7 +59,7 @@ class Transcript:
     broken: list[int] = field(default_factory=list)  # lines that `records` had to skip
     session: str = ""  # which one is meant, where a file holds many
     count: int = 0  # the records that the last pass came upon
-    part: Part | None = None
+    part: WantedPart | None = None
     too_long: set[int] = field(default_factory=set)  # lines that were skipped for it
     too_deep: set[int] = field(default_factory=set)
 
@@ -84,19 +84,19 @@ class Transcript:
         with self._open() as stream:
             if (encoding := encoding_of(stream.peek(256))) not in _UTF_8:
                 text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
-                yield from ((number, line) for number, _, line in self._split(text, Stretch(), "\n"))
+                yield from ((number, line) for number, _, line in self._split(text, LineSpan(), "\n"))
                 return
-            for stretch in self.part.stretches if self.part else [Stretch()]:
-                for number, start, line in self._split(stream, stretch, b"\n"):
+            for span in self.part.spans if self.part else [LineSpan()]:
+                for number, start, line in self._split(stream, span, b"\n"):
                     yield number, line.decode("utf-8" if start else "utf-8-sig", errors="replace")
 
-    def raw_lines(self, stretch: Stretch) -> Iterator[tuple[int, int, bytes]]:
+    def raw_lines(self, span: LineSpan) -> Iterator[tuple[int, int, bytes]]:
         """Each line of a plain transcript, after its number and where it starts."""
         with self._open() as stream:
-            yield from self._split(stream, stretch, b"\n")
+            yield from self._split(stream, span, b"\n")
 
-    def _split(self, stream: IO[AnyStr], stretch: Stretch, newline: AnyStr) -> Iterator[tuple[int, int, AnyStr]]:
-        number, at, end = stretch
+    def _split(self, stream: IO[AnyStr], span: LineSpan, newline: AnyStr) -> Iterator[tuple[int, int, AnyStr]]:
+        number, at, end = span
         if at:
             stream.seek(at)
         cut = False  # within a line that is too long
@@ -115,7 +115,7 @@ class Transcript:
         self.broken, self.count = [], 0
         for number, line in self.lines():
             try:
-                record = parsed(line.lstrip("\ufeff"))
+                record = parse_json(line.lstrip("\ufeff"))
             except RecursionError:
                 self.too_deep.add(number)
                 continue
@@ -132,7 +132,7 @@ class Transcript:
         if first and first[0].strip() == "{":
             first = ["".join((*first, *lines))]
         try:
-            return as_dicts([parsed(first[0])] if len(first) == 1 else [*map(loads, first)])
+            return as_dicts([parse_json(first[0])] if len(first) == 1 else [*map(json_or_none, first)])
         except RecursionError:
             raise TooDeep(self.label) from None
 

@@ -10,11 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from git_provenance import agents
-from git_provenance.agents.transcript import Stretch, Transcript
+from git_provenance.agents.transcript import LineSpan, Transcript
 from git_provenance.core.session import Event, Slice
 from git_provenance.git import settings_file
 from git_provenance.matching import bookmarks, line_hashes, slice_cutter
-from git_provenance.matching.bookmarks import Bookmark, Pin, Place
+from git_provenance.matching.bookmarks import Bookmark, KeptEvent, SecretPlace
 from git_provenance.matching.partial_session import PartialSession
 from git_provenance.matching.session_secrets import FirstSeen, learn_secrets
 from git_provenance.matching.timeline import Timeline
@@ -23,112 +23,120 @@ from git_provenance.scrub.session_scrubber import SessionScrubber
 _KEPT_SLICE = 1000  # events. The commit's own work is read again to complete or amend it, unless there is more
 _MARGIN = 10  # events; the first few may be read wrongly, for want of what came before
 _RESULT_WITHIN = 500  # lines after its call
-_OPEN = 200  # commands; a script announces many that never run
+_OPEN_COMMANDS = 200  # commands; a script announces many that never run
 
 
-def advance(timeline: Timeline, piece: Slice, first_seen: FirstSeen) -> None:
+def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSeen) -> None:
     repo, session, events = timeline.repo, timeline.session, timeline.events
-    path, work = session.files[""], piece.work
-    skipped = session.skipped if isinstance(session, PartialSession) else None
-    mark = Bookmark.load(repo, path) if skipped else Bookmark()
-    if mark is None or (skipped and skipped.searched != mark.searched):
+    path, work = session.files[""], work_slice.work
+    unread_part = session.unread_part if isinstance(session, PartialSession) else None
+    bookmark = Bookmark.load(repo, path) if unread_part else Bookmark()
+    if bookmark is None or (unread_part and unread_part.searched_until != bookmark.searched_until):
         return  # another commit has moved it since
     ours = slice_cutter.about_this_repository(timeline)
     before = ours[: ours.index(work[0])] if 0 < len(work) <= _KEPT_SLICE else ours
-    turns, whole = slice_cutter.reach(before)
+    turns, whole = slice_cutter.reach_back(before)
     starts = (event for event in reversed(before[: max(0, whole - _MARGIN)]) if not event.source and event.time)
-    if (start := next(starts, None)) is None or start.at < mark.line:
+    if (start := next(starts, None)) is None or start.at < bookmark.line:
         return
-    lines = _Lines(path, events, mark)
-    unread = events[: bookmarks.resumes_at(events, start.at)]
+    lines = _LineOffsets(path, events, bookmark)
+    unread = events[: bookmarks.first_index_from_line(events, start.at)]
     is_unread = set(unread)
     known = [event for event in ours if event in is_unread]
 
-    pins = [lines.pin(event, "uncommitted") for event in piece.left_out if event in is_unread]
-    pins += [lines.pin(event, "outline") for event in _outline(known, before[turns])]
-    pins += [pin for pin in mark.pins if pin.role == "secret" or pin.at == 0]
-    running = [lines.pin(e, "open") for e in unread if e.kind == "command" and _is_open(e) and not e.source]
-    pins += [*(pin for pin in mark.pins if pin.role == "open"), *running][-_OPEN:]
-    models = [lines.pin(event, "context") for event in _settings(unread, mark)]
-    pins += models or [pin for pin in mark.pins if pin.role == "context"]
-    if mark.line == 1:
-        pins.append(Pin("", 0, lines.between(1, next(e.at for e in events if not e.source) + 1), "context"))
+    kept_events = [lines.keep(event, "uncommitted") for event in work_slice.left_out if event in is_unread]
+    kept_events += [lines.keep(event, "outline") for event in _outline(known, before[turns])]
+    kept_events += [kept for kept in bookmark.kept_events if kept.role == "secret" or kept.at == 0]
+    running = [lines.keep(e, "open") for e in unread if e.kind == "command" and _is_open(e) and not e.source]
+    kept_events += [*(kept for kept in bookmark.kept_events if kept.role == "open"), *running][-_OPEN_COMMANDS:]
+    models = [lines.keep(event, "context") for event in _last_model_event(unread, bookmark)]
+    kept_events += models or [kept for kept in bookmark.kept_events if kept.role == "context"]
+    if bookmark.line == 1:
+        kept_events.append(
+            KeptEvent("", 0, lines.between(1, next(e.at for e in events if not e.source) + 1), "context")
+        )
     hidden: list[str] = []  # among them, those that are not in the file letter for letter
     for event, secrets in first_seen:
-        places = list(lines.places(event, secrets, session.files.get(event.source)))
-        mark.secrets += places
+        places = list(lines.secret_places(event, secrets, session.files.get(event.source)))
+        bookmark.secrets += places
         if len(places) < len(secrets):
-            pins.append(lines.pin(event, "secret"))
+            kept_events.append(lines.keep(event, "secret"))
             hidden += [value for value, _ in secrets]
 
     for name, joined in line_hashes.of_edits(unread).items():
-        mark.traces[name] = "".join(sorted(line_hashes.split(mark.traces.get(name, "")) | line_hashes.split(joined)))
-    for name in {path.name, *(place.file for place in mark.secrets)}:
+        bookmark.edit_hashes[name] = "".join(
+            sorted(line_hashes.split_hashes(bookmark.edit_hashes.get(name, "")) | line_hashes.split_hashes(joined))
+        )
+    for name in {path.name, *(place.file for place in bookmark.secrets)}:
         size = (path.parent / name).stat().st_size
-        mark.seals[name] = size, bookmarks.seal(path.parent / name, size)
-    mark.others |= {source: os.path.relpath(file, path.parent) for source, file in session.files.items() if source}
+        bookmark.fingerprints[name] = size, bookmarks.file_fingerprint(path.parent / name, size)
+    bookmark.subagent_files |= {
+        source: os.path.relpath(file, path.parent) for source, file in session.files.items() if source
+    }
     own = [event for event in events[len(unread) :] if not event.source]
     # A result can still be added to a call, and words that were queued are placed where they were typed.
-    mark.searched = min(event.at for event in own if _is_open(event) or event in own[-_MARGIN:])
-    mark.ended = max(mark.ended, *(event.ended or 0 for event in events))
-    mark.line, mark.start, mark.time = start.at, lines.between(start.at, start.at).start, start.time or 0
-    mark.pins = list(dict.fromkeys(pins))
-    if not hidden or _still_shows(hidden, mark, timeline):
-        mark.save(repo, path)
+    bookmark.searched_until = min(event.at for event in own if _is_open(event) or event in own[-_MARGIN:])
+    bookmark.ended = max(bookmark.ended, *(event.ended or 0 for event in events))
+    bookmark.line, bookmark.start, bookmark.time = start.at, lines.between(start.at, start.at).start, start.time or 0
+    bookmark.kept_events = list(dict.fromkeys(kept_events))
+    if not hidden or _bookmark_reveals(hidden, bookmark, timeline):
+        bookmark.save(repo, path)
 
 
-def _still_shows(secrets: Iterable[str], mark: Bookmark, timeline: Timeline) -> bool:
-    """A pinned line may read differently without its neighbours. Reading everything each time beats a leak."""
+def _bookmark_reveals(secrets: Iterable[str], bookmark: Bookmark, timeline: Timeline) -> bool:
+    """A kept line may read differently without its neighbours. Reading everything each time beats a leak."""
     session = timeline.session
     stored = next((each for each in agents.with_prefix(session.id) if each.path == session.files[""]), None)
-    trial = stored and bookmarks.read_from(mark, stored)
+    trial = stored and bookmarks.read_from(bookmark, stored)
     scrubber = SessionScrubber([], settings_file.load_settings(timeline.repo))
     if trial:
         learn_secrets(scrubber, trial, trial.events)
     return scrubber.knows(secrets)
 
 
-class _Lines:
+class _LineOffsets:
     """Where the lines are that have just been read in full."""
 
-    def __init__(self, path: Path, events: Sequence[Event], mark: Bookmark) -> None:
+    def __init__(self, path: Path, events: Sequence[Event], bookmark: Bookmark) -> None:
         self._path, self._transcript = path, Transcript(path)
-        self._pinned = {(pin.source, pin.at): pin for pin in mark.pins}
-        self._events = [event for event in events if not event.source and event.at >= mark.line]
+        self._kept_before = {(kept.source, kept.at): kept for kept in bookmark.kept_events}
+        self._events = [event for event in events if not event.source and event.at >= bookmark.line]
         self._events.sort(key=lambda event: event.at)
-        read = self._transcript.raw_lines(Stretch(mark.line, mark.start))
-        self._starts, self._end = {}, mark.start
+        read = self._transcript.raw_lines(LineSpan(bookmark.line, bookmark.start))
+        self._starts, self._end = {}, bookmark.start
         for number, start, line in read:
             self._starts[number], self._end = start, start + len(line)
 
-    def between(self, first: int, end: int) -> Stretch:
-        return Stretch(first, self._starts[first], self._starts.get(end, self._end))
+    def between(self, first: int, end: int) -> LineSpan:
+        return LineSpan(first, self._starts[first], self._starts.get(end, self._end))
 
-    def pin(self, event: Event, role: str) -> Pin:
+    def keep(self, event: Event, role: str) -> KeptEvent:
         """From its call to its result."""
         if event.source:
-            return Pin(event.source, event.at, None, role)
+            return KeptEvent(event.source, event.at, None, role)
         if event.at not in self._starts:
-            return self._pinned["", event.at]._replace(role=role)
+            return self._kept_before["", event.at]._replace(role=role)
         here, after = (bisect_left(self._events, at, key=lambda each: each.at) for at in (event.at, event.at + 1))
         # What a user ran and what it printed are two events, and it takes both to show a secret file.
         first = self._events[here - 1].at if here and event.kind == "context" else event.at
         rest = islice(self._events, after, None)
         later = (each.at for each in rest if (each.time or 0) > (event.ended or event.time or 0))
-        return Pin("", event.at, self.between(first, next(later, 0)), role)
+        return KeptEvent("", event.at, self.between(first, next(later, 0)), role)
 
-    def places(self, event: Event, secrets: Iterable[tuple[str, str]], file: Path | None) -> Iterator[Place]:
+    def secret_places(
+        self, event: Event, secrets: Iterable[tuple[str, str]], file: Path | None
+    ) -> Iterator[SecretPlace]:
         """Of those secrets that are in the file as they are."""
         if file is None or file.suffix != ".jsonl" or not (event.source or event.at in self._starts):
             return
         name = os.path.relpath(file, self._path.parent)
-        stretch = Stretch() if event.source else self.between(event.at, event.at + _RESULT_WITHIN)
+        span = LineSpan() if event.source else self.between(event.at, event.at + _RESULT_WITHIN)
         wanted = dict(secrets)
-        for _, start, line in Transcript(file).raw_lines(stretch):
+        for _, start, line in Transcript(file).raw_lines(span):
             for value in list(wanted):
                 forms = (json.dumps(value, ensure_ascii=only)[1:-1].encode(errors="replace") for only in (False, True))
-                if form := next((form for form in forms if form in line and _means(form, value)), b""):
-                    yield Place(name, start + line.index(form), len(form), wanted.pop(value))
+                if form := next((form for form in forms if form in line and _decodes_to(form, value)), b""):
+                    yield SecretPlace(name, start + line.index(form), len(form), wanted.pop(value))
             if not wanted:
                 return
 
@@ -138,7 +146,7 @@ def _is_open(event: Event) -> bool:
     return event.outcome in ("pending", "interrupted")
 
 
-def _means(form: bytes, value: str) -> bool:
+def _decodes_to(form: bytes, value: str) -> bool:
     return bool(json.loads(b'"%s"' % form) == value)
 
 
@@ -153,13 +161,13 @@ def _outline(unread: list[Event], reached: Event) -> list[Event]:
     first_listed = {todo.text: event for event in reversed(lists) for todo in event.todos}
     to_do = [first_listed[todo.text] for last in lists[-1:] for todo in last.todos if not todo.done]
     return [
-        *slice_cutter.outline(opening[slice_cutter.reach(opening)[0] :]),
+        *slice_cutter.outline(opening[slice_cutter.reach_back(opening)[0] :]),
         *slice_cutter.outline(last_turns),
         *to_do,
         *lists[-1:],
     ]
 
 
-def _settings(unread: Sequence[Event], mark: Bookmark) -> list[Event]:
+def _last_model_event(unread: Sequence[Event], bookmark: Bookmark) -> list[Event]:
     """Where an agent last named its model, if it does not do so with every answer."""
-    return [e for e in unread if e.kind == "usage" and not (e.tokens or e.source) and e.at >= mark.line][-1:]
+    return [e for e in unread if e.kind == "usage" and not (e.tokens or e.source) and e.at >= bookmark.line][-1:]

@@ -42,7 +42,7 @@ class CommitCall(NamedTuple):
         return bool(subject) and subject in lines
 
 
-def calls(events: Sequence[Event], workspace: Workspace) -> Iterator[CommitCall]:
+def find_commit_calls(events: Sequence[Event], workspace: Workspace) -> Iterator[CommitCall]:
     for index, event in enumerate(events):
         if event.kind != "command" or event.outcome == "failed":
             continue

@@ -12,7 +12,7 @@ from git_provenance.core.session import Event
 _INDENTATION_MATTERS = r"(?:\.(?:pyi?|ya?ml|mk|hs|nim|coffee|sass|pug|fsx?)|[Mm]akefile)$"
 
 
-def replayed(content: str, edits: Sequence[Event]) -> str | None:
+def replay_edits(content: str, edits: Sequence[Event]) -> str | None:
     """None if the edits do not apply one after the other, as when something else changed the file between."""
     content = content.replace("\r\n", "\n")
     for edit in edits:
@@ -29,18 +29,22 @@ def replayed(content: str, edits: Sequence[Event]) -> str | None:
     return content
 
 
-def equivalent(path: str, one: str, other: str) -> bool:
+def is_equivalent(path: str, one: str, other: str) -> bool:
     """The same but for what a formatter does."""
     if one == other:
         return True
-    if path.endswith((".py", ".pyi")) and (first := _python(one)) and (second := _python(other)):
+    if (
+        path.endswith((".py", ".pyi"))
+        and (first := _python_syntax_tree(one))
+        and (second := _python_syntax_tree(other))
+    ):
         return first == second
     if re.search(_INDENTATION_MATTERS, path):
         return _lines(one) == _lines(other)
-    return tight(one) == tight(other)
+    return without_formatting(one) == without_formatting(other)
 
 
-def tight(text: str) -> str:
+def without_formatting(text: str) -> str:
     """Without white space, the style of quotes, and commas that only close a list."""
     return re.sub(r",(?=[)\]}]|$)", "", "".join(text.split()).lstrip("\ufeff").replace("'", '"'))
 
@@ -49,7 +53,7 @@ def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.split("\n") if line.strip()]
 
 
-def _python(source: str) -> str | None:
+def _python_syntax_tree(source: str) -> str | None:
     if len(source) > 500_000:
         return None
     try:

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
     # When it was last edited, then the joined hashes of its folders' names and of the added and removed lines.
     Trace = tuple[float, str, str, str]
-    Edits = dict[str, Trace]  # by `traces.name_key`
+    Edits = dict[str, Trace]  # by `line_hashes.name_key`
     Git = Callable[..., bytes]
 
 SHARE, LINES = 0.2, 10  # either separates real authors from sessions that share a few lines by chance
 _COMMITS = 3  # of a file, after which an edit that cannot be followed by whole lines is taken to be in one of them
 _ALIKE = 3  # of old sessions that share the same lines with a change, this many are worth reading
-_VAGUE = 0.25  # what a line counts for if its hash is one that many lines have; see `_hash`
+_VAGUE = 0.25  # what a line counts for if its hash is one that many lines have; see `_line_hash`
 _PATHSPECS = 100
 _FRAGMENT, _DELETION = "-" * line_hashes.WIDTH, "x" * line_hashes.WIDTH  # no line has these hashes
 
@@ -47,7 +47,7 @@ class File:
 
 def of_events(events: Iterable[Event], ended: float) -> Edits:
     """`events` must have been through `shell_effects.expand`."""
-    from git_provenance.matching.workspace import absolute
+    from git_provenance.matching.workspace import absolute_path
     from git_provenance.scrub.files import is_secret_file
 
     times: dict[str, float] = {}
@@ -55,20 +55,20 @@ def of_events(events: Iterable[Event], ended: float) -> Edits:
     for edit in (event for event in events if event.is_edit):
         name = line_hashes.name_key(edit.path)
         folders, added, removed = found.setdefault(name, (set(), set(), set()))
-        folders.add(_folder_key(absolute(edit.path, absolute(edit.cwd, "/"))))
+        folders.add(_folder_key(absolute_path(edit.path, absolute_path(edit.cwd, "/"))))
         times[name] = max(times.get(name, 0), edit.time or ended)
         if is_secret_file(edit.path):
             times[name] = float("inf")  # so it always goes by name
             continue
-        added |= _hashes(edit.added)
-        removed |= _hashes(edit.removed)
+        added |= _line_hashes(edit.added)
+        removed |= _line_hashes(edit.removed)
         if edit.moved_from and (source := found.get(line_hashes.name_key(edit.moved_from))):
             added |= source[1]
         if edit.replaces_file and not edit.added:
             removed.add(_DELETION)
-        if len(edit.added) == 1 and edit.removed and not line_hashes.of_lines(edit.added):
+        if len(edit.added) == 1 and edit.removed and not line_hashes.hash_lines(edit.added):
             added.add(_FRAGMENT)
-    return {name: (times[name], _joined(f), _joined(a), _joined(r)) for name, (f, a, r) in found.items()}
+    return {name: (times[name], _join_hashes(f), _join_hashes(a), _join_hashes(r)) for name, (f, a, r) in found.items()}
 
 
 class Search:
@@ -91,7 +91,7 @@ class Search:
         for lines, numbers in self._shared.items():
             if self._weight(lines) >= self._least:
                 yield from numbers[:_ALIKE]
-        yield from self._uncommitted()
+        yield from self._maybe_uncommitted()
 
     def possible(self) -> list[int]:
         """Those that could account for a small part beside another session."""
@@ -100,24 +100,24 @@ class Search:
 
     def every(self) -> set[int]:
         """All that may have written any of it."""
-        return {*self._uncommitted(), *(number for numbers in self._shared.values() for number in numbers)}
+        return {*self._maybe_uncommitted(), *(number for numbers in self._shared.values() for number in numbers)}
 
     def _weight(self, lines: frozenset[int]) -> float:
         return len(lines - self._vague) + _VAGUE * len(lines & self._vague)
 
     def _shared_lines(self) -> tuple[float, dict[frozenset[int], list[int]]]:
         """How many lines make a session likely, and the sessions by which lines they share with the change."""
-        added = {file: _telling(file.added, file.removed) for file in self._files}
+        added = {file: _distinctive_lines(file.added, file.removed) for file in self._files}
         adds = any(added.values())  # a change is judged by its removed lines only if it adds none
-        judged = added if adds else {file: _telling(file.removed, file.added) for file in self._files}
+        judged = added if adds else {file: _distinctive_lines(file.removed, file.added) for file in self._files}
         hits: dict[int, set[int]] = {}
         count = 0
         for file, lines in judged.items():
             places: dict[str, list[int]] = {}
             for place, line in enumerate(lines if self._editors[file] else (), count):
-                for key in (_hash(line), *([_DELETION] if file.deleted else [])):
+                for key in (_line_hash(line), *([_DELETION] if file.deleted else [])):
                     places.setdefault(key, []).append(place)
-                if not file.deleted and line_hashes.withheld(line):
+                if not file.deleted and line_hashes.credential_sign(line):
                     self._vague.add(place)
             count += len(lines)
             for number, trace in self._editors[file] if places else ():
@@ -128,11 +128,11 @@ class Search:
             shared.setdefault(frozenset(hits[number]), []).append(number)
         return min(LINES, SHARE * count) / 2, shared  # half, as a formatter may have wrapped the rest
 
-    def _uncommitted(self) -> Iterator[int]:
+    def _maybe_uncommitted(self) -> Iterator[int]:
         """Those whose edits to a file may still await a commit. They may match in ways that no hash can show."""
         editors = {file: [e for e in found if file.may_be_in(e[1][1])] for file, found in self._editors.items()}
         editors = {file: found for file, found in editors.items() if found}
-        history = self._history(editors) if editors and self._parent else {}
+        history = self._commit_times(editors) if editors and self._parent else {}
         sharing = {number for lines, numbers in self._shared.items() if len(lines) >= self._least for number in numbers}
         for file, found in editors.items():
             latest = sorted(history.get(file.paths[0], []))[-_COMMITS:]
@@ -146,12 +146,12 @@ class Search:
         if not (left := set(trace[2].split()) - set(trace[3].split())) or not file.before:
             return False
         if file not in self._before:
-            self._before[file] = _hashes(
+            self._before[file] = _line_hashes(
                 self._git("cat-file", "blob", file.before).decode(errors="replace").split("\n")
             )
         return left <= self._before[file]
 
-    def _history(self, editors: Mapping[File, list[tuple[int, Trace]]]) -> dict[str, list[int]]:
+    def _commit_times(self, editors: Mapping[File, list[tuple[int, Trace]]]) -> dict[str, list[int]]:
         """When each file was lately committed, by the author's date, which a rebase leaves alone."""
         earliest = min(trace[0] for found in editors.values() for _, trace in found)
         paths = [f":(top,literal){file.paths[0]}" for file in editors]
@@ -168,24 +168,24 @@ class Search:
         return history
 
 
-def _telling(lines: list[str], others: list[str]) -> list[str]:
+def _distinctive_lines(lines: list[str], others: list[str]) -> list[str]:
     moved = {"".join(line.split()) for line in others}
-    return [line for line in lines if line_hashes.telling(line) and "".join(line.split()) not in moved]
+    return [line for line in lines if line_hashes.distinctive_text(line) and "".join(line.split()) not in moved]
 
 
-def _hashes(lines: Iterable[str]) -> set[str]:
-    return {_hash(line) for line in set(lines) if line_hashes.telling(line)}
+def _line_hashes(lines: Iterable[str]) -> set[str]:
+    return {_line_hash(line) for line in set(lines) if line_hashes.distinctive_text(line)}
 
 
-def _hash(line: str) -> str:
+def _line_hash(line: str) -> str:
     """A line that may hold a credential is known only by the sign of that and by its first character."""
-    sign, bare = line_hashes.withheld(line), line_hashes.telling(line)
-    return line_hashes.short_hash(bare if not sign else sign if sign == line_hashes.LONE else f"{bare[0]} {sign}")
+    sign, bare = line_hashes.credential_sign(line), line_hashes.distinctive_text(line)
+    return line_hashes.short_hash(bare if not sign else sign if sign == line_hashes.LONE_WORD else f"{bare[0]} {sign}")
 
 
 def _folder_key(path: str) -> str:
     return line_hashes.name_key(path.rpartition("/")[0])
 
 
-def _joined(hashes: set[str]) -> str:
+def _join_hashes(hashes: set[str]) -> str:
     return " ".join(sorted(hashes))

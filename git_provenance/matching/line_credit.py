@@ -10,7 +10,7 @@ from typing import NamedTuple
 from git_provenance.core.session import Event
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FileChange
-from git_provenance.matching.edit_replay import replayed
+from git_provenance.matching.edit_replay import replay_edits
 
 Line = tuple[str, int]  # a path, and the number of an added line or minus the position of a removed one
 
@@ -29,7 +29,7 @@ def squash(line: str) -> str:
     return "".join(line.split()).lstrip("\ufeff")
 
 
-def loose(text: str) -> str:
+def loose_text(text: str) -> str:
     """As `squash`, also without what formatters add or swap when they wrap a line."""
     return squash(text).translate(_PUNCTUATION)
 
@@ -68,7 +68,7 @@ def edits_of(file: FileChange, events: Sequence[Event]) -> list[Event]:
     return found[::-1]
 
 
-def attribute(
+def credit_lines(
     change: Change, earlier: Sequence[Event], own: Sequence[Event], before: Callable[[FileChange], str]
 ) -> Credit:
     """`before` gives a file's content in the parent commit."""
@@ -80,14 +80,14 @@ def attribute(
             continue
         content = before(file)
         if old := [edit for edit in mine if edit not in recent]:
-            spent |= _spent(old, file, content)
+            spent |= _already_committed(old, file, content)
         author = _Author(mine, spent, content)
         lines |= {(path, number): edit for number, edit in author.of_added(file).items()}
         lines |= {(path, -position): edit for position, edit in author.of_removed(file, recent).items()}
     return Credit({line: edit for line, edit in lines.items() if line not in change.claimed}, spent)
 
 
-def _spent(edits: list[Event], file: FileChange, content: str) -> set[Event]:
+def _already_committed(edits: list[Event], file: FileChange, content: str) -> set[Event]:
     """The earlier edits that bring nothing new to this file. More lines like theirs are somebody's copy."""
     new = set(map(squash, file.added.values())) - set(map(squash, content.split("\n")))
     gone = set(map(squash, file.removed)) - set(map(squash, file.added.values()))
@@ -103,12 +103,12 @@ class _Author:
 
     def __init__(self, edits: list[Event], spent: set[Event], before: str) -> None:
         self._live = [edit for edit in edits if edit not in spent]
-        self._text = {edit: loose("".join(edit.added)) for edit in self._live}
+        self._text = {edit: loose_text("".join(edit.added)) for edit in self._live}
         self._added: dict[str, list[Event]] = {}
         content: str | None = before
         for edit in self._live:
             # An edit to part of a line wrote the whole line that came of it.
-            after = None if content is None and not edit.replaces_file else replayed(content or "", [edit])
+            after = None if content is None and not edit.replaces_file else replay_edits(content or "", [edit])
             whole = set(after.split("\n")) - set((content or "").split("\n")) if after else ()
             content, gone = after, set(map(squash, edit.removed))
             for line in dict.fromkeys(map(squash, (*edit.added, *whole))):
@@ -131,7 +131,7 @@ class _Author:
                 line = lines[number]
                 ours = line in self._added or line in self._kept or (line in self._committed and line in removed)
                 beside = neighbour in found and abs(number - neighbour) <= 3
-                if number not in found and beside and not is_distinctive(line) and (ours or not loose(line)):
+                if number not in found and beside and not is_distinctive(line) and (ours or not loose_text(line)):
                     found[number] = found[neighbour]
         for number, line in lines.items():
             alone = not any(is_distinctive(lines[n]) for n in (number - 1, number + 1) if n in lines)
@@ -144,7 +144,7 @@ class _Author:
             return previous if previous in edits else edits[-1]
         if line in removed:  # the diff shows it as new only because it moved or was re-indented
             return self._kept.get(line) or self._committed.get(line)
-        bare = loose(line)
+        bare = loose_text(line)
         for edit in reversed(self._live):
             long_enough = len(bare) >= _REFLOW_LENGTH or edit is previous or bare == self._text[edit]
             if (bare and long_enough and bare in self._text[edit]) or _replaces_part(edit, line, removed):

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from git_provenance.core.session import Event
 
 WIDTH = 6
-LONE = "lone"
-_DROPPED = str.maketrans("", "", "'\"`,;()\\\ufeff")  # as in lines.loose
+LONE_WORD = "lone"
+_DROPPED = str.maketrans("", "", "'\"`,;()\\\ufeff")  # as in line_credit.loose_text
 _MARKS = "!#$%&*+-./:<=>?@[]^_{|}~"
 _COMMONPLACE = {
     *"else end fi done esac pass break continue try finally default import const var do then iferr!=nil div ok".split(),
@@ -23,7 +23,7 @@ _COMMONPLACE = {
     "",
 }
 # A weak password could be guessed from the hash of its line.
-_STEMS = (
+_CREDENTIAL_STEMS = (
     *"key token secret pass pw auth cred salt bearer cookie login identified dsn :// --user".split(),
     *(" -p", " -u ", " pin", "_pin", "value:", '"value"'),
 )
@@ -33,9 +33,9 @@ def name_key(path: str) -> str:
     return short_hash(path.replace("\\", "/").rpartition("/")[2])
 
 
-def of_lines(lines: Iterable[str]) -> set[str]:
+def hash_lines(lines: Iterable[str]) -> set[str]:
     """Of those that can tell authors apart and cannot hold a credential."""
-    return {short_hash(bare) for line in lines if (bare := telling(line)) and not withheld(line)}
+    return {short_hash(bare) for line in lines if (bare := distinctive_text(line)) and not credential_sign(line)}
 
 
 def of_edits(events: Iterable[Event]) -> dict[str, str]:
@@ -46,27 +46,27 @@ def of_edits(events: Iterable[Event]) -> dict[str, str]:
     for edit in (event for event in events if event.is_edit):
         hashes = found.setdefault(name_key(edit.path), set())
         if not is_secret_file(edit.path):
-            hashes |= of_lines((*edit.added, *edit.removed))
+            hashes |= hash_lines((*edit.added, *edit.removed))
     return {name: "".join(sorted(hashes)) for name, hashes in found.items()}
 
 
-def split(joined: str) -> set[str]:
+def split_hashes(joined: str) -> set[str]:
     return {joined[at : at + WIDTH] for at in range(0, len(joined), WIDTH)}
 
 
-def telling(line: str) -> str:
+def distinctive_text(line: str) -> str:
     """What no formatter changes of a line, or nothing if any two authors write it."""
     bare = "".join(line.split()).translate(_DROPPED)
     return "" if bare.strip(_MARKS).lower() in _COMMONPLACE else bare
 
 
-def withheld(line: str) -> str:
+def credential_sign(line: str) -> str:
     """The sign that a line may hold a credential, if it has one. A lone word may be the value of the line above."""
     text = line.strip().lower()
-    for stem in _STEMS:
+    for stem in _CREDENTIAL_STEMS:
         if stem in text:
             return stem
-    return "" if " " in text.removeprefix("- ") or "(" in text or "=" in text.rstrip("=") else LONE
+    return "" if " " in text.removeprefix("- ") or "(" in text or "=" in text.rstrip("=") else LONE_WORD
 
 
 def short_hash(text: str) -> str:

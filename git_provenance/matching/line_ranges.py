@@ -23,7 +23,7 @@ def of_credit(change: Change, credit: Credit, scrub: Scrub) -> Lines:
     for (path, number), edit in credit.lines.items():
         if number > 0:
             placed.setdefault(path, {})[number] = cite(edit)
-    return _lines(change, placed, scrub)
+    return _as_ranges(change, placed, scrub)
 
 
 def relocate(lines: Lines, change: Change, scrub: Scrub, source: Change | None = None) -> Lines:
@@ -36,16 +36,19 @@ def relocate(lines: Lines, change: Change, scrub: Scrub, source: Change | None =
     for path, ranges in lines.get("files", {}).items():
         if file := renamed.get(path):
             old = source.files.get(path) if source else None
-            found = _by_text(ranges, old, file) if old else _by_hash(ranges, file, scrub)
+            found = _find_by_text(ranges, old, file) if old else _find_by_hash(ranges, file, scrub)
             if any(is_distinctive(squash(file.added[number])) for number in found):
                 placed[file.path] = found
-    return _lines(change, placed, scrub)
+    return _as_ranges(change, placed, scrub)
 
 
 def claimed(lines: Lines, change: Change) -> set[Line]:
     files = ((path, ranges) for path, ranges in lines.get("files", {}).items() if path in change.files)
     return {
-        (path, n) for path, ranges in files for span in ranges for n in _within(span, sorted(change.files[path].added))
+        (path, n)
+        for path, ranges in files
+        for span in ranges
+        for n in _numbers_in_range(span, sorted(change.files[path].added))
     }
 
 
@@ -56,7 +59,7 @@ def bounds(span: LineRange) -> tuple[int, int]:
     return (numbers[0], numbers[1]) if len(numbers) == 2 else (0, -1)
 
 
-def _within(span: LineRange, numbers: Sequence[int], shift: int = 0) -> Sequence[int]:
+def _numbers_in_range(span: LineRange, numbers: Sequence[int], shift: int = 0) -> Sequence[int]:
     first, last = bounds(span)
     return numbers[bisect_left(numbers, first + shift) : bisect_left(numbers, last + shift + 1)]
 
@@ -65,20 +68,20 @@ def _citation(span: LineRange) -> Cited:
     return {"at": span.get("at", 0), "in": span.get("in", "")}
 
 
-def _by_text(ranges: Sequence[LineRange], old: FileChange, new: FileChange) -> dict[int, Cited]:
+def _find_by_text(ranges: Sequence[LineRange], old: FileChange, new: FileChange) -> dict[int, Cited]:
     free: dict[str, list[int]] = {}
     for number, line in new.added.items():
         free.setdefault(squash(line), []).append(number)
     found, previous, numbers = {}, 0, sorted(old.added)
     for span in ranges:
-        for number in _within(span, numbers):
+        for number in _numbers_in_range(span, numbers):
             if same := free.get(squash(old.added[number])):
                 previous = same.pop(min(bisect_left(same, previous), len(same) - 1))  # the next one down
                 found[previous] = _citation(span)
     return found
 
 
-def _by_hash(ranges: Sequence[LineRange], file: FileChange, scrub: Scrub) -> dict[int, Cited]:
+def _find_by_hash(ranges: Sequence[LineRange], file: FileChange, scrub: Scrub) -> dict[int, Cited]:
     texts = {number: squash(scrub(line)) for number, line in file.added.items()}
     starts: dict[str, list[int]] = {}
     for number, text in texts.items():
@@ -88,26 +91,26 @@ def _by_hash(ranges: Sequence[LineRange], file: FileChange, scrub: Scrub) -> dic
     for span in ranges:
         wanted, first = span.get("hash", ""), bounds(span)[0]
         nearest = sorted((n for n in starts.get(wanted[:ANCHOR], []) if n not in found), key=lambda n: abs(n - first))
-        windows = (_within(span, numbers, start - first) for start in nearest[:50])
+        windows = (_numbers_in_range(span, numbers, start - first) for start in nearest[:50])
         found |= dict.fromkeys(
-            next((w for w in windows if w and _hash([texts[n] for n in w]) == wanted), ()), _citation(span)
+            next((w for w in windows if w and _range_hash([texts[n] for n in w]) == wanted), ()), _citation(span)
         )
     return found
 
 
-def _lines(change: Change, placed: Placed, scrub: Scrub) -> Lines:
+def _as_ranges(change: Change, placed: Placed, scrub: Scrub) -> Lines:
     files: dict[str, list[LineRange]] = {}
     room = _RANGES
     for path, edits in sorted(placed.items()):
         file = change.files[path]
-        runs = list(_runs(file, edits))[:room]
+        runs = list(_consecutive_lines(file, edits))[:room]
         room -= len(runs)
-        files[scrub(path)] = [_range(file, run, edits[run[0]], scrub) for run in runs]
+        files[scrub(path)] = [_line_range(file, run, edits[run[0]], scrub) for run in runs]
     added = sum(len(file.added) for file in change.files.values())
     return {"added": added, "by_agent": sum(map(len, placed.values())), "files": files}
 
 
-def _runs(file: FileChange, edits: Mapping[int, Cited]) -> Iterator[list[int]]:
+def _consecutive_lines(file: FileChange, edits: Mapping[int, Cited]) -> Iterator[list[int]]:
     """Lines of one edit with nothing but blank lines between them."""
     run: list[int] = []
     for number in sorted(edits):
@@ -118,9 +121,9 @@ def _runs(file: FileChange, edits: Mapping[int, Cited]) -> Iterator[list[int]]:
     yield run
 
 
-def _range(file: FileChange, run: list[int], edit: Cited, scrub: Scrub) -> LineRange:
+def _line_range(file: FileChange, run: list[int], edit: Cited, scrub: Scrub) -> LineRange:
     # A hash of a short secret can be guessed.
-    hashed = "" if is_secret_file(file.path) else _hash([squash(scrub(file.added[number])) for number in run])
+    hashed = "" if is_secret_file(file.path) else _range_hash([squash(scrub(file.added[number])) for number in run])
     return {"lines": f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]), **edit, "hash": hashed}
 
 
@@ -128,5 +131,5 @@ def anchor_of(line: str) -> str:
     return sha256(squash(line), ANCHOR)
 
 
-def _hash(texts: Sequence[str]) -> str:
+def _range_hash(texts: Sequence[str]) -> str:
     return sha256(texts[0], ANCHOR) + sha256("\n".join(texts), 12)

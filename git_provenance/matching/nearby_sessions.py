@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_provenance import agents
-from git_provenance.agents import listing_watch, places
+from git_provenance.agents import file_lookup, listing_watch
 from git_provenance.agents.base import Stored, traits_of
 from git_provenance.core import file_stamps
 from git_provenance.core.limits import UNCOMMITTED_WORK_SECONDS
@@ -37,8 +37,10 @@ class NearbySessions:
         self._index = Index(str(repo.top), str(repo.git_dir), str(repo.common_dir))
         self._watch = listing_watch.Watch(str(repo.top), self._index.answers)
         with self._watch.active():
-            for worktree in places.files_in(repo.common_dir / "worktrees"):  # the watch must see a new or moved one
-                places.saved(Path(worktree, "gitdir"))
+            for worktree in file_lookup.entries_in(
+                repo.common_dir / "worktrees"
+            ):  # the watch must see a new or moved one
+                file_lookup.modified_time(Path(worktree, "gitdir"))
             self.sessions = agents.near(repo.worktrees, self._since, warnings)
         self._keys = {stored.id: _own_key(stored) for stored in self.sessions}
         self._uncached: dict[str, Entry] = {}  # of sessions that may change while their key stays

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from git_provenance import agents
 from git_provenance.agents.base import Stored
-from git_provenance.agents.transcript import LONG, Transcript
+from git_provenance.agents.transcript import LONG_TRANSCRIPT_BYTES, Transcript
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.session import Session
 from git_provenance.git.repository import Repo
@@ -30,7 +30,11 @@ def read(repo: Repo, stored: Stored) -> Session:
     """Of a long transcript this may be the end alone; see partial_session.py."""
     if stored not in _last_read:
         _last_read.clear()
-        if stored.path.suffix == ".jsonl" and os.path.isfile(stored.path) and os.path.getsize(stored.path) > LONG:
+        if (
+            stored.path.suffix == ".jsonl"
+            and os.path.isfile(stored.path)
+            and os.path.getsize(stored.path) > LONG_TRANSCRIPT_BYTES
+        ):
             from git_provenance.matching import bookmarks
 
             _last_read[stored] = bookmarks.read(repo, stored)
@@ -47,16 +51,16 @@ def is_quick_to_reach(repo: Repo, stored: Stored, line: int) -> bool:
 def by_name(repo: Repo, name: str) -> Session:
     """An id, a unique prefix of one, a transcript's path, or `-` for standard input."""
     if name == "-":
-        return _with_events(Transcript(data=_standard_input()))
+        return _read_conversation(Transcript(data=_standard_input()))
     if os.path.exists(name) and not os.path.isdir(name):
         path = Path(name)
-        return _with_events(Transcript(path.absolute()) if path.is_file() else Transcript(data=path.read_bytes()))
+        return _read_conversation(Transcript(path.absolute()) if path.is_file() else Transcript(data=path.read_bytes()))
     problems: list[str] = []
     found = agents.with_prefix(name, problems) if name else []
     exact = [stored for stored in found if stored.id == name]
     if exact or (len(found) == 1 and len(name) >= SHORTEST_PREFIX):
         session = read(repo, (exact or found)[0])
-        return _checked(session, str((exact or found)[0].path))
+        return _require_conversation(session, str((exact or found)[0].path))
     if found and len(name) < SHORTEST_PREFIX:
         raise NoSuchSession(
             f"{name!r} is too short: give at least {SHORTEST_PREFIX} characters of a session id.", found
@@ -76,11 +80,11 @@ def _standard_input() -> bytes:
         return stream.read()
 
 
-def _with_events(transcript: Transcript) -> Session:
-    return _checked(agents.read(transcript), transcript.label)
+def _read_conversation(transcript: Transcript) -> Session:
+    return _require_conversation(agents.read(transcript), transcript.label)
 
 
-def _checked(session: Session, label: str) -> Session:
+def _require_conversation(session: Session, label: str) -> Session:
     if not any(event.kind not in ("usage", "context") for event in session.events):
         message = f"{label} holds no conversation. `git provenance sessions` lists those that do."
         raise UsageError("\n".join((message, *session.warnings)))

@@ -20,7 +20,7 @@ class Match:
 
 def named(timelines: Sequence[Timeline], matched_by: str = "explicit") -> list[Match]:
     """Sessions that belong whatever they wrote. A line that several wrote goes to the last of them."""
-    matches = [Match(timeline, matched_by, _unclaimed(timeline, [])) for timeline in timelines]
+    matches = [Match(timeline, matched_by, _unclaimed_credit(timeline, [])) for timeline in timelines]
     for line in {line for match in matches for line in match.credit.lines}:
         writers = [match.credit.lines for match in matches if line in match.credit.lines]
         for lines in sorted(writers, key=lambda lines: lines[line].time or 0)[:-1]:
@@ -35,7 +35,7 @@ def by_content(change: Change, running: Sequence[Timeline], others: Sequence[Tim
     matches = named(makers, "env")
     others = [timeline for timeline in (*running, *others) if timeline not in makers]
     if caller := next((t for t in others if (t.call if change.commit else t.pending_call(subject))), None):
-        matches.append(Match(caller, "edits", _unclaimed(caller, matches)))
+        matches.append(Match(caller, "edits", _unclaimed_credit(caller, matches)))
         others.remove(caller)
     telling = telling_lines(change)
     while others:
@@ -44,7 +44,7 @@ def by_content(change: Change, running: Sequence[Timeline], others: Sequence[Tim
         best = max(others, key=lambda timeline: len(left & timeline.credit.lines.keys()))
         others.remove(best)
         if _wrote_enough(best, left, telling):
-            matches.append(Match(best, "edits", _unclaimed(best, matches)))
+            matches.append(Match(best, "edits", _unclaimed_credit(best, matches)))
     return matches
 
 
@@ -57,7 +57,7 @@ def _wrote_enough(timeline: Timeline, left: set[Line], telling: set[Line]) -> bo
     return left != telling and 2 * sum(edit in recent for edit in hits.values()) > len(left)
 
 
-def _unclaimed(timeline: Timeline, matches: Sequence[Match]) -> Credit:
+def _unclaimed_credit(timeline: Timeline, matches: Sequence[Match]) -> Credit:
     lines = timeline.credit.lines.items()
     free = {line: edit for line, edit in lines if not any(line in match.credit.lines for match in matches)}
     return Credit(free, timeline.credit.spent)

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from git_provenance.agents.transcript import LONG
+from git_provenance.agents.transcript import LONG_TRANSCRIPT_BYTES
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Session, Slice
 from git_provenance.core.settings import Settings
@@ -37,7 +37,7 @@ _last_search: list[_Search] = []  # a run often needs it twice: to finish the la
 
 def scrubber_for(timeline: Timeline, policy: Settings) -> SessionScrubber:
     """A scrubber for the timeline's session, whose count of redactions starts at nothing."""
-    scrubber = _search(timeline, policy).scrubber
+    scrubber = _search_once(timeline, policy).scrubber
     scrubber.recount()
     return scrubber
 
@@ -53,29 +53,29 @@ def scrubber_for_typed_text(repo: Repo, also: Iterable[Session] = ()) -> Session
 def learn_secrets(scrubber: SessionScrubber, session: Session, events: Iterable[Event]) -> FirstSeen:
     """Teaches the scrubber a session's secrets. The result leaves out those that its bookmark already lists."""
     if isinstance(session, PartialSession):
-        skipped = session.skipped
-        scrubber.add_secrets(Secret(value, kind) for value, kind in skipped.secrets)
-        for event in skipped.telling:
+        unread_part = session.unread_part
+        scrubber.add_secrets(Secret(value, kind) for value, kind in unread_part.secrets)
+        for event in unread_part.secret_events:
             scrubber.learn(event)
-        events = (event for event in events if event.source or event.at >= skipped.searched)
+        events = (event for event in events if event.source or event.at >= unread_part.searched_until)
     return [(event, secrets) for event in events if (secrets := scrubber.learn(event))]
 
 
-def remember_progress(timeline: Timeline, piece: Slice, policy: Settings) -> None:
+def remember_progress(timeline: Timeline, work_slice: Slice, policy: Settings) -> None:
     """Lets the next commit of a long session read on from this one's slice. A preview writes nothing."""
     path = timeline.session.files.get("")
     if not path or not timeline.change.tree or timeline.change.commit:
         return
     try:
-        if path.stat().st_size > LONG:
+        if path.stat().st_size > LONG_TRANSCRIPT_BYTES:
             from git_provenance.matching import bookmark_update  # on demand: few transcripts are this long
 
-            bookmark_update.advance(timeline, piece, _search(timeline, policy).first_seen)
+            bookmark_update.advance_bookmark(timeline, work_slice, _search_once(timeline, policy).first_seen)
     except (OSError, LookupError, ProvenanceError) as error:  # as when the transcript has been cut short meanwhile
         _log.info("cannot move the bookmark of session %s (%s).", timeline.session.id, type(error).__name__)
 
 
-def _search(timeline: Timeline, policy: Settings) -> _Search:
+def _search_once(timeline: Timeline, policy: Settings) -> _Search:
     made_for = (timeline.workspace, policy.secrets, policy.state)
     if not any(last.session is timeline.session and last.made_for == made_for for last in _last_search):
         scrubber = SessionScrubber([], policy, timeline.workspace.root, timeline.workspace.nested)

@@ -37,7 +37,7 @@ def expand(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def _printed_files(step: Step) -> list[str]:
-    if step.program == "sed" and not _in_place(step.words):
+    if step.program == "sed" and not _edits_in_place(step.words):
         return _operands(step.words[1:], "-e -f")[0 if "-e" in step.words else 1 :]
     return _operands(step.words[1:], _PRINTERS[step.program]) + step.reads if step.program in _PRINTERS else []
 
@@ -72,13 +72,13 @@ def _effects(step: Step, like: Event) -> Iterator[Event]:
             yield blank_edit(like, source, replaces_file=True)
         yield blank_edit(like, target, replaces_file=True).but(moved_from=source)
     else:
-        for path in _rewritten(program, args, step):
+        for path in _rewritten_paths(program, args, step):
             yield blank_edit(like, path, replaces_file=program in ("rm", "git rm", "git restore", "git checkout"))
 
 
-def _rewritten(program: str, args: list[str], step: Step) -> list[str]:
+def _rewritten_paths(program: str, args: list[str], step: Step) -> list[str]:
     """Files, folders or globs that a step changes in a way that we cannot follow line by line."""
-    if program in ("sed", "gsed", "perl") and _in_place(args):
+    if program in ("sed", "gsed", "perl") and _edits_in_place(args):
         scripted = any(re.fullmatch(r"-\w*e", arg) for arg in args)
         return _operands(args, "-e -pe -pie -ne -f")[0 if scripted else 1 :]
     if program in ("rm", "git rm") and "--cached" not in args:
@@ -94,7 +94,7 @@ def _rewritten(program: str, args: list[str], step: Step) -> list[str]:
     return []
 
 
-def _in_place(args: list[str]) -> bool:
+def _edits_in_place(args: list[str]) -> bool:
     return any(re.fullmatch(r"-[a-zA-Z0-9]{0,3}i(?:e|\.\w+)?|--in-place.*", arg) for arg in args)
 
 

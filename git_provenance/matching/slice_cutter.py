@@ -28,27 +28,27 @@ def cut(match: Match) -> Slice:
     events, start, end, change = timeline.events, timeline.start, timeline.end, timeline.change
     credited = Counter(edit for edit in match.credit.lines.values() if edit not in match.credit.spent)
     first = next((n for n, event in enumerate(events[:start]) if event in credited), start)
-    foreign = _foreign(timeline)
+    foreign = _excluded_events(timeline)
     before, earlier, own, closing = (
         [event for event in part if event not in foreign]
-        for part in (events[:first], events[first:start], events[start:end], _closing(timeline))
+        for part in (events[:first], events[first:start], events[start:end], _closing_events(timeline))
     )
-    turns, whole = reach(before)
+    turns, whole = reach_back(before)
     earlier = outline(before[turns:whole]) + before[whole:] + earlier
-    piece = Slice(earlier, own, closing, dict(credited), frozenset(change.files))
-    piece.size = sum(len(file.added) + len(file.removed) for file in change.files.values())
-    piece.vocabulary = _vocabulary(change)
-    piece.root = timeline.workspace.root
-    piece.unexplained = code_drift.unexplained(timeline, piece.work)
-    piece.left_out, piece.unstaged = code_drift.left_out(timeline, events[:end], piece.work)
-    piece.base_changes = partial(code_drift.base_changes, timeline)
+    work_slice = Slice(earlier, own, closing, dict(credited), frozenset(change.files))
+    work_slice.size = sum(len(file.added) + len(file.removed) for file in change.files.values())
+    work_slice.vocabulary = _vocabulary(change)
+    work_slice.root = timeline.workspace.root
+    work_slice.unexplained = code_drift.unexplained_files(timeline, work_slice.work)
+    work_slice.left_out, work_slice.unstaged = code_drift.left_out_work(timeline, events[:end], work_slice.work)
+    work_slice.base_changes = partial(code_drift.base_changes, timeline)
     following = next((event.at for event in events[end:] if not event.source), float("inf"))
-    piece.gap = max((line for line in timeline.session.gaps if line < following), default=0)
-    piece.no_verify = bool(timeline.call and timeline.call.args.no_verify)
-    return piece
+    work_slice.gap = max((line for line in timeline.session.gaps if line < following), default=0)
+    work_slice.no_verify = bool(timeline.call and timeline.call.args.no_verify)
+    return work_slice
 
 
-def reach(before: Sequence[Event]) -> tuple[int, int]:
+def reach_back(before: Sequence[Event]) -> tuple[int, int]:
     """How far a slice reaches back into what came before its work: in outline, and in full."""
     prompts = [n for n, event in enumerate(before) if event.kind == "prompt"]
     turns = prompts[-_TURNS_BACK:][0] if prompts else len(before)
@@ -71,20 +71,20 @@ def outline(events: Sequence[Event]) -> list[Event]:
 
 def about_this_repository(timeline: Timeline) -> list[Event]:
     """The whole session, without what must stay out of any record here."""
-    foreign = _foreign(timeline)
+    foreign = _excluded_events(timeline)
     return [event for event in timeline.events if event not in foreign]
 
 
 def turn_is_over(timeline: Timeline) -> bool:
     """Whether the session has gone on to something else since the commit."""
-    return timeline.end + len(_closing(timeline)) < len(timeline.events)
+    return timeline.end + len(_closing_events(timeline)) < len(timeline.events)
 
 
-def _foreign(timeline: Timeline) -> set[Event]:
-    return {*_other_repositories(timeline.events, timeline.workspace), *_purged(timeline)}
+def _excluded_events(timeline: Timeline) -> set[Event]:
+    return {*_turns_elsewhere(timeline.events, timeline.workspace), *_purged_events(timeline)}
 
 
-def _purged(timeline: Timeline) -> Iterator[Event]:
+def _purged_events(timeline: Timeline) -> Iterator[Event]:
     """The words behind purged records, which reaching back would otherwise quote again."""
     spans, at = purged_sessions.spans(timeline.repo.state, timeline.session.id), 0
     for event in timeline.events if spans else ():
@@ -93,7 +93,7 @@ def _purged(timeline: Timeline) -> Iterator[Event]:
             yield event
 
 
-def _closing(timeline: Timeline) -> list[Event]:
+def _closing_events(timeline: Timeline) -> list[Event]:
     """What the agent said after its own commit, until anything else began."""
     rest = timeline.events[timeline.end :] if timeline.call else []
     later_calls = {call.event for call in timeline.calls}
@@ -103,7 +103,7 @@ def _closing(timeline: Timeline) -> list[Event]:
     return rest[: next(stops, len(rest))]
 
 
-def _other_repositories(events: Sequence[Event], workspace: Workspace) -> Iterator[Event]:
+def _turns_elsewhere(events: Sequence[Event], workspace: Workspace) -> Iterator[Event]:
     """The turns that worked elsewhere and never here."""
 
     def places(event: Event) -> list[bool]:

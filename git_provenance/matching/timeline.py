@@ -19,7 +19,7 @@ from git_provenance.matching.partial_session import first_line_read
 _CALL_LASTS = 3600  # a commit call may wait this long for tests, hooks or the user's approval
 
 
-class Mark(NamedTuple):
+class SliceEnd(NamedTuple):
     """Where the slice of an earlier record of the session ended."""
 
     commit: str  # empty if it holds whatever became of its commit
@@ -28,13 +28,15 @@ class Mark(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, repo: Repo, session: Session, change: Change, marks: Sequence[Mark], *, named: bool) -> None:
-        self.repo, self.session, self.change, self._marks = repo, session, change, marks
+    def __init__(
+        self, repo: Repo, session: Session, change: Change, slice_ends: Sequence[SliceEnd], *, named: bool
+    ) -> None:
+        self.repo, self.session, self.change, self._slice_ends = repo, session, change, slice_ends
         events = list(shell_effects.expand(session.events))
         edits = [event for event in events if event.is_edit]
-        self.workspace = workspace.find(session, edits, change.files, repo.worktrees, anywhere=named)
+        self.workspace = workspace.find_workspace(session, edits, change.files, repo.worktrees, anywhere=named)
         self.events = [self.workspace.locate(event) for event in events]
-        self.calls = list(commit_calls.calls(self.events, self.workspace))
+        self.calls = list(commit_calls.find_commit_calls(self.events, self.workspace))
 
     def pending_call(self, subject: str | None = None) -> commit_calls.CommitCall | None:
         """The commit call that is running now, if any: with this subject, if one is given."""
@@ -58,7 +60,7 @@ class Timeline:
             and (call.succeeded or call.event.outcome == "pending" or call.event.exit_code == 0)
             and any(-2 < when - (call.event.time or when) < _CALL_LASTS for when in (commit.authored, commit.committed))
         ]
-        ended_at = {mark.last for mark in self._marks if mark.commit == commit.id}
+        ended_at = {slice_end.last for slice_end in self._slice_ends if slice_end.commit == commit.id}
         by_record = [call for call in self.calls if call.event.at in ended_at and not call.event.source]
         return next(reversed(by_id or by_message or by_record), None)
 
@@ -69,7 +71,7 @@ class Timeline:
         if self.call:
             return self.call.position + 1
         # A rebase moves the committer's date and an amend adds work after the author's: the edits say which.
-        ends = [self._until(when) for when in (commit.authored, commit.committed)]
+        ends = [self._index_after_time(when) for when in (commit.authored, commit.committed)]
         ends = [end for end in ends if end] or [len(self.events)]
         return max(ends, key=lambda end: (len(self._credit(0, end).lines), -end))
 
@@ -77,13 +79,19 @@ class Timeline:
     def start(self) -> int:
         """Just after the latest earlier record or own commit that still stands."""
         unread = first_line_read(self.session)
-        bounds = [(self._after(mark), mark.commit) for mark in self._marks if not 0 < mark.last < unread]
+        bounds = [
+            (self._index_after_slice(slice_end), slice_end.commit)
+            for slice_end in self._slice_ends
+            if not 0 < slice_end.last < unread
+        ]
         for call in self.calls:
-            made = call.made[-1] if call.made else self._made_quietly(call)
+            made = call.made[-1] if call.made else self._commit_from_reflog(call)
             if (made or call.succeeded) and not (self.call and call.event is self.call.event):
                 bounds.append((call.position + 1, made))
-        standing = (at for at, commit in sorted(bounds, reverse=True) if at <= self.end and self._stands(commit))
-        return self._after_hand_commits(next(standing, 0))
+        valid = (
+            at for at, commit in sorted(bounds, reverse=True) if at <= self.end and self._commit_still_counts(commit)
+        )
+        return self._after_hand_commits(next(valid, 0))
 
     @cached_property
     def credit(self) -> line_credit.Credit:
@@ -100,24 +108,24 @@ class Timeline:
         return decode(self._old_blobs.get(file.old_blob) or b"") if file.old_blob else ""
 
     def _credit(self, start: int, end: int) -> line_credit.Credit:
-        return line_credit.attribute(self.change, self.events[:start], self.events[start:end], self.before)
+        return line_credit.credit_lines(self.change, self.events[:start], self.events[start:end], self.before)
 
-    def _until(self, when: float) -> int:
+    def _index_after_time(self, when: float) -> int:
         """Git's dates are in whole seconds, so the whole of that second counts."""
         return next((n for n, event in enumerate(self.events) if (event.time or 0) >= when + 1), len(self.events))
 
-    def _after(self, mark: Mark) -> int:
+    def _index_after_slice(self, slice_end: SliceEnd) -> int:
         def covered(event: Event) -> bool:
             if event.source:  # a subagent's or a parent's file has lines of its own
-                return (event.time or 0) <= (mark.ended or 0) + 0.001
-            return event.at <= mark.last
+                return (event.time or 0) <= (slice_end.ended or 0) + 0.001
+            return event.at <= slice_end.last
 
         at = max((n + 1 for n, event in enumerate(self.events) if not event.source and covered(event)), default=0)
         while at < len(self.events) and self.events[at].source and covered(self.events[at]):
             at += 1
         return at
 
-    def _made_quietly(self, call: commit_calls.CommitCall) -> str:
+    def _commit_from_reflog(self, call: commit_calls.CommitCall) -> str:
         """`git commit -q` prints no id, but the reflog has the commit, even if it was amended or undone."""
         began, ended = call.event.time or 0, call.event.ended or float("inf")
         made = (move for move in self.moves if move.action.startswith("commit") and began - 1 <= move.time <= ended)
@@ -129,7 +137,7 @@ class Timeline:
         for move in self.moves if edits else ():
             if move.time < (edits[0].time or 0):
                 break
-            if move.action.startswith("commit") and (at := self._until(move.time - 1)) < self.end:
+            if move.action.startswith("commit") and (at := self._index_after_time(move.time - 1)) < self.end:
                 paths = self.repo.run("diff-tree", "-r", "--root", "-z", "--name-only", move.commit).split("\0")
                 holds_edits = any(edit.path in paths for edit in edits if (edit.time or 0) < move.time)
                 if holds_edits and self.change.parents and self.repo.is_ancestor(move.commit, self.change.parents[0]):
@@ -140,7 +148,7 @@ class Timeline:
     def moves(self) -> list[reflog.Move]:
         return reflog.moves(self.repo)
 
-    def _stands(self, name: str) -> bool:
+    def _commit_still_counts(self, name: str) -> bool:
         """False for the commit that this change is or replaces: amended, or undone with `git reset`."""
         parents = self.change.parents
         if name and self.change.amends.startswith(name):

@@ -9,7 +9,7 @@ from git_provenance.core.session import Session, parse_time
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.matching.partial_session import PartialSession
-from git_provenance.matching.timeline import Mark, Timeline
+from git_provenance.matching.timeline import SliceEnd, Timeline
 from git_provenance.store import slices
 
 
@@ -17,15 +17,19 @@ def build_timeline(
     repo: Repo, session: Session, change: Change, *, named: bool = False, after: Sequence[Record] = ()
 ) -> Timeline:
     """The session's slice starts after any record of it in `after`. A `named` one may have worked anywhere."""
-    marks = [Mark(row["commit"], row["last"], parse_time(row["ended"])) for row in slices.marks(repo.state, session.id)]
+    marks = [
+        SliceEnd(row["commit"], row["last"], parse_time(row["ended"])) for row in slices.marks(repo.state, session.id)
+    ]
     if session.parent:  # what a fork inherited may have been committed under its parent's id
-        marks += [Mark(row["commit"], 0, parse_time(row["ended"])) for row in slices.marks(repo.state, session.parent)]
+        marks += [
+            SliceEnd(row["commit"], 0, parse_time(row["ended"])) for row in slices.marks(repo.state, session.parent)
+        ]
     spans = (span for record in after if (span := known_part(record).get("session", {})).get("id") == session.id)
-    marks += [Mark("", span.get("last", 0), parse_time(span.get("ended"))) for span in spans]
+    marks += [SliceEnd("", span.get("last", 0), parse_time(span.get("ended"))) for span in spans]
     timeline = Timeline(repo, session, change, marks, named=named)
     if isinstance(session, PartialSession):
         from git_provenance.matching import bookmarks
 
-        if not bookmarks.suffices(timeline, session.skipped):
-            return Timeline(repo, session.skipped.whole(), change, marks, named=named)
+        if not bookmarks.read_part_is_enough(timeline, session.unread_part):
+            return Timeline(repo, session.unread_part.read_whole(), change, marks, named=named)
     return timeline

@@ -25,14 +25,14 @@ class Workspace(NamedTuple):
     @lru_cache(maxsize=4096)  # noqa: B019
     def relative(self, path: str, cwd: str = "") -> str:
         """From the root, if the path is inside it or is one of its parents; otherwise absolute."""
-        full = absolute(path, absolute(cwd, self.root))
-        if not _within(full, self.root) and _within(real := _real(full), self.root):
+        full = absolute_path(path, absolute_path(cwd, self.root))
+        if not _is_within(full, self.root) and _is_within(real := _real_path(full), self.root):
             full = real
-        if any(_within(full, other) for other in self.nested):
+        if any(_is_within(full, other) for other in self.nested):
             return full
-        if _within(full, self.root):
+        if _is_within(full, self.root):
             return full[len(self.root) :].lstrip("/")
-        return posixpath.relpath(full, self.root) if _within(self.root, full) else full
+        return posixpath.relpath(full, self.root) if _is_within(self.root, full) else full
 
     def locate(self, event: Event) -> Event:
         """A copy with its paths made relative."""
@@ -48,7 +48,7 @@ class Workspace(NamedTuple):
         return is_inside(self.relative(directory, cwd))
 
 
-def absolute(path: str, cwd: str) -> str:
+def absolute_path(path: str, cwd: str) -> str:
     if re.match(r"[A-Za-z]:[\\/]", path):  # written on Windows
         return posixpath.normpath("/" + path.replace("\\", "/"))
     if path.startswith("$"):  # a variable: unknown, so taken as elsewhere, unless it plainly means "here"
@@ -58,7 +58,7 @@ def absolute(path: str, cwd: str) -> str:
     return posixpath.normpath(posixpath.join("/" if path.startswith("$") else cwd, path))
 
 
-def find(
+def find_workspace(
     session: Session, edits: Sequence[Event], changed: Collection[str], worktrees: Sequence[str], *, anywhere: bool
 ) -> Workspace:
     """The root under which the session edited the changed files. `worktrees` has the current one first.
@@ -67,29 +67,29 @@ def find(
     """
 
     def at(root: str) -> Workspace:
-        return Workspace(root, tuple(other for other in worktrees if other != root and _within(other, root)))
+        return Workspace(root, tuple(other for other in worktrees if other != root and _is_within(other, root)))
 
     here = at(worktrees[0])
     votes: Counter[str] = Counter()
-    for path in {absolute(edit.path, absolute(edit.cwd, here.root)) for edit in edits}:
+    for path in {absolute_path(edit.path, absolute_path(edit.cwd, here.root)) for edit in edits}:
         if here.relative(path) in changed:
             return here
         parts = path.split("/")
         votes.update("/".join(parts[:n]) for n in range(2, len(parts)) if "/".join(parts[n:]) in changed)
     visited = any(here.contains(event.path, event.cwd) for event in session.events if event.cwd or event.path)
     for root, _ in sorted(votes.items(), key=lambda vote: (-vote[1], len(vote[0]))):
-        if _real(root) in worktrees or (anywhere and not visited):
+        if _real_path(root) in worktrees or (anywhere and not visited):
             return at(root)
-    started = absolute(session.cwd, here.root)
-    return at(started) if anywhere and not visited and not _within(here.root, started) else here
+    started = absolute_path(session.cwd, here.root)
+    return at(started) if anywhere and not visited and not _is_within(here.root, started) else here
 
 
-def _within(path: str, folder: str) -> bool:
+def _is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 @lru_cache(maxsize=4096)
-def _real(path: str) -> str:
+def _real_path(path: str) -> str:
     try:
         return os.path.realpath(path)
     except ValueError:

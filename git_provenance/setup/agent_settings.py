@@ -10,7 +10,7 @@ from typing import Any
 
 from git_provenance import agents
 from git_provenance.agents.hook_dialect import HookDialect
-from git_provenance.agents.values import as_list
+from git_provenance.agents.json_values import as_list
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.files import write_whole
 from git_provenance.core.shipped_files import read_shipped
@@ -29,20 +29,20 @@ def install(repo: Repo, agent: str) -> Iterator[str]:
     path = repo.top / dialect.file
     is_new = not path.exists()
     if dialect.plugin:
-        if not (is_new or _has_ours(path)):
+        if not (is_new or _has_our_hooks(path)):
             raise ProvenanceError(f"{path} is not our plugin, so it was left alone. Rename it first.")
         write_whole(path, dialect.plugin.read_bytes())
     else:
-        document = _load(path, dialect)
+        document = _load_settings(path, dialect)
         in_order = dict.fromkeys(document)  # `hooks` keeps its place even if it holds only ours
-        document = _without_ours(document, dialect)
+        document = _without_our_hooks(document, dialect)
         if dialect.is_flat:
             document.setdefault("version", 1)
         for event in dialect.events:
             document.setdefault("hooks", {}).setdefault(event, []).append(hook_entry(dialect, event))
-        _save(path, in_order | document)
+        _save_settings(path, in_order | document)
     if is_new:
-        _exclude(repo, dialect.file)
+        _add_to_git_exclude(repo, dialect.file)
     yield f"Added hand-off hooks to {dialect.file}."
     if dialect.advice:
         yield dialect.advice
@@ -53,7 +53,7 @@ def survey(repo: Repo) -> Iterator[str]:
     used = {stored.agent.NAME for stored in agents.near(repo.worktrees)}
     lines = []
     for agent, dialect in agents.HOOK_DIALECTS.items():
-        if _has_ours(repo.top / dialect.file):
+        if _has_our_hooks(repo.top / dialect.file):
             lines.append(f"Found {agent}: its hooks are in {dialect.file}.")
         elif agent in used or shutil.which(dialect.program):
             gain = "its commits get no record until you" if dialect.skips_git_hooks else "for automatic hand-offs,"
@@ -70,20 +70,20 @@ def add_routine(repo: Repo) -> Iterator[str]:
 
 def uninstall(repo: Repo) -> Iterator[str]:
     for dialect in DIALECTS.values():
-        if _has_ours(path := repo.top / dialect.file):
-            document = {} if dialect.plugin else _without_ours(_load(path, dialect), dialect)
+        if _has_our_hooks(path := repo.top / dialect.file):
+            document = {} if dialect.plugin else _without_our_hooks(_load_settings(path, dialect), dialect)
             # A flat file always has a version, which alone is nothing to keep.
             is_empty = not document or (dialect.is_flat and document.keys() == {"version"})
             if not dialect.plugin and (not is_empty or path.is_symlink() or _has_comments(path)):
-                _save(path, document)
+                _save_settings(path, document)
             else:
-                _delete(repo, dialect.file)
+                _delete_settings(repo, dialect.file)
             yield f"Removed our hooks from {dialect.file}."
     if handoff_files.remove_block(repo, _AGENTS_MD):
         yield f"Removed our routine from {_AGENTS_MD}."
 
 
-def _has_ours(path: Path) -> bool:
+def _has_our_hooks(path: Path) -> bool:
     return path.is_file() and MARK in decode_file(path.read_bytes())
 
 
@@ -92,15 +92,15 @@ def _has_comments(path: Path) -> bool:
     return commented_json.without_comments(text) != text
 
 
-def _delete(repo: Repo, name: str) -> None:
+def _delete_settings(repo: Repo, name: str) -> None:
     (repo.top / name).unlink()
-    _include(repo, name)
+    _remove_from_git_exclude(repo, name)
     for folder in (repo.top / parent for parent in Path(name).parents[:-1]):
         if not folder.is_symlink() and not any(folder.iterdir()):
             folder.rmdir()
 
 
-def _load(path: Path, dialect: HookDialect) -> dict[str, Any]:
+def _load_settings(path: Path, dialect: HookDialect) -> dict[str, Any]:
     text = handoff_files.read(path)[0].removeprefix("\ufeff")
     if dialect.allows_comments:
         text = commented_json.without_comments(text)
@@ -114,7 +114,7 @@ def _load(path: Path, dialect: HookDialect) -> dict[str, Any]:
     return dict(document)
 
 
-def _without_ours(document: dict[str, Any], dialect: HookDialect) -> dict[str, Any]:
+def _without_our_hooks(document: dict[str, Any], dialect: HookDialect) -> dict[str, Any]:
     hooks = document.get("hooks", {})
     for event in [event for event in dialect.events if MARK in json.dumps(hooks.get(event))]:
         for group in [group for group in hooks[event] if isinstance(group, dict) and MARK in json.dumps(group)]:
@@ -128,12 +128,12 @@ def _without_ours(document: dict[str, Any], dialect: HookDialect) -> dict[str, A
     return document
 
 
-def _save(path: Path, document: dict[str, Any]) -> None:
+def _save_settings(path: Path, document: dict[str, Any]) -> None:
     text, codec = handoff_files.read(path)
-    handoff_files.save(path, commented_json.rewritten(text, document), codec)
+    handoff_files.save(path, commented_json.rewrite_text(text, document), codec)
 
 
-def _exclude(repo: Repo, name: str) -> None:
+def _add_to_git_exclude(repo: Repo, name: str) -> None:
     """A file of ours should not end up in the agent's next `git add -A`."""
     if repo.ask("check-ignore", "--quiet", name) is None:
         path = repo.common_dir / "info" / "exclude"
@@ -141,7 +141,7 @@ def _exclude(repo: Repo, name: str) -> None:
         write_whole(path, old + (b"\n" if old[-1:] not in b"\n" else b"") + _exclusion(name))
 
 
-def _include(repo: Repo, name: str) -> None:
+def _remove_from_git_exclude(repo: Repo, name: str) -> None:
     path = repo.common_dir / "info" / "exclude"
     if path.exists() and _exclusion(name) in (old := path.read_bytes()):
         write_whole(path, old.replace(_exclusion(name), b""))

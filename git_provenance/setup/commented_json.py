@@ -26,7 +26,7 @@ def without_comments(text: str) -> str:
     return re.sub(rf"({_STRING})|{_COMMENT}", lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
-def rewritten(text: str, document: object) -> str:
+def rewrite_text(text: str, document: object) -> str:
     """`text`, which is valid or empty, changed no more than it takes to hold `document`."""
     indent = re.search(r'^([ \t]+)"', text, re.M)
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -46,7 +46,7 @@ def rewritten(text: str, document: object) -> str:
             added.insert(place, (before.rstrip(_SPACE), ""))
             old[end] = old[end]._replace(before=before[len(before.rstrip(_SPACE)) :] or new[new_end].before)
             pieces += added
-    return _joined(pieces, newline)
+    return _join_tokens(pieces, newline)
 
 
 def _changes(old: list[_Token], new: list[_Token]) -> Iterator[tuple[str, int, int, int, int]]:
@@ -54,8 +54,8 @@ def _changes(old: list[_Token], new: list[_Token]) -> Iterator[tuple[str, int, i
     from difflib import SequenceMatcher
 
     one, two = ([token.meaning for token in tokens] for tokens in (old, new))
-    head = _alike(one, two)
-    tail = _alike(one[head:][::-1], two[head:][::-1])
+    head = _common_prefix_length(one, two)
+    tail = _common_prefix_length(one[head:][::-1], two[head:][::-1])
     yield "equal", 0, head, 0, head
     matcher = SequenceMatcher(None, one[head : len(one) - tail], two[head : len(two) - tail], autojunk=False)
     for change, start, end, new_start, new_end in matcher.get_opcodes():
@@ -63,7 +63,7 @@ def _changes(old: list[_Token], new: list[_Token]) -> Iterator[tuple[str, int, i
     yield "equal", len(one) - tail, len(one), len(two) - tail, len(two)
 
 
-def _alike(one: Sequence[object], two: Sequence[object]) -> int:
+def _common_prefix_length(one: Sequence[object], two: Sequence[object]) -> int:
     return sum(takewhile(bool, map(eq, one, two)))
 
 
@@ -83,7 +83,7 @@ def _tokens(text: str) -> list[_Token]:
     return tokens
 
 
-def _joined(pieces: list[tuple[str, str]], newline: str) -> str:
+def _join_tokens(pieces: list[tuple[str, str]], newline: str) -> str:
     """Whatever now follows a `//` comment must start on a line of its own."""
     parts: list[str] = []
     in_comment = False

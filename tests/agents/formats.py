@@ -5,7 +5,18 @@ import json
 from agents.writers import Aider, Copilot, Cursor, Gemini, OpenCode, VSCode, new_id
 from harness import Claude, Codex, Transcript
 
-from git_provenance.agents import aider, chat, claude_code, codex, copilot, cursor, gemini, neutral, opencode, vscode
+from git_provenance.agents import (
+    aider,
+    claude_code,
+    codex,
+    copilot,
+    cursor,
+    gemini,
+    markdown_chat,
+    neutral,
+    opencode,
+    vscode,
+)
 
 
 class Neutral(Transcript):
@@ -54,7 +65,7 @@ READERS = {
     Cursor: cursor,
     Aider: aider,
     Neutral: neutral,
-    Chat: chat,
+    Chat: markdown_chat,
 }
 MARKDOWN = (Aider, Chat)
 WITHOUT_RESULTS = (Cursor, *MARKDOWN)

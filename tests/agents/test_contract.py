@@ -196,7 +196,7 @@ def test_agents_that_are_not_installed_load_no_reader(shop):
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=shop.path, text=True).split()
     assert "git_provenance.agents.opencode" in loaded
-    assert {"sqlite3", "git_provenance.agents.log", "git_provenance.agents.aider.runs"}.isdisjoint(loaded)
+    assert {"sqlite3", "git_provenance.agents.event_log", "git_provenance.agents.aider.history_file"}.isdisjoint(loaded)
 
 
 @pytest.mark.parametrize(

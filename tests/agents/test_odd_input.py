@@ -7,9 +7,9 @@ from agents.writers import Aider
 from harness import PASSED, Claude, Codex
 
 from git_provenance import agents
-from git_provenance.agents.codex.script import tool_calls
+from git_provenance.agents.codex.code_mode import tool_calls
+from git_provenance.agents.json_values import DEPTH_LIMIT
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import DEPTH_LIMIT
 from git_provenance.core import shell_lines
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Tokens

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from git_provenance import agents
-from git_provenance.agents.codex.script import tool_calls
+from git_provenance.agents.codex.code_mode import tool_calls
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import UsageError
 from git_provenance.core.session import Todo, Tokens

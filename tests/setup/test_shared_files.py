@@ -93,10 +93,10 @@ def test_any_change_to_settings_keeps_every_comment(old, changes, comments, inde
     lines = json.dumps(old, indent=indent).split("\n")
     notes = [comments[number % len(comments)].format(number).replace("\n", newline) for number in range(len(lines))]
     text = "".join(f"{line}{remark}{newline}" for line, remark in zip(lines, notes, strict=True))
-    assert commented_json.rewritten(text, old) == text
+    assert commented_json.rewrite_text(text, old) == text
     for new in (old | changes, changes):
-        changed = commented_json.rewritten(text, new)
+        changed = commented_json.rewrite_text(text, new)
         assert json.dumps(json.loads(commented_json.without_comments(changed))) == json.dumps(new)
         assert all(remark.strip() in changed for remark in notes)
     if old:
-        assert commented_json.rewritten(commented_json.rewritten(text, old | {"hooks": changes}), old) == text
+        assert commented_json.rewrite_text(commented_json.rewrite_text(text, old | {"hooks": changes}), old) == text

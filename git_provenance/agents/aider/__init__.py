@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import listing_watch, places
+from git_provenance.agents import file_lookup, listing_watch
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.session import Session
@@ -23,7 +23,7 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
     """Only this repository's: nothing lists the others."""
-    return (found for found in _sessions(places.here_and_above(), 0) if found.id.startswith(prefix))
+    return (found for found in _sessions(file_lookup.cwd_and_parents(), 0) if found.id.startswith(prefix))
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
@@ -36,20 +36,20 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.aider.conversation import session_in
+    from git_provenance.agents.aider.conversation import read_session
 
-    return session_in(transcript, NAME)
+    return read_session(transcript, NAME)
 
 
 def _sessions(folders: Iterable[Path], since: float) -> Iterator[Stored]:
     names = (_HISTORY, os.path.expanduser(listing_watch.variable("AIDER_CHAT_HISTORY_FILE") or _HISTORY))
     for path in dict.fromkeys(folder / name for folder in folders for name in names):
-        if (when := places.saved(path)) and when >= since:
-            from git_provenance.agents.aider.runs import chats_in
+        if (when := file_lookup.modified_time(path)) and when >= since:
+            from git_provenance.agents.aider.history_file import read_chats
 
-            chats = chats_in(Transcript(path))
+            chats = read_chats(Transcript(path))
             # A session was over by the time that the next one began.
             for chat, following in zip(chats, [*chats[1:], None], strict=False):
                 ended = min(when, following.started or when) if following else when
                 if ended >= since:
-                    yield Stored(places.agent_in(__name__), chat.id, path, ended)
+                    yield Stored(file_lookup.agent_of_module(__name__), chat.id, path, ended)

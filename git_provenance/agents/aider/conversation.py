@@ -7,10 +7,10 @@ import shlex
 from bisect import bisect_right
 from dataclasses import replace
 
-from git_provenance.agents.aider.edits import split_answer
-from git_provenance.agents.aider.runs import Passage, chats_in, local_time, passages, prompt_times
-from git_provenance.agents.calls import finish
-from git_provenance.agents.log import Log
+from git_provenance.agents.aider.edit_blocks import split_answer
+from git_provenance.agents.aider.history_file import Passage, local_time, passages, prompt_times, read_chats
+from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.tool_calls import set_result
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Session, Tokens
@@ -21,14 +21,14 @@ _AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,3})?)([kM]?) (sent|cache hit|received)"
 _TEST_COMMAND = re.compile(r" --test-cmd[ =]((?:\S{0,500}python[\d.]{0,9} -m )?.+?)(?= --| -m |$)")
 
 
-def session_in(transcript: Transcript, agent: str) -> Session:
+def read_session(transcript: Transcript, agent: str) -> Session:
     """Unless one session is asked for, the whole file counts as one."""
-    chats = [chat for chat in chats_in(transcript) if transcript.session in ("", chat.id)]
+    chats = [chat for chat in read_chats(transcript) if transcript.session in ("", chat.id)]
     if not chats:
         raise ProvenanceError(f"cannot read {transcript.label}: the session is no longer in it.")
     path = transcript.path
     cwd = str(path.parent) if path and (path.parent / ".git").exists() else ""
-    reader = _Conversation(Log({"run": "shell"}, cwd), prompt_times(path))
+    reader = _Conversation(EventLog({"run": "shell"}, cwd), prompt_times(path))
     for passage in passages([line for chat in chats for line in chat.lines]):
         reader.feed(passage)
     reader.end_answer()
@@ -37,7 +37,7 @@ def session_in(transcript: Transcript, agent: str) -> Session:
 
 
 class _Conversation:
-    def __init__(self, log: Log, typed: list[tuple[float, str]]) -> None:
+    def __init__(self, log: EventLog, typed: list[tuple[float, str]]) -> None:
         self.log, self.version = log, ""
         self._typed: dict[str, list[float]] = {}
         for when, line in sorted(typed):
@@ -56,20 +56,20 @@ class _Conversation:
             self.log.move(passage.at, local_time(text))
             self._test_command, self._tests_itself = "", False
         elif passage.speaker == "user":
-            self._user(text)
+            self._read_user(text)
         elif passage.speaker == "aider":
             self.log.say("context", text)  # the command line is among these, with any key given on it
-            self._note(text)
+            self._read_note(text)
         else:
-            self._answer(passage)
+            self._read_answer(passage)
 
     def end_answer(self) -> None:
         """With `--auto-test`, the tests run after the edits and the commit. A pass leaves no trace."""
         if self._untested and self._tests_itself:
-            self._ran(self._test_command)
+            self._add_command(self._test_command)
         self._untested, self._proposed = False, []
 
-    def _user(self, text: str) -> None:
+    def _read_user(self, text: str) -> None:
         log, first = self.log, text.partition("\n")[0].strip()
         times = self._typed.get(first, [])
         later = bisect_right(times, log.here.time or 0)
@@ -78,11 +78,11 @@ class _Conversation:
         if not command or command[1] in ("/ask", "/code", "/architect"):
             log.say("prompt", command[2] if command else text.removeprefix("<blank>"))
         elif command[1] in ("/run", "!", "/test"):
-            self._ran(command[2] or (self._test_command if command[1] == "/test" else ""))
+            self._add_command(command[2] or (self._test_command if command[1] == "/test" else ""))
         else:
             log.say("context", text)
 
-    def _answer(self, passage: Passage) -> None:
+    def _read_answer(self, passage: Passage) -> None:
         log = self.log
         words, self._proposed = split_answer(passage.lines, replace(log.new("edit"), outcome="failed"))
         log.move(passage.at + next(n for n, line in enumerate(passage.lines) if line.strip()))
@@ -91,7 +91,7 @@ class _Conversation:
         log.say("message", _THINKING.sub("", words))
         log.events += self._proposed  # each counts once Aider says that it applied it
 
-    def _note(self, text: str) -> None:
+    def _read_note(self, text: str) -> None:
         log = self.log
         if found := re.fullmatch(r"Aider v(\S+)", text):
             self.version = found[1]
@@ -105,30 +105,30 @@ class _Conversation:
             }
             log.usage(self._model, Tokens(*(used.get(what, 0) for what in ("sent", "cache hit", "received"))))
         elif found := re.fullmatch(r"Applied edit to (.+)", text):
-            self._applied(found[1])
+            self._mark_applied(found[1])
         elif re.match(r"# The other \d+ SEARCH/REPLACE blocks? were applied", text):  # it does not say which
-            finish(self._proposed, "done", "", None)
+            set_result(self._proposed, "done", "", None)
         elif found := re.fullmatch(r"Commit ([0-9a-f]{7,64}) (.+)", text.partition("\n")[0]):
             # In git's words, which is how a session's own commits are recognised.
             call = log.call("run", {"command": f"git commit -m {shlex.quote(found[2])}"})
-            finish(call, "done", f"[HEAD {found[1]}] {found[2]}", None, 0)
+            set_result(call, "done", f"[HEAD {found[1]}] {found[2]}", None, 0)
         elif found := re.fullmatch(r"Running (.+)", text):
-            self._ran(found[1])
+            self._add_command(found[1])
         elif text.startswith("Attempt to fix test errors?"):
             self._tests_itself = self._untested = True
         elif found := _TEST_COMMAND.search(text.partition("\n")[0]):
             self._test_command, self._tests_itself = found[1], " --auto-test" in text
 
-    def _applied(self, path: str) -> None:
+    def _mark_applied(self, path: str) -> None:
         self._untested = True
         name = path.replace("\\", "/")
         edits = [edit for edit in self._proposed if f"/{name}".endswith("/" + edit.path.replace("\\", "/"))]
         if not edits:  # the file changed, but we cannot tell how
-            self.log.odd()
+            self.log.note_odd_record()
             self.log.events += (edits := [self.log.new("edit")])
         for edit in edits:
             edit.path, edit.outcome = name, "done"
 
-    def _ran(self, command: str) -> None:
+    def _add_command(self, command: str) -> None:
         if command:
             self.log.call("run", {"command": command})

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.claude_code import subagents
-from git_provenance.agents.history import interleave
+from git_provenance.agents.event_history import interleave
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import as_dict
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import as_dict
 from git_provenance.core.session import Session
 
 NAME = "Claude Code"
@@ -35,14 +35,14 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for folder in places.files_in(_projects()):
+    for folder in file_lookup.entries_in(_projects()):
         yield from _sessions_in(Path(folder), prefix)
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     below = tuple(_folder_name(root + "/") for root in roots)
     exact = {_folder_name(str(path)) for root in roots for path in (PurePath(root), *PurePath(root).parents)}
-    for folder in places.files_in(_projects()):
+    for folder in file_lookup.entries_in(_projects()):
         if folder.name[:_FOLDER_LIMIT] in exact or folder.name.startswith(below):
             yield from (found for found in _sessions_in(Path(folder)) if found.modified >= since)
 
@@ -61,7 +61,7 @@ def read(transcript: Transcript) -> Session:
 
     main = Conversation.of(transcript)
     warnings = transcript.warnings()
-    helpers = {name: inline.events for name, inline in main.inline.items()}
+    subagent_events = {name: inline.events for name, inline in main.inline.items()}
     files: dict[str, Path] = {}
     if transcript.path:
         any_running = any(event.kind == "subagent" and event.outcome == "pending" for event in main.events)
@@ -69,9 +69,9 @@ def read(transcript: Transcript) -> Session:
         files = {name: path for name, path in found.items() if transcript.wants(name, path)}
     for name, path in files.items():
         own = Transcript(path)
-        helpers[name] = Conversation.of(own, subagent=name).events or helpers.get(name, [])
+        subagent_events[name] = Conversation.of(own, subagent=name).events or subagent_events.get(name, [])
         warnings += own.warnings()
-    events = interleave(main.events, helpers.values())
+    events = interleave(main.events, subagent_events.values())
     # The transcript does not give the window's size, but a request that was too big for the usual one does.
     largest = max((event.tokens.input for event in main.events if event.tokens), default=0)
     window = _WINDOW if largest <= _WINDOW else 5 * _WINDOW
@@ -81,7 +81,7 @@ def read(transcript: Transcript) -> Session:
 
 
 def _projects() -> Path:
-    return places.folder("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
+    return file_lookup.configured_folder("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
 
 
 def _folder_name(directory: str) -> str:
@@ -90,8 +90,8 @@ def _folder_name(directory: str) -> str:
 
 
 def _sessions_in(folder: Path, prefix: str = "") -> Iterator[Stored]:
-    for entry in places.files_in(folder):
+    for entry in file_lookup.entries_in(folder):
         name = entry.name
         is_session = name.startswith(prefix) and name.endswith(".jsonl") and not name.startswith("agent-")
-        if is_session and (when := places.saved(entry.path)) is not None:
-            yield Stored(places.agent_in(__name__), name.removesuffix(".jsonl"), folder / name, when)
+        if is_session and (when := file_lookup.modified_time(entry.path)) is not None:
+            yield Stored(file_lookup.agent_of_module(__name__), name.removesuffix(".jsonl"), folder / name, when)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.agents.claude_code.tools import Tools, tagged
-from git_provenance.agents.history import rewind
+from git_provenance.agents.claude_code.tools import Tools, text_in_tag
+from git_provenance.agents.event_history import rewind
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_text, joined_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_text, joined_text
 from git_provenance.core.session import Event, Kind, Tokens, parse_time
 
 # The harness adds these around or instead of what a person typed.
@@ -47,11 +47,11 @@ class Conversation:
     def feed(self, at: int, record: Json) -> None:
         kind, here = record.get("type"), self._here
         if record.get("isSidechain") and not here.subagent:
-            return self._inline(record.get("agentId")).feed(at, record)
+            return self._inline_subagent(record.get("agentId")).feed(at, record)
         data = as_dict(record.get("data"))
         if kind == "progress" and data.get("type") == "agent_progress" and not here.source:
             outer = {key: record.get(key) for key in ("cwd", "timestamp")}
-            return self._inline(data.get("agentId")).feed(at, outer | as_dict(data.get("message")))
+            return self._inline_subagent(data.get("agentId")).feed(at, outer | as_dict(data.get("message")))
         if uuid := as_text(record.get("uuid")):
             if uuid in self._seen:  # resuming can write earlier records again
                 return None
@@ -62,16 +62,16 @@ class Conversation:
         self.session_id = as_text(record.get("sessionId")) or self.session_id
         self.version = as_text(record.get("version")) or self.version
         if kind == "assistant":
-            self._assistant(as_dict(record.get("message")))
+            self._read_assistant(as_dict(record.get("message")))
         elif kind == "user":
-            self._user(record)
+            self._read_user(record)
         elif kind == "attachment":
-            self._attachment(as_dict(record.get("attachment")))
+            self._read_attachment(as_dict(record.get("attachment")))
         elif kind == "queue-operation":
-            self._queue_operation(record)
+            self._read_queue_operation(record)
         return None
 
-    def _inline(self, agent_id: object) -> Conversation:
+    def _inline_subagent(self, agent_id: object) -> Conversation:
         name = as_text(agent_id) or "sidechain"
         if name not in self.inline:
             self.inline[name] = Conversation(name)
@@ -85,7 +85,7 @@ class Conversation:
         if text.strip():
             self.events.append(self._new(kind, text.strip()))
 
-    def _assistant(self, message: Json) -> None:
+    def _read_assistant(self, message: Json) -> None:
         model = as_text(message.get("model"))
         if model == "<synthetic>":
             return
@@ -109,7 +109,7 @@ class Conversation:
         fresh, stored, cached, output = (max(as_int(usage.get(name)) or 0, 0) for name in _TOKENS)
         self._usage[key].tokens = Tokens(fresh + stored + cached, cached, output)
 
-    def _user(self, record: Json) -> None:
+    def _read_user(self, record: Json) -> None:
         content = as_dict(record.get("message")).get("content")
         results = [block for block in as_dicts(content) if block.get("type") == "tool_result"]
         for block in results:
@@ -127,14 +127,14 @@ class Conversation:
             if slash and not text.startswith("<"):  # it expanded to a prompt, so it is no built-in like /exit
                 self.events += [slash, self._new("skill").but(name=slash.text.split()[0].lstrip("/"))]
         elif not (results or self._here.subagent):
-            self._typed(text, as_text(record.get("parentUuid")))
+            self._add_typed_text(text, as_text(record.get("parentUuid")))
 
-    def _typed(self, text: str, parent: str = "") -> None:
+    def _add_typed_text(self, text: str, parent: str = "") -> None:
         if text.lstrip().startswith("<task-notification>"):
-            return self.tools.notified(text)
+            return self.tools.finish_background_task(text)
         if text.lstrip().startswith(("<command-name>", "<command-message>")):
-            if name := tagged(text, "command-name"):
-                self._slash = self._new("prompt", f"{name} {tagged(text, 'command-args')}".strip())
+            if name := text_in_tag(text, "command-name"):
+                self._slash = self._new("prompt", f"{name} {text_in_tag(text, 'command-args')}".strip())
             return None
         words = _INJECTED_TAG.sub("…", text).partition(_PLAN_FOOTER)[0].strip("… \t\r\n")
         if not words or _INJECTED_START.match(words):
@@ -148,18 +148,18 @@ class Conversation:
                 self._prompt_after[parent] = self.events[-1]
         return None
 
-    def _attachment(self, attachment: Json) -> None:
+    def _read_attachment(self, attachment: Json) -> None:
         if attachment.get("type") == "file":  # named with @ in a prompt
             body = as_text(as_dict(as_dict(attachment.get("content")).get("file")).get("content"))
             self.events.append(self._new("read").but(path=as_text(attachment.get("filename")), output=body))
         elif attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
             text = joined_text(attachment.get("prompt"))
             if attachment.get("commandMode") == "task-notification":
-                self.tools.notified(text)
+                self.tools.finish_background_task(text)
             elif attachment.get("commandMode") in ("prompt", None) and not self._here.subagent:
-                self._typed(text)
+                self._add_typed_text(text)
 
-    def _queue_operation(self, record: Json) -> None:
+    def _read_queue_operation(self, record: Json) -> None:
         """In older versions, words typed in mid-turn are only here: `remove` hands them to the model."""
         operation = record.get("operation")
         if operation == "enqueue":
@@ -169,7 +169,7 @@ class Conversation:
         elif self._queue:
             queued = self._queue.pop(0)
             if operation == "remove" and queued.text.startswith("<task-notification>"):
-                self.tools.notified(queued.text)
+                self.tools.finish_background_task(queued.text)
             elif operation == "remove" and queued.text and queued.text[0] not in "</":
                 place = next((n for n in range(len(self.events), 0, -1) if self.events[n - 1].at < queued.at), 0)
                 self.events.insert(place, queued.but(name="queued"))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
+from git_provenance.agents.json_values import as_dict, as_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import as_dict, as_text
 
 _HOUSEKEEPING = ("acompact", "aprompt_")  # compaction and prompt suggestions run as subagents, but do none of the work
 
@@ -30,7 +30,7 @@ def files_by_id(session_file: Path, session_id: str, answered: Collection[str], 
 def _files_below(session_file: Path) -> list[Path]:
     found, folders = [], [session_file.parent / session_file.stem / "subagents"]
     while folders:
-        for entry in places.files_in(folders.pop()):
+        for entry in file_lookup.entries_in(folders.pop()):
             if entry.is_dir(follow_symlinks=False):
                 folders.append(Path(entry))
             elif _is_transcript(entry.name):
@@ -39,7 +39,7 @@ def _files_below(session_file: Path) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return sorted(Path(entry) for entry in places.files_in(folder) if _is_transcript(entry.name))
+    return sorted(Path(entry) for entry in file_lookup.entries_in(folder) if _is_transcript(entry.name))
 
 
 def _is_transcript(name: str) -> bool:

@@ -5,7 +5,16 @@ from __future__ import annotations
 import re
 
 from git_provenance.agents.claude_code.lsp import note_symbol
-from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts, as_int, as_list, as_text, joined_text
+from git_provenance.agents.json_values import (
+    Json,
+    arguments_text,
+    as_dict,
+    as_dicts,
+    as_int,
+    as_list,
+    as_text,
+    joined_text,
+)
 from git_provenance.core.edit_lines import note_hunks, note_replacement
 from git_provenance.core.session import Event, Todo
 
@@ -17,7 +26,7 @@ _BACKGROUND = r"Command (?:running in|was \w+ to the) background.{0,40}?ID: ([\w
 _REMINDER = r"(?s)<system-reminder>.*?(?:</system-reminder>|\Z)"
 
 
-def tagged(text: str, tag: str) -> str:
+def text_in_tag(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
 
@@ -32,44 +41,47 @@ class Tools:
 
     def call(self, block: Json, event: Event) -> Event:
         """Fill in `event` for a `tool_use` block. It stays pending until its result comes."""
-        name, given = as_text(block.get("name")), as_dict(block.get("input"))
-        self._waiting[as_text(block.get("id"))] = (event, name, given)
+        name, tool_input = as_text(block.get("name")), as_dict(block.get("input"))
+        self._waiting[as_text(block.get("id"))] = (event, name, tool_input)
         event.outcome = "pending"
-        path = as_text(given.get("file_path") or given.get("notebook_path"))
+        path = as_text(tool_input.get("file_path") or tool_input.get("notebook_path"))
         if name in ("Bash", "PowerShell"):
-            event.kind, event.text = "command", as_text(given.get("command"))
+            event.kind, event.text = "command", as_text(tool_input.get("command"))
         elif name in ("Read", "NotebookRead"):
             event.kind, event.path = "read", path
         elif name in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
             event.kind, event.path, event.replaces_file = "edit", path, name == "Write"
-            for part in as_dicts(given.get("edits")) or [given]:
+            for part in as_dicts(tool_input.get("edits")) or [tool_input]:
                 new = part.get("new_string") or part.get("content") or part.get("new_source")
                 note_replacement(
                     event, as_text(part.get("old_string")), as_text(new), everywhere=part.get("replace_all") is True
                 )
         elif name in ("Agent", "Task"):
-            event.kind, event.name = "subagent", as_text(given.get("subagent_type"))
-            event.text = "\n".join(filter(None, map(as_text, (given.get("description"), given.get("prompt")))))
+            event.kind, event.name = "subagent", as_text(tool_input.get("subagent_type"))
+            event.text = "\n".join(
+                filter(None, map(as_text, (tool_input.get("description"), tool_input.get("prompt"))))
+            )
         elif name in ("Skill", "SlashCommand"):
             event.kind = "skill"
-            event.name = as_text(given.get("skill") or given.get("command")).lstrip("/").partition(" ")[0]
+            event.name = as_text(tool_input.get("skill") or tool_input.get("command")).lstrip("/").partition(" ")[0]
         elif name == "ExitPlanMode":
-            event.kind, event.text = "plan", as_text(given.get("plan"))
+            event.kind, event.text = "plan", as_text(tool_input.get("plan"))
         elif name == "TodoWrite":
             event.kind = "todos"
             event.todos = [
-                Todo(as_text(t.get("content")), t.get("status") == "completed") for t in as_dicts(given.get("todos"))
+                Todo(as_text(t.get("content")), t.get("status") == "completed")
+                for t in as_dicts(tool_input.get("todos"))
             ]
         else:
-            event.name, event.text = name, arguments_text(given)
-            event.path = as_text(given.get("path"))
+            event.name, event.text = name, arguments_text(tool_input)
+            event.path = as_text(tool_input.get("path"))
         return event
 
     def result(self, block: Json, details: Json, time: float | None) -> str:
         """Complete the call that a `tool_result` block answers. Returns any words of the user's in it."""
         if not (waiting := self._waiting.pop(as_text(block.get("tool_use_id")), None)):
             return ""
-        event, name, given = waiting
+        event, name, tool_input = waiting
         output = _without_reminders(joined_text(block.get("content")))
         event.output, event.outcome = output, "failed" if block.get("is_error") else "done"
         event.ended = time
@@ -82,24 +94,24 @@ class Tools:
         elif event.kind == "subagent":
             self._finish_subagent(event, details)
         elif name in ("TaskCreate", "TaskUpdate"):
-            self._update_tasks(event, given, details)
+            self._update_tasks(event, tool_input, details)
         elif name in ("TaskOutput", "BashOutput"):
-            self._collect(as_text(given.get("task_id") or given.get("bash_id")), output)
+            self._collect_background_output(as_text(tool_input.get("task_id") or tool_input.get("bash_id")), output)
         elif event.kind == "read":
             self._bodies[event.path] = output
         elif name == "LSP":
-            note_symbol(event, given, self._bodies)
+            note_symbol(event, tool_input, self._bodies)
         elif name == "AskUserQuestion":
             return "\n".join(map(as_text, as_dict(details.get("answers")).values()))
         return ""
 
-    def notified(self, notice: str) -> None:
+    def finish_background_task(self, notice: str) -> None:
         """A background task has ended."""
-        if not (event := self._background.get(tagged(notice, "task-id"))):
+        if not (event := self._background.get(text_in_tag(notice, "task-id"))):
             return
         if event.kind == "subagent":
-            event.output, event.outcome = tagged(notice, "result"), "done"
-        elif code := re.search(r"exit code (\d{1,9})\)?$", tagged(notice, "summary")):
+            event.output, event.outcome = text_in_tag(notice, "result"), "done"
+        elif code := re.search(r"exit code (\d{1,9})\)?$", text_in_tag(notice, "summary")):
             event.exit_code, event.outcome = int(code[1]), "done"
         elif event.outcome == "pending":
             event.outcome = "interrupted"
@@ -131,10 +143,10 @@ class Tools:
         else:
             event.output = joined_text(details.get("content")) or event.output
 
-    def _collect(self, task: str, report: str) -> None:
+    def _collect_background_output(self, task: str, report: str) -> None:
         if not (event := self._background.get(task)):
             return
-        output = "\n".join(filter(None, (tagged(report, tag) for tag in ("output", "stdout", "stderr"))))
+        output = "\n".join(filter(None, (text_in_tag(report, tag) for tag in ("output", "stdout", "stderr"))))
         # BashOutput gives only what is new; TaskOutput gives it all again.
         event.output = output if output.startswith(event.output) else f"{event.output}\n{output}"
         status = re.search(r"<status>(\w+)</status>", report)
@@ -144,13 +156,13 @@ class Tools:
         elif status and status[1] == "killed":
             event.outcome = "interrupted"
 
-    def _update_tasks(self, event: Event, given: Json, details: Json) -> None:
+    def _update_tasks(self, event: Event, tool_input: Json, details: Json) -> None:
         numbered = re.search(r"#(\d+)", event.output)  # a new task's id is only in the result
-        key = as_dict(details.get("task")).get("id") or given.get("taskId") or (numbered and numbered[1])
-        key, status = str(as_int(key) or as_text(key)), given.get("status")
+        key = as_dict(details.get("task")).get("id") or tool_input.get("taskId") or (numbered and numbered[1])
+        key, status = str(as_int(key) or as_text(key)), tool_input.get("status")
         before = self._tasks.get(key, Todo(""))
         self._tasks[key] = Todo(
-            as_text(given.get("subject")) or before.text, status == "completed" if status else before.done
+            as_text(tool_input.get("subject")) or before.text, status == "completed" if status else before.done
         )
         if status == "deleted" or not self._tasks[key].text:
             del self._tasks[key]

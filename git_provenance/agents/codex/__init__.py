@@ -9,11 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from git_provenance.agents import listing_watch, places
+from git_provenance.agents import file_lookup, listing_watch
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import Json, as_dict, as_int, as_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_int, as_text
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Session
 
@@ -40,13 +40,13 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for found in _newest(_home(), lambda thread: thread.startswith(prefix)):
-        if found.id == prefix or not _is_subagent(_meta(found.path)):
+    for found in _newest_of_each_thread(_home(), lambda thread: thread.startswith(prefix)):
+        if found.id == prefix or not _is_subagent(_session_meta(found.path)):
             yield found
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
-    for found in _newest(_home(), lambda _: True):
+    for found in _newest_of_each_thread(_home(), lambda _: True):
         # Only a rollout's first line says where it ran, and all projects' rollouts lie together.
         question = f"{found.path.name} {found.modified} {roots}"
         if found.modified >= since and listing_watch.remembered_answer(
@@ -72,36 +72,40 @@ def read(transcript: Transcript) -> Session:
     session.parent = "" if _is_subagent(meta) else as_text(meta.get("forked_from_id"))
     session.warnings, session.window = transcript.warnings(), rollout.window
     files: dict[str, Path] = {}
-    session.events = _whole(rollout, _home_of(transcript.path), {transcript.path}, files)
+    session.events = _events_with_relatives(rollout, _home_of(transcript.path), {transcript.path}, files)
     session.files = transcript.with_files(files)
     return session
 
 
-def _whole(rollout: Rollout, home: Path, seen: set[Path | None], files: dict[str, Path]) -> list[Event]:
+def _events_with_relatives(rollout: Rollout, home: Path, seen: set[Path | None], files: dict[str, Path]) -> list[Event]:
     """A rollout's events, with those of the history that it only points at, and of subagents, whose `files` it adds."""
-    from git_provenance.agents.history import interleave
+    from git_provenance.agents.event_history import interleave
 
-    helpers = []
+    subagent_events = []
     for thread, spawn in rollout.subagents.items():
-        for path in _unread(home, thread, seen)[:1]:
+        for path in _unread_files(home, thread, seen)[:1]:
             seen.add(path)
             files[thread] = path
-            events = _whole(rollout.of(Transcript(path), source=thread, subagent=thread), home, seen, files)
-            helpers.append(events)
+            events = _events_with_relatives(
+                rollout.of(Transcript(path), source=thread, subagent=thread), home, seen, files
+            )
+            subagent_events.append(events)
             if answers := [e.text for e in events if e.kind == "message" and e.subagent == thread]:
                 spawn.output = answers[-1]
     inherited: list[Event] = []
     end = as_int(as_dict(rollout.meta.get("history_base")).get("end_ordinal_exclusive"))
     if end and not _is_subagent(rollout.meta):  # a fork, or a reverted thread that goes on in a new file
         thread = as_text(rollout.meta.get("forked_from_id") or rollout.meta.get("id"))
-        for path in _unread(home, thread, seen)[:1]:
+        for path in _unread_files(home, thread, seen)[:1]:
             seen.add(path)
-            inherited = _whole(rollout.of(Transcript(path), source=thread, before=end), home, seen, files)
-    return inherited + interleave(rollout.events, helpers)
+            inherited = _events_with_relatives(
+                rollout.of(Transcript(path), source=thread, before=end), home, seen, files
+            )
+    return inherited + interleave(rollout.events, subagent_events)
 
 
 def _home() -> Path:
-    return places.folder("CODEX_HOME", "~/.codex")
+    return file_lookup.configured_folder("CODEX_HOME", "~/.codex")
 
 
 def _home_of(path: Path | None) -> Path:
@@ -115,28 +119,32 @@ def _rollouts(home: Path, wanted: Callable[[str], bool]) -> list[Stored]:
     """Newest first."""
     found, folders = [], [home / "sessions", home / "archived_sessions"]
     while folders:
-        for entry in places.files_in(folder := folders.pop()):
+        for entry in file_lookup.entries_in(folder := folders.pop()):
             if entry.is_dir(follow_symlinks=False):
                 folders.append(Path(entry))
-            elif (name := re.fullmatch(_FILE_NAME, entry.name)) and wanted(name[1]) and (when := places.saved(entry)):
-                found.append(Stored(places.agent_in(__name__), name[1], folder / entry.name, when))
+            elif (
+                (name := re.fullmatch(_FILE_NAME, entry.name))
+                and wanted(name[1])
+                and (when := file_lookup.modified_time(entry))
+            ):
+                found.append(Stored(file_lookup.agent_of_module(__name__), name[1], folder / entry.name, when))
     return sorted(found, key=lambda stored: stored.modified, reverse=True)
 
 
-def _newest(home: Path, wanted: Callable[[str], bool]) -> list[Stored]:
+def _newest_of_each_thread(home: Path, wanted: Callable[[str], bool]) -> list[Stored]:
     return list({found.id: found for found in reversed(_rollouts(home, wanted))}.values())
 
 
-def _unread(home: Path, thread: str, seen: set[Path | None]) -> list[Path]:
+def _unread_files(home: Path, thread: str, seen: set[Path | None]) -> list[Path]:
     return [found.path for found in _rollouts(home, thread.__eq__) if found.path not in seen]
 
 
 def _started_near(path: Path, roots: Sequence[str]) -> bool:
-    meta = _meta(path)
-    return not _is_subagent(meta) and places.is_near(as_text(meta.get("cwd")).replace("\0", "") or "/", roots)
+    meta = _session_meta(path)
+    return not _is_subagent(meta) and file_lookup.is_near(as_text(meta.get("cwd")).replace("\0", "") or "/", roots)
 
 
-def _meta(path: Path) -> Json:
+def _session_meta(path: Path) -> Json:
     try:
         _, first = next(Transcript(path).records(), (0, {}))
     except ProvenanceError:  # another project's damaged file is no reason to stop looking

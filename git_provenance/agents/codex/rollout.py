@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from git_provenance.agents.codex.tools import Tools
-from git_provenance.agents.history import rewind
+from git_provenance.agents.event_history import rewind
+from git_provenance.agents.json_values import Json, as_dict, as_int, as_list, as_text, joined_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_int, as_list, as_text, joined_text
 from git_provenance.core.session import Event, Kind, Tokens, parse_time
 
 _INJECTED = re.compile(
@@ -40,7 +40,7 @@ class Rollout:
         self._model = ""
         self._running_total: Json = {}
         # Talk and token counts are each logged twice. The second stream serves only where the first is absent.
-        self._spare: dict[Event, str] = {}
+        self._duplicates: dict[Event, str] = {}
 
     @classmethod
     def of(cls, transcript: Transcript, source: str = "", subagent: str = "", before: int | None = None) -> Rollout:
@@ -52,7 +52,7 @@ class Rollout:
             # A subagent's file opens with a copy of its parent's history.
             if ordinal is None or ordinal >= (as_int(rollout.meta.get("subagent_history_start_ordinal")) or 0):
                 rollout._feed(at, record)
-        rollout._drop_spares()
+        rollout._drop_duplicates()
         return rollout
 
     def _feed(self, at: int, record: Json) -> None:
@@ -66,32 +66,32 @@ class Rollout:
             self._model, here.cwd = as_text(payload.get("model")), as_text(payload.get("cwd")) or here.cwd
             self.events.append(self._new("usage").but(name=self._model))
         elif kind == "token_usage_record":
-            self._count(as_dict(payload.get("usage")))
+            self._add_usage(as_dict(payload.get("usage")))
         elif kind == "compacted":
             self._say("summary", as_text(payload.get("message")))
         elif kind == "event_msg":
-            self._event(payload)
+            self._read_event(payload)
         elif kind == "response_item":
-            self._response(payload)
+            self._read_response(payload)
 
     def _new(self, kind: Kind) -> Event:
         here = self._here
         return Event(kind, here.at, here.source, here.subagent, here.time, here.cwd)
 
-    def _say(self, kind: Kind, text: str, spare: bool = False) -> None:
+    def _say(self, kind: Kind, text: str, may_be_duplicate: bool = False) -> None:
         text = _IDE_REQUEST.split(text)[-1].strip() if kind == "prompt" else text.strip()
         if text and not (kind == "prompt" and (self._here.subagent or _INJECTED.match(text))):
             self.events.append(self._new(kind).but(text=text))
-            if spare:
-                self._spare[self.events[-1]] = kind
+            if may_be_duplicate:
+                self._duplicates[self.events[-1]] = kind
 
-    def _count(self, usage: Json, spare: bool = False) -> None:
+    def _add_usage(self, usage: Json, may_be_duplicate: bool = False) -> None:
         numbers = (max(as_int(usage.get(f"{key}_tokens")) or 0, 0) for key in ("input", "cached_input", "output"))
         self.events.append(self._new("usage").but(name=self._model, tokens=Tokens(*numbers)))
-        if spare:
-            self._spare[self.events[-1]] = "usage"
+        if may_be_duplicate:
+            self._duplicates[self.events[-1]] = "usage"
 
-    def _event(self, payload: Json) -> None:
+    def _read_event(self, payload: Json) -> None:
         kind = as_text(payload.get("type"))
         self.window = as_int((as_dict(payload.get("info")) or payload).get("model_context_window")) or self.window
         if kind == "item_completed":
@@ -107,16 +107,16 @@ class Rollout:
             info = as_dict(payload.get("info"))
             if (total := as_dict(info.get("total_token_usage"))) and total != self._running_total:
                 self._running_total = total
-                self._count(as_dict(info.get("last_token_usage")), spare=True)
+                self._add_usage(as_dict(info.get("last_token_usage")), may_be_duplicate=True)
         elif kind == "turn_aborted":
             self.tools.abort()
         elif kind == "thread_rolled_back":
-            self._drop_spares()
+            self._drop_duplicates()
             turns = [n for n, event in enumerate(self.events) if event.kind == "prompt"]
             if turns and (undone := as_int(payload.get("num_turns")) or 0) > 0:
                 rewind(self.events, turns[-undone:][0])
 
-    def _response(self, payload: Json) -> None:
+    def _read_response(self, payload: Json) -> None:
         kind = as_text(payload.get("type"))
         if kind == "message" and (speaker := _SPEAKERS.get(as_text(payload.get("role")))):
             blocks = [joined_text([block]) for block in as_list(payload.get("content"))]
@@ -124,28 +124,28 @@ class Rollout:
                 self.events.append(self._new("skill").but(name=name))
             if speaker == "prompt":
                 self._say("context", "\n".join(blocks))
-            self._say(speaker, "\n".join(b for b in blocks if not _INJECTED.match(b.lstrip())), spare=True)
+            self._say(speaker, "\n".join(b for b in blocks if not _INJECTED.match(b.lstrip())), may_be_duplicate=True)
         elif kind == "reasoning":
-            self._say("thinking", joined_text(payload.get("summary")), spare=True)
+            self._say("thinking", joined_text(payload.get("summary")), may_be_duplicate=True)
         elif kind.endswith("_call_output"):
             self.tools.output(payload)
         elif kind.endswith("_call"):
             self.tools.call(payload)
 
-    def _drop_spares(self) -> None:
-        """Once a kind has come from the first stream, its spares are copies: from the one just before, on."""
+    def _drop_duplicates(self) -> None:
+        """Once a kind has come from the first stream, drops its copies in the second, the one just before included."""
         kept: list[Event] = []
         live: set[str] = set()
-        last_spare: dict[str, Event] = {}
+        last_duplicate: dict[str, Event] = {}
         copies = set()
         for event in self.events:
-            if event in self._spare:
-                last_spare[event.kind] = event
+            if event in self._duplicates:
+                last_duplicate[event.kind] = event
                 if event.kind in live:
                     continue
             elif event.kind not in live and (event.text or event.tokens):
                 live.add(event.kind)
-                twin = last_spare.get(event.kind)
+                twin = last_duplicate.get(event.kind)
                 if twin and (twin.text, twin.tokens) == (event.text, event.tokens):
                     copies.add(twin)
             kept.append(event)

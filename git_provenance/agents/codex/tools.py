@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from git_provenance.agents.codex.script import tool_calls
-from git_provenance.agents.values import (
+from git_provenance.agents.codex.code_mode import tool_calls
+from git_provenance.agents.json_values import (
     Json,
     arguments_text,
     as_dict,
@@ -18,7 +18,7 @@ from git_provenance.agents.values import (
     as_list,
     as_text,
     joined_text,
-    loads,
+    json_or_none,
 )
 from git_provenance.core.edit_lines import blank_edit, lines_of, note_diff, note_replacement, patch_edits
 from git_provenance.core.session import Event, Kind, Todo
@@ -44,17 +44,17 @@ class Tools:
 
     def call(self, payload: Json) -> None:
         call_id, name = as_text(payload.get("call_id")), as_text(payload.get("name"))
-        given = loads(as_text(payload.get("arguments"))) or payload.get("input") or payload.get("action")
+        tool_input = json_or_none(as_text(payload.get("arguments"))) or payload.get("input") or payload.get("action")
         if payload.get("type") == "local_shell_call":
             name = "local_shell"
-        if name == "exec" and isinstance(given, str):
-            made = [event for call in tool_calls(given) for event in self._events_for(*call)]
+        if name == "exec" and isinstance(tool_input, str):
+            made = [event for call in tool_calls(tool_input) for event in self._events_for(*call)]
             self._scripts.add(call_id)
             del self._unconfirmed[:-_AWAITED]
             self._unconfirmed += [event for event in made if event.kind in ("command", "edit")]
         else:
-            made = self._events_for(name or as_text(payload.get("type")), given)
-            if name == "write_stdin" and (process := self._processes.get(str(as_dict(given).get("session_id")))):
+            made = self._events_for(name or as_text(payload.get("type")), tool_input)
+            if name == "write_stdin" and (process := self._processes.get(str(as_dict(tool_input).get("session_id")))):
                 self._polls[call_id] = process
         self._calls[call_id] = made
         self._events += made
@@ -77,7 +77,7 @@ class Tools:
                 event.outcome = "done" if code == 0 or body.startswith("Success") else "failed"
             else:
                 event.output, event.outcome = text, "done"
-                if event.kind == "subagent" and (thread := as_text(as_dict(loads(text)).get("agent_id"))):
+                if event.kind == "subagent" and (thread := as_text(as_dict(json_or_none(text)).get("agent_id"))):
                     self.subagents[thread] = event
 
     def completed(self, item: Json) -> None:
@@ -85,7 +85,7 @@ class Tools:
         direct = self._calls.get(as_text(item.get("id")), [])
         if item.get("type") == "CommandExecution":
             line = _command_line(item.get("command"))
-            event = self._announced(direct, "command", lambda e: e.text == line) or self._add(self._new("command"))
+            event = self._find_announced(direct, "command", lambda e: e.text == line) or self._add(self._new("command"))
             event.text, event.cwd = (line, unquote(as_text(item.get("cwd")).removeprefix("file://")) or event.cwd)
             event.output, event.exit_code = (as_text(item.get("aggregated_output")), as_int(item.get("exit_code")))
             event.outcome = "failed" if item.get("status") == "declined" else "done"
@@ -94,7 +94,7 @@ class Tools:
             for path, change in as_dict(item.get("changes")).items():
                 self._file_changed(path, as_dict(change), direct, item.get("status") == "completed")
         elif item.get("type") == "SubAgentActivity" and item.get("kind") == "started":
-            spawn = self._announced(direct, "subagent", lambda _: False) or self._add(self._new("subagent"))
+            spawn = self._find_announced(direct, "subagent", lambda _: False) or self._add(self._new("subagent"))
             self.subagents[as_text(item.get("agent_thread_id"))] = spawn
 
     def abort(self) -> None:
@@ -106,7 +106,7 @@ class Tools:
         self._events.append(event)
         return event
 
-    def _announced(self, direct: list[Event], kind: Kind, same: Callable[[Event], bool]) -> Event | None:
+    def _find_announced(self, direct: list[Event], kind: Kind, same: Callable[[Event], bool]) -> Event | None:
         candidates = [event for event in direct if event.kind == kind]
         if candidates:
             return next(filter(same, candidates), candidates[0] if kind != "edit" else None)
@@ -119,7 +119,7 @@ class Tools:
     def _file_changed(self, path: str, change: Json, direct: list[Event], applied: bool) -> None:
         moved_to = as_text(change.get("move_path"))
         for target in filter(None, (path, moved_to)):
-            edit = self._announced(direct, "edit", lambda e, t=target: t.endswith(posixpath.normpath(e.path)))  # type: ignore[misc]
+            edit = self._find_announced(direct, "edit", lambda e, t=target: t.endswith(posixpath.normpath(e.path)))  # type: ignore[misc]
             edit = edit or self._add(blank_edit(self._new("edit"), target))
             edit.path, edit.outcome = target, "done" if applied else "failed"
             edit.added, edit.removed, edit.kept, edit.replacements = [], [], [], []
@@ -129,8 +129,8 @@ class Tools:
                 content = as_text(change.get("content"))
                 note_replacement(edit, *(("", content) if change.get("type") == "add" else (content, "")))
 
-    def _events_for(self, name: str, given: object) -> list[Event]:
-        event, arguments = self._new("tool"), as_dict(given)
+    def _events_for(self, name: str, tool_input: object) -> list[Event]:
+        event, arguments = self._new("tool"), as_dict(tool_input)
         event.outcome = "pending"
         workdir = as_text(arguments.get("workdir") or arguments.get("working_directory"))
         event.cwd = posixpath.join(event.cwd, workdir) if workdir else event.cwd
@@ -138,7 +138,7 @@ class Tools:
         if name in _SHELLS and as_list(command)[:1] == ["apply_patch"]:
             return patch_edits(joined_text(as_list(command)[1:]), event)
         if name == "apply_patch":
-            return patch_edits(as_text(arguments.get("patch") or arguments.get("input") or given), event)
+            return patch_edits(as_text(arguments.get("patch") or arguments.get("input") or tool_input), event)
         if name in _SHELLS:
             event.kind, event.text = "command", _command_line(command)
             return [event] if event.text else []
@@ -171,7 +171,7 @@ class Tools:
 
 def _split_result(text: str) -> tuple[str, int | None, str]:
     """The output, the exit code, and the id of the process if it is still running."""
-    if "metadata" in (wrapped := as_dict(loads(text))):
+    if "metadata" in (wrapped := as_dict(json_or_none(text))):
         return as_text(wrapped.get("output")), as_int(as_dict(wrapped["metadata"]).get("exit_code")), ""
     if not (header := _HEADER.match(text)):
         return text, None, ""

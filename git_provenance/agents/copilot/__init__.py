@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import Json, as_dict, as_text, json_or_none
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_text, loads
 from git_provenance.core.session import Session
 
 NAME = "Copilot CLI"
@@ -37,16 +37,16 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for entry in places.files_in(places.folder("COPILOT_HOME", "~/.copilot") / "session-state"):
+    for entry in file_lookup.entries_in(file_lookup.configured_folder("COPILOT_HOME", "~/.copilot") / "session-state"):
         if entry.name.startswith(prefix):
             path = Path(entry) if entry.name.endswith(".jsonl") else Path(entry, "events.jsonl")
-            if when := places.saved(path):
-                yield Stored(places.agent_in(__name__), entry.name.removesuffix(".jsonl"), path, when)
+            if when := file_lookup.modified_time(path):
+                yield Stored(file_lookup.agent_of_module(__name__), entry.name.removesuffix(".jsonl"), path, when)
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     for found in with_prefix(""):
-        if found.modified >= since and any(places.is_near(where, roots) for where in _directories(found.path)):
+        if found.modified >= since and any(file_lookup.is_near(where, roots) for where in _directories(found.path)):
             yield found
 
 
@@ -56,10 +56,10 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.copilot.stream import session_in
+    from git_provenance.agents.copilot.event_stream import read_session
     from git_provenance.agents.copilot.tools import TOOLS, add_todos
 
-    session = session_in(transcript, NAME, TOOLS)
+    session = read_session(transcript, NAME, TOOLS)
     if transcript.path and transcript.path.name == "events.jsonl":
         add_todos(session, transcript.path.with_name("session.db"))
     return session
@@ -75,8 +75,14 @@ def is_from_editor(opening: list[Json]) -> bool:
 
 def _directories(events: Path) -> Iterator[str]:
     """Where it is now, and where it began."""
-    if line := re.search(r"^cwd: (.+?)\r?$", places.start_of(events.with_name("workspace.yaml")), re.M):
+    if line := re.search(r"^cwd: (.+?)\r?$", file_lookup.read_start(events.with_name("workspace.yaml")), re.M):
         value = line[1]
-        yield as_text(loads(value)) if value[0] == '"' else value[1:-1].replace("''", "'") if value[0] == "'" else value
-    first = as_dict(loads(places.start_of(events, 8192).partition("\n")[0]))
+        yield (
+            as_text(json_or_none(value))
+            if value[0] == '"'
+            else value[1:-1].replace("''", "'")
+            if value[0] == "'"
+            else value
+        )
+    first = as_dict(json_or_none(file_lookup.read_start(events, 8192).partition("\n")[0]))
     yield as_text(as_dict(as_dict(first.get("data")).get("context")).get("cwd"))

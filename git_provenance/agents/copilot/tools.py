@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from git_provenance.agents import places
-from git_provenance.agents.calls import Action, todos
+from git_provenance.agents import file_lookup
+from git_provenance.agents.tool_calls import Action, todo_list
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
 
@@ -28,15 +28,15 @@ def add_todos(session: Session, database: Path) -> None:
     changes = [
         e for e in calls if "todos" in e.text and any(w in e.text.lower() for w in ("insert", "update", "delete"))
     ]
-    if not (changes and places.saved(database)):
+    if not (changes and file_lookup.modified_time(database)):
         return
-    from git_provenance.agents.database import opened
+    from git_provenance.agents.sqlite_reader import open_read_only
 
     try:
-        with opened(database, ("todos",)) as connection:
+        with open_read_only(database, ("todos",)) as connection:
             rows = [dict(row) for row in connection.execute("SELECT title, status FROM todos ORDER BY rowid")]
     except ProvenanceError as error:
         session.warnings.append(f"{error} The record has no todo list.")
         return
     last = changes[-1]
-    last.kind, last.todos, last.name, last.text = "todos", todos(rows), "", ""
+    last.kind, last.todos, last.name, last.text = "todos", todo_list(rows), "", ""

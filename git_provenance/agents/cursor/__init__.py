@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import as_dict
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import as_dict
 from git_provenance.core.session import Session
 
 NAME = "Cursor"
@@ -45,7 +45,7 @@ def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     exact = {_slug(str(path)) for root in roots for path in (PurePath(root), *PurePath(root).parents)}
     for project in projects:
         slug = _slug(project.name)
-        if slug in exact or (slug.startswith(below) and places.is_near(_directory(slug), roots)):
+        if slug in exact or (slug.startswith(below) and file_lookup.is_near(_directory(slug), roots)):
             yield from (found for found in _sessions_in(project) if found.modified >= since)
 
 
@@ -60,17 +60,20 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.cursor.conversation import session_in
+    from git_provenance.agents.cursor.conversation import read_session
 
     above = transcript.path.parents if transcript.path else ()
     project = next((folder.parent.name for folder in above if folder.name == _TRANSCRIPTS), "")
-    session = session_in(transcript, NAME, _directory(_slug(project)) if project else "")
+    session = read_session(transcript, NAME, _directory(_slug(project)) if project else "")
     session.id = transcript.path.stem if transcript.path and project else ""
     return session
 
 
 def _projects() -> list[Path]:
-    return [Path(entry) for entry in places.files_in(places.folder("CURSOR_DATA_DIR", "~/.cursor") / "projects")]
+    return [
+        Path(entry)
+        for entry in file_lookup.entries_in(file_lookup.configured_folder("CURSOR_DATA_DIR", "~/.cursor") / "projects")
+    ]
 
 
 def _slug(directory: str) -> str:
@@ -80,20 +83,20 @@ def _slug(directory: str) -> str:
 
 def _directory(slug: str) -> str:
     """A transcript does not say where it ran, so look for the folder that has this slug."""
-    waiting = places.here_and_above()[::-1]
+    waiting = file_lookup.cwd_and_parents()[::-1]
     while waiting:
         folder = waiting.pop()
         if (name := _slug(str(folder))) == slug:
             return str(folder)
         if not name or slug.startswith(f"{name}-"):
-            inside = (entry for entry in places.files_in(folder) if _slug(entry.name))
+            inside = (entry for entry in file_lookup.entries_in(folder) if _slug(entry.name))
             waiting += (Path(e) for e in inside if f"{slug}-".startswith(f"{_slug(e.path)}-") and e.is_dir())
     return ""
 
 
 def _sessions_in(project: Path, prefix: str = "") -> Iterator[Stored]:
-    for entry in places.files_in(project / _TRANSCRIPTS):
+    for entry in file_lookup.entries_in(project / _TRANSCRIPTS):
         name = entry.name.removesuffix(".jsonl")
         path = Path(entry) if name != entry.name else Path(entry, f"{name}.jsonl")
-        if name.startswith(prefix) and (when := places.saved(path)):
-            yield Stored(places.agent_in(__name__), name, path, when)
+        if name.startswith(prefix) and (when := file_lookup.modified_time(path)):
+            yield Stored(file_lookup.agent_of_module(__name__), name, path, when)

@@ -6,11 +6,11 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from git_provenance.agents import places
-from git_provenance.agents.calls import Action, finish, todos
-from git_provenance.agents.log import Log
+from git_provenance.agents import file_lookup
+from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_text, joined_text
+from git_provenance.agents.tool_calls import Action, set_result, todo_list
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_text, joined_text
 from git_provenance.core.session import Event, Session
 
 _TOOLS: dict[str, Action] = {
@@ -31,35 +31,35 @@ _TIMESTAMP = re.compile(r"<timestamp>\w+, ([\w ,:]{1,40}) \(UTC(?:([+-])(\d\d?)(
 _WITHHELD = re.compile(r"^\[REDACTED\]$", re.M)  # where its reasoning was
 
 
-def session_in(transcript: Transcript, agent: str, cwd: str) -> Session:
-    main = _log(transcript, Log(_TOOLS, cwd))
+def read_session(transcript: Transcript, agent: str, cwd: str) -> Session:
+    main = _read_events(transcript, EventLog(_TOOLS, cwd))
     warnings = transcript.warnings() + main.warnings(transcript.label)
     for path in _subagent_files(transcript.path):
-        log = _log(own := Transcript(path), Log(_TOOLS, cwd, path.stem))
+        log = _read_events(own := Transcript(path), EventLog(_TOOLS, cwd, path.stem))
         warnings += own.warnings() + log.warnings(own.label)
-        _insert(main.events, log.events)
+        _insert_subagent(main.events, log.events)
     return Session("", agent, cwd=cwd, events=main.events, warnings=warnings)
 
 
-def _log(transcript: Transcript, log: Log) -> Log:
+def _read_events(transcript: Transcript, log: EventLog) -> EventLog:
     tasks: dict[str, Json] = {}
     for at, record in transcript.records():
         content = as_dict(record.get("message")).get("content")
         log.move(at)
         if record.get("role") in ("user", "assistant") and not isinstance(content, str | list):
-            log.odd()
+            log.note_odd_record()
         elif record.get("role") == "user":
-            _user(log, joined_text(content))
+            _read_user(log, joined_text(content))
         elif record.get("role") == "assistant":
             log.say("message", _WITHHELD.sub("", joined_text(content)))
             for block in as_dicts(content):
                 if block.get("type") == "tool_use":
-                    _call(log, block, tasks)
+                    _read_call(log, block, tasks)
     return log
 
 
-def _user(log: Log, text: str) -> None:
-    log.move(log.here.at, _time(text))
+def _read_user(log: EventLog, text: str) -> None:
+    log.move(log.here.at, _prompt_time(text))
     before, tag, rest = text.rpartition("<user_query>")  # attached files come first, and may hold anything
     words, _, after = rest.partition("</user_query>")
     if not tag and text.lstrip().startswith("<"):
@@ -68,19 +68,19 @@ def _user(log: Log, text: str) -> None:
     return log.say("prompt", words)
 
 
-def _call(log: Log, block: Json, tasks: dict[str, Json]) -> None:
+def _read_call(log: EventLog, block: Json, tasks: dict[str, Json]) -> None:
     made, given = log.call(as_text(block.get("name")), block.get("input")), as_dict(block.get("input"))
-    finish(made, "done", "", None)
+    set_result(made, "done", "", None)
     if made[0].kind == "todos":
         if not given.get("merge"):
             tasks.clear()
         for task in as_dicts(given.get("todos")):
             key = str(task.get("id", len(tasks)))
             tasks[key] = tasks.get(key, {}) | task
-        made[0].todos = todos(list(tasks.values()))
+        made[0].todos = todo_list(list(tasks.values()))
 
 
-def _time(text: str) -> float | None:
+def _prompt_time(text: str) -> float | None:
     if not (stamp := _TIMESTAMP.search(text)):
         return None
     try:
@@ -96,17 +96,17 @@ def _subagent_files(path: Path | None) -> list[Path]:
     if path is None:
         return []
     folder = path.parent if path.parent.name == path.stem else path.parent / path.stem
-    return [found for found in sorted((folder / "subagents").glob("*.jsonl")) if places.saved(found)]
+    return [found for found in sorted((folder / "subagents").glob("*.jsonl")) if file_lookup.modified_time(found)]
 
 
-def _insert(events: list[Event], helper: list[Event]) -> None:
+def _insert_subagent(events: list[Event], subagent_events: list[Event]) -> None:
     """With no times to go by, a subagent's work follows the call that gave it its task."""
-    told = [event.text for event in helper if event.kind == "context"]
+    told = [event.text for event in subagent_events if event.kind == "context"]
     calls = (e for e in events if e.kind == "subagent" and not e.output)
     call = next((e for e in calls if any(e.text.rstrip().endswith(text) for text in told)), None)
     place = events.index(call) + 1 if call else len(events)
-    for event in helper:
+    for event in subagent_events:
         event.time = event.time or (events[place - 1].time if place else None)
     if call:
-        call.output = next((event.text for event in reversed(helper) if event.kind == "message"), "")
-    events[place:place] = helper
+        call.output = next((event.text for event in reversed(subagent_events) if event.kind == "message"), "")
+    events[place:place] = subagent_events

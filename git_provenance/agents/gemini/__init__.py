@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import as_dict, json_or_none
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import as_dict, loads
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
 
@@ -42,18 +42,18 @@ def current_id(env: Mapping[str, str]) -> str | None:
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
-    for project in places.files_in(_projects()):
+    for project in file_lookup.entries_in(_projects()):
         yield from (found for found in _sessions_in(Path(project), prefix) if found.id.startswith(prefix))
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
-    if not (projects := places.files_in(_projects())):
+    if not (projects := file_lookup.entries_in(_projects())):
         return
     # Older versions name a project's folder by a hash, which only a guess can undo.
     guesses = {path for root in roots for path in (PurePath(root), *PurePath(root).parents)}
     hashes = {project_hash(str(path)) for path in guesses}
     for project in map(Path, projects):
-        if project.name in hashes or places.is_near(project_root(project), roots):
+        if project.name in hashes or file_lookup.is_near(project_root(project), roots):
             yield from _sessions_in(project, since=since)
 
 
@@ -62,9 +62,9 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.gemini.chat import session_in
+    from git_provenance.agents.gemini.conversation import read_session
 
-    return session_in(transcript)
+    return read_session(transcript)
 
 
 def project_hash(directory: str) -> str:
@@ -72,23 +72,25 @@ def project_hash(directory: str) -> str:
 
 
 def project_root(project: Path) -> str:
-    if root := places.start_of(project / ".project_root").strip():
+    if root := file_lookup.read_start(project / ".project_root").strip():
         return root
-    listed = as_dict(as_dict(loads(places.start_of(project.parent.parent / "projects.json"))).get("projects"))
+    listed = as_dict(
+        as_dict(json_or_none(file_lookup.read_start(project.parent.parent / "projects.json"))).get("projects")
+    )
     return next((root for root, slug in listed.items() if slug == project.name), "")
 
 
 def _projects() -> Path:
-    return places.folder("GEMINI_CLI_HOME", "~") / ".gemini" / "tmp"
+    return file_lookup.configured_folder("GEMINI_CLI_HOME", "~") / ".gemini" / "tmp"
 
 
 def _sessions_in(project: Path, prefix: str = "", since: float = 0) -> Iterator[Stored]:
-    for entry in places.files_in(project / "chats"):
+    for entry in file_lookup.entries_in(project / "chats"):
         name = entry.name
         wanted = name.startswith("session-") and name.endswith((".json", ".jsonl")) and f"-{prefix[:_IN_NAME]}" in name
-        if wanted and (when := places.saved(entry)) is not None and when >= since:
-            header = places.start_of(Path(entry), 1024).partition('"messages"')[0]
+        if wanted and (when := file_lookup.modified_time(entry)) is not None and when >= since:
+            header = file_lookup.read_start(Path(entry), 1024).partition('"messages"')[0]
             if not re.search(r'"kind": ?"subagent"', header):
                 named = re.search(r'"sessionId": ?"([\w-]+)"', header)
                 session_id = named[1] if named else Path(name).stem.rpartition("-")[2]
-                yield Stored(places.agent_in(__name__), session_id, Path(entry), when)
+                yield Stored(file_lookup.agent_of_module(__name__), session_id, Path(entry), when)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.agents.calls import Action, finish
-from git_provenance.agents.log import Log
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_text, joined_text, loads
+from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_text, joined_text, json_or_none
+from git_provenance.agents.tool_calls import Action, set_result
 from git_provenance.core.session import Event, Outcome, parse_time
 
 TOOLS: dict[str, Action] = {
@@ -26,11 +26,11 @@ _STOPPED = re.compile(r"Command was (?:automatically )?cancelled")
 _BACKGROUND = re.compile(r"Command (?:moved to|is running in) (?:the )?background")
 
 
-def add_call(log: Log, call: Json) -> list[Event]:
+def add_call(log: EventLog, call: Json) -> list[Event]:
     made, status = log.call(as_text(call.get("name")), call.get("args")), as_text(call.get("status"))
     if status not in _OUTCOMES:
         if status not in _WAITING:
-            log.odd()
+            log.note_odd_record()
         return made
     outcome, output, code = _OUTCOMES[status], _output(call.get("result")), None
     if outcome == "interrupted" and "User denied" in output[:200]:
@@ -40,11 +40,11 @@ def add_call(log: Log, call: Json) -> list[Event]:
             return made
         outcome, output, code = _shell_result(outcome, output)
         if outcome == "done" and code is None:
-            log.odd()
+            log.note_odd_record()
     elif made[0].kind == "subagent":
         answer = output.partition("\nResult:\n")[2] or output
-        output = as_text(as_dict(loads(answer)).get("response")) or answer
-    finish(made, outcome, output, parse_time(call.get("timestamp")), code)
+        output = as_text(as_dict(json_or_none(answer)).get("response")) or answer
+    set_result(made, outcome, output, parse_time(call.get("timestamp")), code)
     return made
 
 

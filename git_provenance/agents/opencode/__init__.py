@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import listing_watch, places
+from git_provenance.agents import file_lookup, listing_watch
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import Json, as_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_text
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
 
@@ -33,7 +33,7 @@ def with_prefix(prefix: str) -> Iterator[Stored]:
 
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
-    return _sessions(lambda info: not info["parent"] and places.is_near(info["directory"], roots), since)
+    return _sessions(lambda info: not info["parent"] and file_lookup.is_near(info["directory"], roots), since)
 
 
 def recognises(transcript: Transcript) -> bool:
@@ -49,29 +49,35 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.opencode.conversation import session_in
+    from git_provenance.agents.opencode.conversation import read_session
 
-    return session_in(transcript)
+    return read_session(transcript)
 
 
 def is_database(path: Path) -> bool:
-    return places.start_of(path, 16) == "SQLite format 3\0"
+    return file_lookup.read_start(path, 16) == "SQLite format 3\0"
 
 
 def _sessions(wanted: Callable[[Json], bool], since: float) -> Iterator[Stored]:
-    data = places.folder("XDG_DATA_HOME", "~/.local/share") / "opencode"  # on macOS and Windows too
-    databases = [Path(e) for e in places.files_in(data) if e.name.startswith("opencode") and e.name.endswith(".db")]
+    data = file_lookup.configured_folder("XDG_DATA_HOME", "~/.local/share") / "opencode"  # on macOS and Windows too
+    databases = [
+        Path(e) for e in file_lookup.entries_in(data) if e.name.startswith("opencode") and e.name.endswith(".db")
+    ]
     if chosen := listing_watch.variable("OPENCODE_DB"):
         databases = [data / chosen]
-    fresh = [path for path in databases if (when := places.saved(path)) and max(when, _logged(path)) >= since]
+    fresh = [
+        path
+        for path in databases
+        if (when := file_lookup.modified_time(path)) and max(when, _write_ahead_log_time(path)) >= since
+    ]
     if not fresh and not (data / "storage").is_dir():
         return
-    from git_provenance.agents.opencode import rows
+    from git_provenance.agents.opencode import storage
 
     seen, problems = set(), []
     for path in (*fresh, data / "storage"):  # moving to a database leaves the files behind
         try:
-            with rows.store_at(path) as store:
+            with storage.open_store(path) as store:
                 found = store.listed(wanted, since)
         except ProvenanceError as error:
             problems.append(error)
@@ -79,10 +85,10 @@ def _sessions(wanted: Callable[[Json], bool], since: float) -> Iterator[Stored]:
         for session_id, when in found.items():
             if session_id not in seen and when >= since:
                 seen.add(session_id)
-                yield Stored(places.agent_in(__name__), session_id, path, when)
+                yield Stored(file_lookup.agent_of_module(__name__), session_id, path, when)
     if problems:
         raise problems[0]
 
 
-def _logged(database: Path) -> float:
-    return places.saved(Path(f"{database}-wal")) or 0
+def _write_ahead_log_time(database: Path) -> float:
+    return file_lookup.modified_time(Path(f"{database}-wal")) or 0

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from git_provenance.agents.calls import Action, finish
-from git_provenance.agents.history import interleave, rewind
-from git_provenance.agents.log import Log, from_milliseconds, total
+from git_provenance.agents.event_history import interleave, rewind
+from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.json_values import Json, as_dict, as_int, as_text, seconds_from_milliseconds, sum_of_counts
 from git_provenance.agents.opencode import NAME, is_database
-from git_provenance.agents.opencode.rows import Message, store_at
+from git_provenance.agents.opencode.storage import Message, open_store
+from git_provenance.agents.tool_calls import Action, set_result
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_int, as_text
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.session import Kind, Outcome, Session, Tokens
 
@@ -32,15 +32,17 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"', re.S)
 _STOPPED = re.compile(r"terminated command after exceeding timeout|User aborted the command|Tool execution aborted")
 
 
-def session_in(transcript: Transcript) -> Session:
-    path, wanted = _source(transcript)
-    with store_at(path) as store:
-        family = [_chosen(store.sessions, wanted, transcript.label)]
+def read_session(transcript: Transcript) -> Session:
+    path, wanted = _store_and_session(transcript)
+    with open_store(path) as store:
+        family = [_choose_session(store.sessions, wanted, transcript.label)]
         for info in family:  # it grows
             family += [child for child in store.sessions if child["parent"] == info["id"] and child not in family]
         conversations = [store.messages(info["id"]) for info in family]
     root = family[0]
-    logs = [_log(info, messages, info is not root) for info, messages in zip(family, conversations, strict=True)]
+    logs = [
+        _read_events(info, messages, info is not root) for info, messages in zip(family, conversations, strict=True)
+    ]
     session = Session(root["id"], NAME, root["version"], root["directory"])
     session.events = interleave(logs[0].events, (log.events for log in logs[1:]))
     session.warnings = [warning for log in logs for warning in log.warnings(transcript.label)]
@@ -48,7 +50,7 @@ def session_in(transcript: Transcript) -> Session:
     return session
 
 
-def _source(transcript: Transcript) -> tuple[Path, str]:
+def _store_and_session(transcript: Transcript) -> tuple[Path, str]:
     """The store, and the session in it."""
     path = transcript.path
     if path and (transcript.session or is_database(path)):
@@ -57,7 +59,7 @@ def _source(transcript: Transcript) -> tuple[Path, str]:
     return (path or Path()).absolute().parent.parent.parent, as_text(row.get("sessionID") or row.get("id"))
 
 
-def _chosen(sessions: list[Json], wanted: str, label: str) -> Json:
+def _choose_session(sessions: list[Json], wanted: str, label: str) -> Json:
     found = [info for info in sessions if (info["id"] == wanted if wanted else not info["parent"])]
     if len(found) > 1:
         raise UsageError(f"{label} holds {len(found)} sessions. Set OPENCODE_DB to it and give a session's id.")
@@ -66,31 +68,31 @@ def _chosen(sessions: list[Json], wanted: str, label: str) -> Json:
     return found[0]
 
 
-def _log(info: Json, messages: list[Message], is_subagent: bool) -> Log:
-    log = Log(_TOOLS, info["directory"], info["id"] if is_subagent else "")
+def _read_events(info: Json, messages: list[Message], is_subagent: bool) -> EventLog:
+    log = EventLog(_TOOLS, info["directory"], info["id"] if is_subagent else "")
     undone = None
     for message in messages:
         data = message.data
         if message.id == info["revert"].get("messageID"):
             undone = len(log.events)
         at = message.parts[0][0] if message.parts else max(log.here.at, 1)
-        log.move(at, from_milliseconds(as_dict(data.get("time")).get("created")))
+        log.move(at, seconds_from_milliseconds(as_dict(data.get("time")).get("created")))
         log.here.cwd = as_text(as_dict(data.get("path")).get("cwd")) or log.here.cwd
         if data.get("role") == "user":
-            _user(log, message)
+            _read_user(log, message)
         elif data.get("role") == "assistant":
-            _assistant(log, message)
+            _read_assistant(log, message)
         else:
-            log.odd()
+            log.note_odd_record()
     if undone is not None:
         rewind(log.events, undone)
     return log
 
 
-def _user(log: Log, message: Message) -> None:
+def _read_user(log: EventLog, message: Message) -> None:
     texts = [part for _, part in message.parts if part.get("type") == "text"]
     if any(not isinstance(part.get("text"), str) for part in texts):
-        log.odd()
+        log.note_odd_record()
     injected, typed = list[str](), list[str]()
     for part in texts:
         (injected if part.get("synthetic") or part.get("ignored") else typed).append(as_text(part.get("text")))
@@ -101,31 +103,33 @@ def _user(log: Log, message: Message) -> None:
     log.say("prompt", quoted[1].replace('\\"', '"') if quoted else words)
 
 
-def _assistant(log: Log, message: Message) -> None:
+def _read_assistant(log: EventLog, message: Message) -> None:
     used = as_dict(message.data.get("tokens"))
     cache = as_dict(used.get("cache"))
-    sent = total(used.get("input"), cache.get("read"), cache.get("write"))
-    tokens = Tokens(sent, total(cache.get("read")), total(used.get("output"), used.get("reasoning")))
+    sent = sum_of_counts(used.get("input"), cache.get("read"), cache.get("write"))
+    tokens = Tokens(sent, sum_of_counts(cache.get("read")), sum_of_counts(used.get("output"), used.get("reasoning")))
     log.usage(as_text(message.data.get("modelID")), tokens if sent else None)
     for at, part in message.parts:
         times = as_dict(as_dict(part.get("state")).get("time") or part.get("time"))
-        log.move(at, from_milliseconds(times.get("start")))
+        log.move(at, seconds_from_milliseconds(times.get("start")))
         if part.get("type") == "text":
             spoken: Kind = "summary" if message.data.get("summary") else "message"
             log.say("context" if part.get("synthetic") else spoken, as_text(part.get("text")))
         elif part.get("type") == "reasoning":
             log.say("thinking", as_text(part.get("text")))
         elif part.get("type") == "tool":
-            _tool(log, as_text(part.get("tool")), as_dict(part.get("state")), from_milliseconds(times.get("end")))
+            _read_tool(
+                log, as_text(part.get("tool")), as_dict(part.get("state")), seconds_from_milliseconds(times.get("end"))
+            )
         elif "type" not in part:
-            log.odd()
+            log.note_odd_record()
 
 
-def _tool(log: Log, name: str, state: Json, ended: float | None) -> None:
+def _read_tool(log: EventLog, name: str, state: Json, ended: float | None) -> None:
     made, status = log.call(name, state.get("input")), state.get("status")
     if status not in ("completed", "error"):
         if status not in ("pending", "running"):
-            log.odd()
+            log.note_odd_record()
         return
     outcome: Outcome = "done" if status == "completed" else "failed"
     output, code = (
@@ -138,4 +142,4 @@ def _tool(log: Log, name: str, state: Json, ended: float | None) -> None:
         outcome = "done"
     if made[0].kind == "subagent" and "<task_result>" in output:
         output = output.partition("<task_result>")[2].rpartition("</task_result>")[0].strip()
-    finish(made, outcome, output, ended, code)
+    set_result(made, outcome, output, ended, code)

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from git_provenance.agents import copilot, listing_watch, places
+from git_provenance.agents import copilot, file_lookup, listing_watch
 from git_provenance.agents.base import Stored
+from git_provenance.agents.json_values import as_dict, as_text, json_or_none
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import as_dict, as_text, loads
 from git_provenance.core.session import Session
 
 NAME = "Copilot in VS Code"
@@ -30,7 +30,7 @@ def with_prefix(prefix: str) -> Iterator[Stored]:
 
 def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
     for workspace in _workspaces():
-        if places.is_near(_folder_of(workspace), roots):
+        if file_lookup.is_near(_folder_of(workspace), roots):
             yield from (found for found in _chats_in(workspace) if found.modified >= since)
 
 
@@ -43,31 +43,31 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.copilot import stream
-    from git_provenance.agents.vscode import chat
+    from git_provenance.agents.copilot import event_stream
+    from git_provenance.agents.vscode import conversation
 
     above = list(transcript.path.parents)[1:3] if transcript.path else []
     cwd = next(filter(None, map(_folder_of, above)), "")
     if copilot.is_event_stream(transcript.opening()):
-        return stream.session_in(transcript, NAME, chat.TOOLS, cwd)
-    return chat.session_in(transcript, NAME, cwd)
+        return event_stream.read_session(transcript, NAME, conversation.TOOLS, cwd)
+    return conversation.read_session(transcript, NAME, cwd)
 
 
 def _workspaces() -> Iterator[Path]:
     usual = {
         "darwin": Path(os.path.expanduser("~/Library/Application Support")),
-        "win32": places.folder("APPDATA", "~/AppData/Roaming"),
-    }.get(sys.platform) or places.folder("XDG_CONFIG_HOME", "~/.config")
-    homes = [places.folder("VSCODE_APPDATA", str(usual)) / edition for edition in _EDITIONS]
+        "win32": file_lookup.configured_folder("APPDATA", "~/AppData/Roaming"),
+    }.get(sys.platform) or file_lookup.configured_folder("XDG_CONFIG_HOME", "~/.config")
+    homes = [file_lookup.configured_folder("VSCODE_APPDATA", str(usual)) / edition for edition in _EDITIONS]
     if portable := listing_watch.variable("VSCODE_PORTABLE"):
         homes.append(Path(portable, "user-data"))
     for home in homes:
-        yield from map(Path, places.files_in(home / "User" / "workspaceStorage"))
+        yield from map(Path, file_lookup.entries_in(home / "User" / "workspaceStorage"))
 
 
 def _folder_of(workspace: Path) -> str:
     """For a workspace of several folders, the one that its file is in."""
-    described = as_dict(loads(places.start_of(workspace / "workspace.json")))
+    described = as_dict(json_or_none(file_lookup.read_start(workspace / "workspace.json")))
     address = as_text(described.get("folder")) or as_text(described.get("workspace")).rpartition("/")[0]
     path = re.sub(r"^[\w-]+://[^/]*", "", address)
     if "%" in path:
@@ -80,9 +80,9 @@ def _folder_of(workspace: Path) -> str:
 def _chats_in(workspace: Path) -> list[Stored]:
     found = {}
     for folder in _CHATS:
-        entries = places.files_in(workspace / folder)
+        entries = file_lookup.entries_in(workspace / folder)
         for entry in sorted(entries, key=lambda entry: entry.name):  # a log after its document
             name, _, suffix = entry.name.rpartition(".")
-            if suffix in ("json", "jsonl") and (when := places.saved(entry)):
-                found[name] = Stored(places.agent_in(__name__), name, Path(entry), when)
+            if suffix in ("json", "jsonl") and (when := file_lookup.modified_time(entry)):
+                found[name] = Stored(file_lookup.agent_of_module(__name__), name, Path(entry), when)
     return list(found.values())

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from git_provenance import agents
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.json_values import Json, as_dict, as_text, json_or_none
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_text, loads
 from git_provenance.committing.unhooked_commits import record_unhooked_commits
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
@@ -28,7 +28,7 @@ _DIALECTS = agents.HOOK_DIALECTS.values()
 _SESSION_KEYS = [*(each.session_key for each in _DIALECTS if each.session_key), "session_id"]
 _TRANSCRIPT_KEYS = ["transcript_path", *(each.transcript_key for each in _DIALECTS if each.transcript_key)]
 _SUBAGENT_KEYS = [each.subagent_key for each in _DIALECTS if each.subagent_key]
-_FULL = 0.6
+_NEARLY_FULL = 0.6
 _SIGN_OFF = re.compile(
     r"\b(?:let'?s (?:stop|pause|wrap (?:it |this )?up|call it|leave it|finish (?:here|for))|stop(?:ping)? (?:here|for)"
     r"|(?:that'?s|that is) (?:it|all|enough) for|done for (?:today|now|the day)|call it a (?:day|night)|signing off"
@@ -43,21 +43,23 @@ _REMINDER = (
 
 def run(repo: Repo, stdin: str) -> str:
     """Returns what to print."""
-    payload = as_dict(loads(stdin))
+    payload = as_dict(json_or_none(stdin))
     name, _, event = repo.env.get(EVENT_VARIABLE, "").partition(":")
     dialect = next((each for each in _DIALECTS if each.name == name), HookDialect())
     event = event or as_text(payload.get("hook_event_name"))
     moment, context = dialect.events.get(event), ""
     try:
         if moment == "start":
-            context = _brief(repo, _session(repo, payload) if payload.get("source") in ("compact", "resume") else None)
+            context = _brief_text(
+                repo, _session_of(repo, payload) if payload.get("source") in ("compact", "resume") else None
+            )
         elif moment == "prompt":
-            context = _reminder(repo, payload)
+            context = _checkpoint_reminder(repo, payload)
         elif moment == "shell":
-            if "commit" in json.dumps(payload.get("tool_input")) and (session := _session(repo, payload)):
+            if "commit" in json.dumps(payload.get("tool_input")) and (session := _session_of(repo, payload)):
                 record_unhooked_commits(repo, session, just_now=True)
         elif moment == "pause" and not any(map(payload.get, _SUBAGENT_KEYS)):
-            _pause(repo, dialect, _session(repo, payload))
+            _save_progress(repo, dialect, _session_of(repo, payload))
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise
@@ -68,7 +70,7 @@ def run(repo: Repo, stdin: str) -> str:
     return json.dumps(dialect.answer(event, context)) if context else ""
 
 
-def _brief(repo: Repo, session: Session | None) -> str:
+def _brief_text(repo: Repo, session: Session | None) -> str:
     from git_provenance.handoff import brief
     from git_provenance.views.brief import as_context
 
@@ -76,7 +78,7 @@ def _brief(repo: Repo, session: Session | None) -> str:
     return as_context(facts) if facts else ""
 
 
-def _pause(repo: Repo, dialect: HookDialect, session: Session | None) -> None:
+def _save_progress(repo: Repo, dialect: HookDialect, session: Session | None) -> None:
     if session and dialect.skips_git_hooks:
         record_unhooked_commits(repo, session, just_now=False)
     finish_records(repo, repo.head())
@@ -86,7 +88,7 @@ def _pause(repo: Repo, dialect: HookDialect, session: Session | None) -> None:
         checkpoints.save(repo, sources.refreshed(standing, old, quickly=True))
 
 
-def _session(repo: Repo, payload: Json) -> Session | None:
+def _session_of(repo: Repo, payload: Json) -> Session | None:
     session_id = _first_text(payload, _SESSION_KEYS)
     for stored in agents.with_prefix(session_id) if session_id else ():
         if stored.id == session_id:
@@ -99,16 +101,16 @@ def _first_text(payload: Json, keys: list[str]) -> str:
     return as_text(next(filter(None, map(payload.get, keys)), ""))
 
 
-def _reminder(repo: Repo, payload: Json) -> str:
+def _checkpoint_reminder(repo: Repo, payload: Json) -> str:
     name = sha256(as_text(payload.get("session_id")), 16)
     done = repo.files(REMINDERS).path / name
-    if done.exists() or not (session := _session(repo, payload)):
+    if done.exists() or not (session := _session_of(repo, payload)):
         return ""
     used = [event.tokens for event in session.events if event.tokens and not event.subagent]
     if _SIGN_OFF.search(as_text(payload.get("prompt")).replace("’", "'")[-300:]):
         why = "the user is signing off"
-    elif used and session.window and used[-1].input + used[-1].output > _FULL * session.window:
-        why = f"your context is more than {_FULL:.0%} full"
+    elif used and session.window and used[-1].input + used[-1].output > _NEARLY_FULL * session.window:
+        why = f"your context is more than {_NEARLY_FULL:.0%} full"
     else:
         return ""
     if not sources.standing_of(repo, session).has_work:

@@ -21,18 +21,20 @@ def split_answer(lines: list[str], like: Event) -> tuple[str, list[Event]]:
     while number < len(lines):
         line, here = lines[number], replace(like, at=like.at + number)
         if _SEARCH.fullmatch(line):
-            divider = _next(lines, number, _DIVIDER)
-            end = _next(lines, divider, _REPLACE)
+            divider = _next_match(lines, number, _DIVIDER)
+            end = _next_match(lines, divider, _REPLACE)
             edits.append(blank_edit(here, _take_name(words) or (edits[-1].path if edits else "")))
-            note_replacement(edits[-1], _text(lines[number + 1 : divider]), _text(lines[divider + 1 : end]))
+            note_replacement(
+                edits[-1], _joined_lines(lines[number + 1 : divider]), _joined_lines(lines[divider + 1 : end])
+            )
             number = end + any(_FENCE.fullmatch(after) for after in lines[end + 1 : end + 2])
         elif line.strip() == "*** Begin Patch":
-            end = _next(lines, number, re.compile(r"\*\*\* End Patch\s*"))
-            edits += patch_edits(_text(lines[number:end]), here)
+            end = _next_match(lines, number, re.compile(r"\*\*\* End Patch\s*"))
+            edits += patch_edits(_joined_lines(lines[number:end]), here)
             number = end
         elif (fence := _FENCE.fullmatch(line)) and not any(map(_opens_block, lines[number + 1 : number + 3])):
-            end = _next(lines, number, re.compile(rf"{fence[1]}\s*"))
-            found = _fenced(lines[number + 1 : end], words, here)
+            end = _next_match(lines, number, re.compile(rf"{fence[1]}\s*"))
+            found = _fenced_edits(lines[number + 1 : end], words, here)
             words += [] if found else lines[number : end + 1]
             edits += found
             number = end
@@ -46,16 +48,16 @@ def _opens_block(line: str) -> bool:
     return bool(_SEARCH.fullmatch(line))
 
 
-def _fenced(body: list[str], words: list[str], like: Event) -> list[Event]:
+def _fenced_edits(body: list[str], words: list[str], like: Event) -> list[Event]:
     edits = []
-    for section in re.split(r"^--- .*\n\+\+\+ (?:b/)?", _text(body), flags=re.M)[1:]:
+    for section in re.split(r"^--- .*\n\+\+\+ (?:b/)?", _joined_lines(body), flags=re.M)[1:]:
         name, *hunks = section.split("\n")
         edits.append(blank_edit(like, name.strip()))
         note_diff(edits[-1], hunks)
-    if not edits and words and _NAME.fullmatch(name := _bare(words[-1])):
+    if not edits and words and _NAME.fullmatch(name := _bare_name(words[-1])):
         words.pop()
         edits.append(blank_edit(like, name, replaces_file=True))
-        note_replacement(edits[-1], "", _text(body))
+        note_replacement(edits[-1], "", _joined_lines(body))
     return edits
 
 
@@ -65,7 +67,7 @@ def _take_name(words: list[str]) -> str:
     while words:
         if not fenced and _FENCE.fullmatch(words[-1]):
             fenced = True
-        elif not name and words[-1].strip() and (_NAME.fullmatch(bare := _bare(words[-1])) or _has_suffix(bare)):
+        elif not name and words[-1].strip() and (_NAME.fullmatch(bare := _bare_name(words[-1])) or _has_suffix(bare)):
             name = bare
         else:
             break
@@ -77,13 +79,13 @@ def _has_suffix(name: str) -> bool:
     return len(name) < 200 and bool(re.search(r"\w\.\w{1,8}$", name))
 
 
-def _bare(line: str) -> str:
+def _bare_name(line: str) -> str:
     return line.strip().lstrip("# ").rstrip(":").strip("`*")
 
 
-def _next(lines: list[str], after: int, pattern: re.Pattern[str]) -> int:
+def _next_match(lines: list[str], after: int, pattern: re.Pattern[str]) -> int:
     return next((n for n in range(after + 1, len(lines)) if pattern.fullmatch(lines[n])), len(lines))
 
 
-def _text(lines: list[str]) -> str:
+def _joined_lines(lines: list[str]) -> str:
     return "".join(f"{line}\n" for line in lines)

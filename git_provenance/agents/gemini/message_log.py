@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_list, as_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_list, as_text
 from git_provenance.core.session import parse_time
 
 
@@ -17,7 +17,7 @@ class Message:
     rewinds: list[str] = field(default_factory=list)  # the messages that the user went back to after this one
 
 
-def messages_in(transcript: Transcript) -> tuple[Json, list[Message]]:
+def read_messages(transcript: Transcript) -> tuple[Json, list[Message]]:
     """The header too."""
     header = next(iter(transcript.opening()), {})
     if "messages" in header:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path, PurePath
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
+from git_provenance.agents.event_history import interleave, rewind
+from git_provenance.agents.event_log import EventLog
 from git_provenance.agents.gemini import NAME, project_hash, project_root
-from git_provenance.agents.gemini.changes import Message, messages_in
+from git_provenance.agents.gemini.message_log import Message, read_messages
 from git_provenance.agents.gemini.tools import TOOLS, add_call
-from git_provenance.agents.history import interleave, rewind
-from git_provenance.agents.log import Log, total
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_list, as_text, joined_text, sum_of_counts
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_list, as_text, joined_text
 from git_provenance.core.session import Session, Tokens, parse_time
 
 _WINDOW = 1_048_576
@@ -28,39 +28,39 @@ _INJECTED = re.compile(
 )
 
 
-def session_in(transcript: Transcript) -> Session:
-    header, messages = messages_in(transcript)
+def read_session(transcript: Transcript) -> Session:
+    header, messages = read_messages(transcript)
     session = Session(as_text(header.get("sessionId")), NAME, window=_WINDOW)
     session.cwd = _directory(transcript.path, header, messages)
-    main = _log(messages, Log(TOOLS, session.cwd), _preamble(messages) if "messages" in header else "")
+    main = _read_events(messages, EventLog(TOOLS, session.cwd), _preamble(messages) if "messages" in header else "")
     session.warnings = transcript.warnings() + main.warnings(transcript.label)
-    helpers = []
+    subagent_events = []
     for path in _subagent_files(transcript.path, session.id):
         own = Transcript(path)
-        helpers.append(log := _log(messages_in(own)[1], Log(TOOLS, session.cwd, path.stem)))
+        subagent_events.append(log := _read_events(read_messages(own)[1], EventLog(TOOLS, session.cwd, path.stem)))
         session.warnings += own.warnings() + log.warnings(own.label)
-    session.events = interleave(main.events, (log.events for log in helpers))
+    session.events = interleave(main.events, (log.events for log in subagent_events))
     return session
 
 
-def _log(messages: list[Message], log: Log, preamble: str = "") -> Log:
+def _read_events(messages: list[Message], log: EventLog, preamble: str = "") -> EventLog:
     starts: dict[str, int] = {}
     for message in messages:
         body = message.body
         starts[as_text(body.get("id"))] = len(log.events)
         log.move(message.at, parse_time(body.get("timestamp")))
         if body.get("type") == "user":
-            _user(log, joined_text(body.get("content")).strip(), preamble)
+            _read_user(log, joined_text(body.get("content")).strip(), preamble)
         elif body.get("type") == "gemini":
-            _model(log, message)
+            _read_answer(log, message)
         elif body.get("type") not in ("info", "warning", "error"):
-            log.odd()
+            log.note_odd_record()
         for target in filter(starts.__contains__, message.rewinds):
             rewind(log.events, starts[target])
     return log
 
 
-def _user(log: Log, text: str, preamble: str) -> None:
+def _read_user(log: EventLog, text: str, preamble: str) -> None:
     if text.startswith("<state_snapshot>"):
         return log.say("summary", text)
     words = "" if text.startswith(_NOT_TYPED) else _INJECTED.sub("", text).strip().removeprefix(preamble)
@@ -69,10 +69,10 @@ def _user(log: Log, text: str, preamble: str) -> None:
     return log.say("prompt", words)
 
 
-def _model(log: Log, message: Message) -> None:
+def _read_answer(log: EventLog, message: Message) -> None:
     body, used = message.body, as_dict(message.body.get("tokens"))
-    output = total(used.get("output"), used.get("thoughts"))
-    tokens = Tokens(total(used.get("input")), total(used.get("cached")), output)
+    output = sum_of_counts(used.get("output"), used.get("thoughts"))
+    tokens = Tokens(sum_of_counts(used.get("input")), sum_of_counts(used.get("cached")), output)
     log.usage(as_text(body.get("model")), tokens if used else None)
     content = body.get("content")
     thoughts = [as_text(thought.get("description")) for thought in as_dicts(body.get("thoughts"))]
@@ -97,7 +97,7 @@ def _directory(path: Path | None, header: Json, messages: list[Message]) -> str:
     if path and path.parent.name == "chats" and (root := project_root(path.parent.parent)):
         return root
     named = (parent for name in _paths(messages) if len(name) <= _LONGEST_PATH for parent in PurePath(name).parents)
-    guesses = (str(guess) for group in (places.here_and_above(), named) for guess in group)
+    guesses = (str(guess) for group in (file_lookup.cwd_and_parents(), named) for guess in group)
     return next((guess for guess in guesses if project_hash(guess) == header.get("projectHash")), "")
 
 
@@ -109,4 +109,4 @@ def _paths(messages: list[Message]) -> Iterator[str]:
 def _subagent_files(path: Path | None, session_id: str) -> list[Path]:
     if path is None or not re.fullmatch(r"[\w-]{1,100}", session_id):
         return []
-    return [found for found in sorted((path.parent / session_id).glob("*.jsonl")) if places.saved(found)]
+    return [found for found in sorted((path.parent / session_id).glob("*.jsonl")) if file_lookup.modified_time(found)]

@@ -11,9 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from git_provenance.agents import places
-from git_provenance.agents.log import from_milliseconds
-from git_provenance.agents.values import Json, as_dict, as_text, loads
+from git_provenance.agents import file_lookup
+from git_provenance.agents.json_values import Json, as_dict, as_text, json_or_none, seconds_from_milliseconds
 
 if TYPE_CHECKING:
     import sqlite3
@@ -35,24 +34,24 @@ class Database:
     @cached_property
     def sessions(self) -> list[Json]:
         rows = self._ask("SELECT id, parent_id, directory, version, revert, time_updated FROM session")
-        return [_info(*row[:4], loads(as_text(row[4])), row[5]) for row in rows]
+        return [_session_info(*row[:4], json_or_none(as_text(row[4])), row[5]) for row in rows]
 
     def listed(self, wanted: Callable[[Json], bool], since: float) -> dict[str, float]:
         found = {}
         for info in self.sessions:
             if info["updated"] + _LONGEST_TURN >= since and wanted(info):
                 [latest] = self._ask("SELECT max(time_updated) FROM part WHERE session_id = ?", [info["id"]]).fetchone()
-                found[info["id"]] = max(info["updated"], from_milliseconds(latest) or 0)
+                found[info["id"]] = max(info["updated"], seconds_from_milliseconds(latest) or 0)
         return found
 
     def messages(self, session: str) -> list[Message]:
         rows = self._ask("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", [session])
-        messages = {key: Message(as_text(key), as_dict(loads(as_text(data)))) for key, data in rows}
+        messages = {key: Message(as_text(key), as_dict(json_or_none(as_text(data)))) for key, data in rows}
         # Numbered as they were written: a prompt sent in mid-turn comes before the turn's last parts.
         rows = self._ask("SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY rowid", [session])
         for at, (key, message, data) in enumerate(rows, 1):
             if message in messages:
-                messages[message].parts.append((at, as_dict(loads(as_text(data))) | {"id": as_text(key)}))
+                messages[message].parts.append((at, as_dict(json_or_none(as_text(data))) | {"id": as_text(key)}))
         for each in messages.values():
             each.parts.sort(key=lambda part: part[1]["id"])
         return list(messages.values())
@@ -64,23 +63,28 @@ class Files:
 
     @cached_property
     def sessions(self) -> list[Json]:
-        found = {entry.name: _info(entry.name) for entry in places.files_in(self._storage / "message")}
-        for project in places.files_in(self._storage / "session"):
+        found = {entry.name: _session_info(entry.name) for entry in file_lookup.entries_in(self._storage / "message")}
+        for project in file_lookup.entries_in(self._storage / "session"):
             for name, row in _rows_in(Path(project)):
                 values = (row.get(key) for key in ("parentID", "directory", "version", "revert"))
-                found[name] = _info(name, *values, as_dict(row.get("time")).get("updated"))
+                found[name] = _session_info(name, *values, as_dict(row.get("time")).get("updated"))
         return list(found.values())
 
     def listed(self, wanted: Callable[[Json], bool], since: float) -> dict[str, float]:
         found = {}
         for info in filter(wanted, self.sessions):
-            if times := [places.saved(entry) or 0 for entry in places.files_in(self._storage / "message" / info["id"])]:
+            if times := [
+                file_lookup.modified_time(entry) or 0
+                for entry in file_lookup.entries_in(self._storage / "message" / info["id"])
+            ]:
                 found[info["id"]] = max(times)
         return found
 
     def messages(self, session: str) -> list[Message]:
         messages = [Message(name, row) for name, row in _rows_in(self._storage / "message" / session)]
-        messages.sort(key=lambda message: from_milliseconds(as_dict(message.data.get("time")).get("created")) or 0)
+        messages.sort(
+            key=lambda message: seconds_from_milliseconds(as_dict(message.data.get("time")).get("created")) or 0
+        )
         numbers = count(1)
         for message in messages:
             message.parts = [(next(numbers), row) for _, row in _rows_in(self._storage / "part" / message.id)]
@@ -88,23 +92,23 @@ class Files:
 
 
 @contextmanager
-def store_at(path: Path) -> Iterator[Database | Files]:
+def open_store(path: Path) -> Iterator[Database | Files]:
     if not path.is_file():
         yield Files(path)
         return
-    from git_provenance.agents.database import opened
+    from git_provenance.agents.sqlite_reader import open_read_only
 
-    with opened(path, ("session", "message", "part")) as connection:
+    with open_read_only(path, ("session", "message", "part")) as connection:
         yield Database(connection)
 
 
-def _info(key: object, *values: object) -> Json:
+def _session_info(key: object, *values: object) -> Json:
     parent, directory, version, revert, updated = values or (None,) * 5
     texts = {"id": key, "parent": parent, "directory": directory, "version": version}
-    rest = {"revert": as_dict(revert), "updated": from_milliseconds(updated) or 0}
+    rest = {"revert": as_dict(revert), "updated": seconds_from_milliseconds(updated) or 0}
     return {name: as_text(value) for name, value in texts.items()} | rest
 
 
 def _rows_in(folder: Path) -> list[tuple[str, Json]]:
-    names = sorted(entry.name for entry in places.files_in(folder) if re.fullmatch(r"[\w-]+\.json", entry.name))
-    return [(name[:-5], as_dict(loads(places.start_of(folder / name)))) for name in names]
+    names = sorted(entry.name for entry in file_lookup.entries_in(folder) if re.fullmatch(r"[\w-]+\.json", entry.name))
+    return [(name[:-5], as_dict(json_or_none(file_lookup.read_start(folder / name)))) for name in names]

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import Literal
 
-from git_provenance.agents.values import Json, arguments_text, as_dict, as_dicts, as_int, as_text, loads
+from git_provenance.agents.json_values import Json, arguments_text, as_dict, as_dicts, as_int, as_text, json_or_none
 from git_provenance.core.edit_lines import blank_edit, note_replacement, patch_edits
 from git_provenance.core.session import Event, Outcome, Todo
 
@@ -18,38 +18,40 @@ _NEW = "new_string newString new_str content contents file_text code"
 _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 
 
-def events_for(action: Action | None, name: str, given: object, event: Event) -> list[Event]:
-    """`event` has the call's place and time. What comes back is pending until `finish` is told otherwise."""
-    arguments = as_dict(loads(given) if isinstance(given, str) else given)
+def events_for(action: Action | None, name: str, raw_arguments: object, event: Event) -> list[Event]:
+    """`event` has the call's place and time. What comes back is pending until `set_result` is told otherwise."""
+    arguments = as_dict(json_or_none(raw_arguments) if isinstance(raw_arguments, str) else raw_arguments)
     event.outcome = "pending"
     if action == "patch":
-        patch = _first(arguments, "patchText patch input") or as_text(given)
+        patch = _first_argument(arguments, "patchText patch input") or as_text(raw_arguments)
         return patch_edits(patch, event) or [blank_edit(event, "")]
     if action in ("write", "replace", "delete"):
         parts = as_dicts(arguments.get("replacements") or arguments.get("edits")) or [arguments]
-        return [_edit(action, part, _first(arguments, _PATH), event) for part in parts]
+        return [_edit_event(action, part, _first_argument(arguments, _PATH), event) for part in parts]
     if action == "shell":
-        event.kind, event.text = "command", _first(arguments, "command")
-        if where := _first(arguments, "dir_path directory workdir working_directory"):
+        event.kind, event.text = "command", _first_argument(arguments, "command")
+        if where := _first_argument(arguments, "dir_path directory workdir working_directory"):
             event.cwd = where if re.match(r"[A-Za-z]:[\\/]", where) else posixpath.join(event.cwd, where)
     elif action == "read":
-        event.kind, event.path = "read", _first(arguments, _PATH)
+        event.kind, event.path = "read", _first_argument(arguments, _PATH)
     elif action == "todos" and (listed := arguments.get("todos", arguments.get("todoList"))) is not None:
-        event.kind, event.todos = "todos", todos(as_dicts(listed))
+        event.kind, event.todos = "todos", todo_list(as_dicts(listed))
     elif action == "subagent":
-        event.kind, event.name = "subagent", _first(arguments, "subagent_type agent_type agent_name agentName")
-        task = (_first(arguments, "description"), _first(arguments, "prompt objective request"))
+        event.kind, event.name = "subagent", _first_argument(arguments, "subagent_type agent_type agent_name agentName")
+        task = (_first_argument(arguments, "description"), _first_argument(arguments, "prompt objective request"))
         event.text = "\n".join(filter(None, task))
     elif action == "skill":
-        event.kind, event.name = "skill", _first(arguments, "skill name")
+        event.kind, event.name = "skill", _first_argument(arguments, "skill name")
     elif action == "plan":
-        event.kind, event.text = "plan", _first(arguments, "plan")
+        event.kind, event.text = "plan", _first_argument(arguments, "plan")
     else:
-        event.name, event.text, event.path = name, arguments_text(arguments), _first(arguments, _PATH)
+        event.name, event.text, event.path = name, arguments_text(arguments), _first_argument(arguments, _PATH)
     return [event]
 
 
-def finish(events: list[Event], outcome: Outcome, output: str, ended: float | None, code: int | None = None) -> None:
+def set_result(
+    events: list[Event], outcome: Outcome, output: str, ended: float | None, code: int | None = None
+) -> None:
     for event in events:
         event.outcome, event.output, event.ended = outcome, output, ended
         if event.kind == "command":
@@ -59,19 +61,21 @@ def finish(events: list[Event], outcome: Outcome, output: str, ended: float | No
                 event.outcome, event.ended = "pending", None
 
 
-def todos(items: list[Json]) -> list[Todo]:
+def todo_list(items: list[Json]) -> list[Todo]:
     wanted = (item for item in items if item.get("status") != "cancelled")
-    listed = (Todo(_first(t, "content title description"), t.get("status") in ("completed", "done")) for t in wanted)
+    listed = (
+        Todo(_first_argument(t, "content title description"), t.get("status") in ("completed", "done")) for t in wanted
+    )
     return [todo for todo in listed if todo.text]
 
 
-def _edit(action: Action, part: Json, path: str, like: Event) -> Event:
-    edit = blank_edit(like, _first(part, _PATH) or path, replaces_file=action != "replace")
+def _edit_event(action: Action, part: Json, path: str, like: Event) -> Event:
+    edit = blank_edit(like, _first_argument(part, _PATH) or path, replaces_file=action != "replace")
     everywhere = any(part.get(key) is True for key in _EVERYWHERE)
     everywhere |= (as_int(part.get("expected_replacements")) or 1) > 1
-    note_replacement(edit, _first(part, _OLD), _first(part, _NEW), everywhere=everywhere)
+    note_replacement(edit, _first_argument(part, _OLD), _first_argument(part, _NEW), everywhere=everywhere)
     return edit
 
 
-def _first(arguments: Json, spellings: str) -> str:
+def _first_argument(arguments: Json, spellings: str) -> str:
     return next(filter(None, (as_text(arguments.get(key)) for key in spellings.split())), "")

@@ -11,14 +11,14 @@ DEPTH_LIMIT = 200  # of JSON; Python cannot print or compare what is nested much
 _CONTAINERS = (dict, list)
 
 
-def loads(source: str) -> Any:
+def json_or_none(source: str) -> Any:
     try:
-        return parsed(source)
+        return parse_json(source)
     except RecursionError:
         return None
 
 
-def parsed(source: str) -> Any:
+def parse_json(source: str) -> Any:
     """None if it is not JSON. Raises RecursionError if it is nested too deeply."""
     try:
         value = json.loads(source)
@@ -74,3 +74,11 @@ def arguments_text(arguments: Json) -> str:
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in arguments.items()
     )
+
+
+def sum_of_counts(*numbers: object) -> int:
+    return sum(max(as_int(number) or 0, 0) for number in numbers)
+
+
+def seconds_from_milliseconds(value: object) -> float | None:
+    return number / 1000 if (number := as_int(value)) and 0 < number < 2**36 * 1000 else None

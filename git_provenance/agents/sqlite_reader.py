@@ -13,7 +13,7 @@ _PATIENCE = 0.5  # seconds to wait for a lock; a commit is waiting for us
 
 
 @contextmanager
-def opened(path: Path, tables: Collection[str]) -> Iterator[sqlite3.Connection]:
+def open_read_only(path: Path, tables: Collection[str]) -> Iterator[sqlite3.Connection]:
     def authorise(action: int, table: str | None, *_: str | None) -> int:
         # The same file may hold credentials, and a view could lead there.
         harmless = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION)

@@ -15,18 +15,18 @@ _SPREAD = r"[\s\ufeff]*(?:\[\s*\{\s*\"|\{[ \t\r]*\n)"  # an array of records, or
 _BETWEEN = r"[\s\ufeff,\[\]]*"
 
 
-def restored(transcript: Transcript) -> Transcript:
+def as_json_lines(transcript: Transcript) -> Transcript:
     """From lines that end in CR alone, and from what `jq .` or `jq -s` makes of JSON Lines."""
     top = list(islice((line for _, line in transcript.lines() if line.strip()), 3))
     if len(top) == 1 and "\r" in top[0].rstrip():
-        return restored(replace(transcript, data=top[0].replace("\r", "\n").encode()))
+        return as_json_lines(replace(transcript, data=top[0].replace("\r", "\n").encode()))
     if not re.match(_SPREAD, "".join(top)):
         return transcript
     text = "".join(line for _, line in transcript.lines())
-    return replace(transcript, data="".join(_lines(text, transcript.label)).encode())
+    return replace(transcript, data="".join(_one_line_each(text, transcript.label)).encode())
 
 
-def _lines(text: str, label: str) -> Iterator[str]:
+def _one_line_each(text: str, label: str) -> Iterator[str]:
     """Each record stays on the line where it began, as far as it had one to itself."""
     decoder, between = json.JSONDecoder(), re.compile(_BETWEEN)
     end = owed = 0

@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
-from git_provenance.agents import places
+from git_provenance.agents import file_lookup
 from git_provenance.agents.aider import HEADING
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.hashing import sha256
@@ -40,8 +40,8 @@ class Passage:
     lines: list[str]
 
 
-def chats_in(transcript: Transcript) -> list[Chat]:
-    if (path := transcript.path) and not transcript.data and (when := places.saved(path)):
+def read_chats(transcript: Transcript) -> list[Chat]:
+    if (path := transcript.path) and not transcript.data and (when := file_lookup.modified_time(path)):
         return _chats_on_disk(path, when, path.stat().st_size)
     return _chats(transcript)
 
@@ -110,7 +110,7 @@ def prompt_times(history: Path | None) -> list[tuple[float, str]]:
     if history is None:
         return []
     path = history.parent / os.path.expanduser(os.environ.get("AIDER_INPUT_HISTORY_FILE") or ".aider.input.history")
-    text = places.start_of(path) if places.saved(path) else ""
+    text = file_lookup.read_start(path) if file_lookup.modified_time(path) else ""
     entries = re.findall(r"^# ([\d :.-]{19,26})\r?\n\+(.*)", text, re.M)
     return [(when, line.strip()) for stamp, line in entries if (when := local_time(stamp))]
 

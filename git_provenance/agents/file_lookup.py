@@ -16,16 +16,16 @@ from git_provenance.agents import listing_watch
 from git_provenance.agents.base import Agent
 
 
-def agent_in(module: str) -> Agent:
+def agent_of_module(module: str) -> Agent:
     """An agent is its module."""
     return cast(Agent, sys.modules[module])
 
 
-def folder(variable: str, default: str) -> Path:
+def configured_folder(variable: str, default: str) -> Path:
     return Path(listing_watch.variable(variable) or os.path.expanduser(default))
 
 
-def files_in(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
+def entries_in(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
     try:
         if not listing_watch.status_of(folder):
             return []
@@ -49,20 +49,20 @@ def is_near(directory: str, roots: Sequence[str]) -> bool:
     return any(real.is_relative_to(root) or PurePath(root).is_relative_to(real) for root in roots)
 
 
-def here_and_above() -> list[Path]:
+def cwd_and_parents() -> list[Path]:
     try:
         return [Path.cwd(), *Path.cwd().parents]
     except OSError:
         return []
 
 
-def saved(path: str | os.PathLike[str]) -> float | None:
+def modified_time(path: str | os.PathLike[str]) -> float | None:
     """When a file was last written. None if it is missing, empty, or no regular file."""
     status = listing_watch.status_of(path)
     return status.st_mtime if status and stat.S_ISREG(status.st_mode) and status.st_size else None
 
 
-def start_of(path: Path, size: int = -1) -> str:
+def read_start(path: Path, size: int = -1) -> str:
     """A file's text up to `size` bytes, or nothing: another project's damaged file is no reason to stop looking."""
     listing_watch.status_of(path)
     try:

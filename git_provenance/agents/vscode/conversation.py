@@ -5,12 +5,22 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from git_provenance.agents.calls import Action, finish
-from git_provenance.agents.health import changed_format
-from git_provenance.agents.log import Log, from_milliseconds
+from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.format_changes import format_warning
+from git_provenance.agents.json_values import (
+    Json,
+    as_dict,
+    as_dicts,
+    as_int,
+    as_list,
+    as_text,
+    joined_text,
+    json_or_none,
+    seconds_from_milliseconds,
+)
+from git_provenance.agents.tool_calls import Action, set_result
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_dicts, as_int, as_list, as_text, joined_text, loads
-from git_provenance.agents.vscode.changes import document_in
+from git_provenance.agents.vscode.chat_document import read_document
 from git_provenance.core.edit_lines import lines_of
 from git_provenance.core.session import Event, Session
 
@@ -30,24 +40,24 @@ _NOT_APPLIED = re.compile(r"String replacement failed|Applying patch failed|ERRO
 _EXITED = re.compile(r"\s*Command exited with code (-?\d{1,10})\s*\Z")
 
 
-def session_in(transcript: Transcript, agent: str, cwd: str) -> Session:
-    chat, misfits = document_in(transcript)
-    log = Log(TOOLS, cwd)
+def read_session(transcript: Transcript, agent: str, cwd: str) -> Session:
+    chat, misfits = read_document(transcript)
+    log = EventLog(TOOLS, cwd)
     for number, request in enumerate(map(as_dict, as_list(chat.get("requests"))), 1):
-        log.move(number, from_milliseconds(request.get("timestamp")))
-        _request(log, request)
+        log.move(number, seconds_from_milliseconds(request.get("timestamp")))
+        _read_request(log, request)
     transcript.count = len(as_list(chat.get("requests")))  # an idle chat logs what is typed into its box
     warnings = transcript.warnings() + log.warnings(transcript.label)
     if misfits or not isinstance(chat.get("requests"), list):
         symptom = f"the change on line {misfits[0]} does not fit the chat" if misfits else "it has no list of requests"
-        warnings.append(changed_format(transcript.label, symptom))
+        warnings.append(format_warning(transcript.label, symptom))
     return Session(as_text(chat.get("sessionId")), agent, cwd=cwd, events=log.events, warnings=warnings)
 
 
-def _request(log: Log, request: Json) -> None:
+def _read_request(log: EventLog, request: Json) -> None:
     details = as_dict(as_dict(request.get("result")).get("metadata"))
     if not isinstance(text := as_dict(request.get("message")).get("text"), str):
-        log.odd()
+        log.note_odd_record()
     log.say("context", joined_text(details.get("renderedUserMessage")))  # with the files that were attached
     pressed = request.get("confirmation") or request.get("isSystemInitiated")  # as in "Continue to iterate?"
     log.say("context" if pressed else "prompt", as_text(text))
@@ -55,16 +65,16 @@ def _request(log: Log, request: Json) -> None:
     shown = as_dicts(request.get("response"))
     if rounds := as_dicts(details.get("toolCallRounds")):
         terminals: dict[str, list[Json]] = {}  # by command, the first of them last
-        for terminal in filter(None, map(_terminal, reversed(shown))):
+        for terminal in filter(None, map(_terminal_details, reversed(shown))):
             terminals.setdefault(terminal["asked"], []).append(terminal)
         for each in rounds:
-            _round(log, each, as_dict(details.get("toolCallResults")), terminals)
+            _read_round(log, each, as_dict(details.get("toolCallResults")), terminals)
     else:
-        _as_shown(log, shown)
+        _read_panel(log, shown)
 
 
-def _round(log: Log, answer: Json, results: Json, terminals: dict[str, list[Json]]) -> None:
-    log.move(log.here.at, from_milliseconds(answer.get("timestamp")))
+def _read_round(log: EventLog, answer: Json, results: Json, terminals: dict[str, list[Json]]) -> None:
+    log.move(log.here.at, seconds_from_milliseconds(answer.get("timestamp")))
     log.say("thinking", joined_text(as_dict(answer.get("thinking")).get("text")))
     log.say("message", as_text(answer.get("response")))
     for call in as_dicts(answer.get("toolCalls")):
@@ -72,18 +82,18 @@ def _round(log: Log, answer: Json, results: Json, terminals: dict[str, list[Json
         output, first = _text_of(results.get(as_text(call.get("id")))), made[0]
         terminal = terminals[first.text].pop() if first.kind == "command" and terminals.get(first.text) else {}
         if _REFUSED.match(output) or (first.kind == "edit" and _NOT_APPLIED.match(output)):
-            finish(made, "failed", output, None)
+            set_result(made, "failed", output, None)
         elif first.kind != "command":
-            finish(made, "done", output, None)
-        elif not as_dict(loads(as_text(call.get("arguments")))).get("isBackground"):
-            _ran(first, terminal, output)
+            set_result(made, "done", output, None)
+        elif not as_dict(json_or_none(as_text(call.get("arguments")))).get("isBackground"):
+            _finish_command(first, terminal, output)
 
 
-def _as_shown(log: Log, parts: list[Json]) -> None:
+def _read_panel(log: EventLog, parts: list[Json]) -> None:
     """While a request runs, and after one was cancelled, there is only what the panel shows."""
     words = ""
     for part in parts:
-        kind, terminal = part.get("kind"), _terminal(part)
+        kind, terminal = part.get("kind"), _terminal_details(part)
         if kind in (None, "markdownContent"):
             words += as_text(part.get("value") or as_dict(part.get("content")).get("value"))
         elif kind == "inlineReference":
@@ -92,7 +102,7 @@ def _as_shown(log: Log, parts: list[Json]) -> None:
             log.say("message", words.strip().strip("`"))  # an edit is shown in an empty code block
             words = ""
             if terminal:
-                _ran(log.call("run_in_terminal", {"command": terminal["asked"]})[0], terminal, "")
+                _finish_command(log.call("run_in_terminal", {"command": terminal["asked"]})[0], terminal, "")
                 continue
             texts = (as_text(edit.get("text")) for group in as_list(part.get("edits")) for edit in as_dicts(group))
             added = [line for text in texts for line in lines_of(text)]
@@ -100,7 +110,7 @@ def _as_shown(log: Log, parts: list[Json]) -> None:
     log.say("message", re.sub(r"\A\s*```\n", "", words))
 
 
-def _terminal(part: Json) -> Json:
+def _terminal_details(part: Json) -> Json:
     data = as_dict(part.get("toolSpecificData"))
     if data.get("kind") != "terminal":
         return {}
@@ -113,12 +123,12 @@ def _terminal(part: Json) -> Json:
     }
 
 
-def _ran(command: Event, terminal: Json, output: str) -> None:
+def _finish_command(command: Event, terminal: Json, output: str) -> None:
     code = terminal.get("code")
     if exited := _EXITED.search(output[-200:]):
         code, output = int(exited[1]), output.removesuffix(exited[0])
     command.text = terminal.get("ran") or command.text
-    finish([command], "done", output or terminal.get("output", ""), None, code)
+    set_result([command], "done", output or terminal.get("output", ""), None, code)
 
 
 def _path(address: object) -> str:

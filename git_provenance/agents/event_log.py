@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from git_provenance.agents.calls import Action, events_for
-from git_provenance.agents.health import changed_format
-from git_provenance.agents.values import as_int
+from git_provenance.agents.format_changes import format_warning
+from git_provenance.agents.tool_calls import Action, events_for
 from git_provenance.core.session import Event, Kind, Tokens
 from git_provenance.core.text import count
 
 
-class Log:
+class EventLog:
     def __init__(self, tools: Mapping[str, Action], cwd: str = "", subagent: str = "") -> None:
         """A `subagent` given here has a file or rows of its own."""
         self.events: list[Event] = []
@@ -38,12 +37,12 @@ class Log:
 
     def call(self, name: str, given: object) -> list[Event]:
         if not name:
-            self.odd()
+            self.note_odd_record()
         made = events_for(self._tools.get(name), name, given, self.new("tool"))
         self.events += made
         return made
 
-    def odd(self) -> None:
+    def note_odd_record(self) -> None:
         """The record being read is of a kind that matters, but not in the shape that we know."""
         self._odd.append(self.here.at)
 
@@ -51,15 +50,7 @@ class Log:
         kinds = {event.kind for event in self.events}
         if self._odd:
             places = count(len(set(self._odd)), "record")
-            return [changed_format(label, f"could not understand {places}, first at {self._odd[0]}")]
+            return [format_warning(label, f"could not understand {places}, first at {self._odd[0]}")]
         if not self.here.source and "prompt" not in kinds and kinds & {"message", "edit"}:
-            return [changed_format(label, "the agent answers, but no prompt was found")]
+            return [format_warning(label, "the agent answers, but no prompt was found")]
         return []
-
-
-def total(*numbers: object) -> int:
-    return sum(max(as_int(number) or 0, 0) for number in numbers)
-
-
-def from_milliseconds(value: object) -> float | None:
-    return number / 1000 if (number := as_int(value)) and 0 < number < 2**36 * 1000 else None

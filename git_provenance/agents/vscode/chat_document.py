@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from git_provenance.agents.json_values import Json, as_dict, as_int, as_list
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_int, as_list
 
 _FIRST, _SET, _APPEND, _DELETE = range(4)
 
 
-def document_in(transcript: Transcript) -> tuple[Json, list[int]]:
+def read_document(transcript: Transcript) -> tuple[Json, list[int]]:
     """Also the lines whose change did not fit."""
     chat = next(iter(transcript.opening()), {})
     if "requests" in chat:

@@ -6,11 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping
 
-from git_provenance.agents.calls import Action, finish
-from git_provenance.agents.history import rewind
-from git_provenance.agents.log import Log, total
+from git_provenance.agents.event_history import rewind
+from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.json_values import Json, as_dict, as_int, as_list, as_text, sum_of_counts
+from git_provenance.agents.tool_calls import Action, set_result
 from git_provenance.agents.transcript import Transcript
-from git_provenance.agents.values import Json, as_dict, as_int, as_list, as_text
 from git_provenance.core.session import Event, Session, Tokens, parse_time
 
 _EXITED = re.compile(r"<[^<>\n]{0,80}(?:completed|exited) with exit code (-?\d{1,10})>\s*\Z")
@@ -18,8 +18,8 @@ _RUNNING = re.compile(r"<[^<>\n]{0,200}(?:still running|started in (?:detached )
 _SHELL_ID = re.compile(r"(?:shellId|sessionId|id): ([\w-]+)")
 
 
-def session_in(transcript: Transcript, agent: str, tools: Mapping[str, Action], cwd: str = "") -> Session:
-    stream = _Stream(Session("", agent, cwd=cwd), Log(tools, cwd))
+def read_session(transcript: Transcript, agent: str, tools: Mapping[str, Action], cwd: str = "") -> Session:
+    stream = _Stream(Session("", agent, cwd=cwd), EventLog(tools, cwd))
     for at, record in transcript.records():
         stream.feed(at, record)
     stream.session.events = stream.log.events
@@ -28,7 +28,7 @@ def session_in(transcript: Transcript, agent: str, tools: Mapping[str, Action], 
 
 
 class _Stream:
-    def __init__(self, session: Session, log: Log) -> None:
+    def __init__(self, session: Session, log: EventLog) -> None:
         self.session, self.log = session, log
         self._model = ""
         self._lines: dict[str, int] = {}
@@ -42,52 +42,52 @@ class _Stream:
         log.here.subagent = as_text(record.get("agentId") or data.get("parentToolCallId"))
         self._lines[as_text(record.get("id"))] = at
         if kind in ("session.start", "session.resume", "session.context_changed"):
-            self._start(data)
+            self._read_start(data)
         elif kind == "user.message":
-            self._user(data)
+            self._read_user(data)
         elif kind == "assistant.message":
-            self._assistant(data)
+            self._read_assistant(data)
         elif kind == "session.usage_record":
-            self._usage(as_dict(data.get("usage")))
+            self._read_usage(as_dict(data.get("usage")))
         elif kind == "tool.execution_start":
-            self._call(data)
+            self._read_call(data)
         elif kind == "tool.execution_complete":
-            self._result(data)
+            self._read_result(data)
         elif kind == "session.compaction_complete":
             log.say("summary", as_text(data.get("summaryContent")))
         elif kind == "session.snapshot_rewind":
             self._rewind(data)
 
-    def _start(self, data: Json) -> None:
+    def _read_start(self, data: Json) -> None:
         session, here = self.session, self.log.here
         here.cwd = as_text(as_dict(data.get("context")).get("cwd") or data.get("cwd")) or here.cwd
         session.id, session.cwd = session.id or as_text(data.get("sessionId")), session.cwd or here.cwd
         session.version = as_text(data.get("copilotVersion")) or session.version
 
-    def _user(self, data: Json) -> None:
+    def _read_user(self, data: Json) -> None:
         if not isinstance(text := data.get("content"), str):
-            return self.log.odd()
+            return self.log.note_odd_record()
         self.log.say("context", as_text(data.get("transformedContent")))
         typed = data.get("source") in (None, "", "user") and not text.lstrip().startswith(("<system_", "<skill-"))
         return self.log.say("prompt" if typed else "context", text)
 
-    def _assistant(self, data: Json) -> None:
+    def _read_assistant(self, data: Json) -> None:
         if not isinstance(data.get("content", ""), str):
-            self.log.odd()
+            self.log.note_odd_record()
         if (model := as_text(data.get("model"))) and model != self._model:  # no usage record has named it
             self._model = model
             self.log.usage(model)
         self.log.say("thinking", as_text(data.get("reasoningText")))
         self.log.say("message", as_text(data.get("content")))
 
-    def _usage(self, used: Json) -> None:
+    def _read_usage(self, used: Json) -> None:
         self._model = as_text(used.get("model"))
-        counts = (total(used.get(key)) for key in ("inputTokens", "cacheReadTokens", "outputTokens"))
+        counts = (sum_of_counts(used.get(key)) for key in ("inputTokens", "cacheReadTokens", "outputTokens"))
         self.log.usage(self._model, Tokens(*counts))
         if not self.log.here.subagent:
-            self.session.window = total(used.get("maxPromptTokens")) or self.session.window
+            self.session.window = sum_of_counts(used.get("maxPromptTokens")) or self.session.window
 
-    def _call(self, data: Json) -> None:
+    def _read_call(self, data: Json) -> None:
         key, name, given = as_text(data.get("toolCallId")), as_text(data.get("toolName")), data.get("arguments")
         self._calls[key] = self.log.call(name, given)
         if shell := self._shells.get(str(as_dict(given).get("shellId", as_dict(given).get("sessionId")))):
@@ -96,18 +96,18 @@ class _Stream:
             elif name.startswith("stop_") and shell.outcome == "pending":
                 shell.outcome = "interrupted"
 
-    def _result(self, data: Json) -> None:
+    def _read_result(self, data: Json) -> None:
         key = as_text(data.get("toolCallId"))
         if not (made := self._calls.pop(key, None)) or not isinstance(data.get("success"), bool):
-            return self.log.odd() if made or not key else None
+            return self.log.note_odd_record() if made or not key else None
         output = as_text(as_dict(data.get("result")).get("content") or as_dict(data.get("error")).get("message"))
         if (polled := self._polls.pop(key, None)) and polled.outcome == "pending" and data["success"]:
-            self._command(polled, data, output)
+            self._finish_command(polled, data, output)
         if made[0].kind == "command":
-            return self._command(made[0], data, output)
-        return finish(made, "done" if data["success"] else "failed", output, self.log.here.time)
+            return self._finish_command(made[0], data, output)
+        return set_result(made, "done" if data["success"] else "failed", output, self.log.here.time)
 
-    def _command(self, event: Event, data: Json, output: str) -> None:
+    def _finish_command(self, event: Event, data: Json, output: str) -> None:
         """`success` is about the call: a command that fails has it too."""
         code = as_int(as_dict(data.get("shellExecution")).get("exitCode"))
         exited, running = _EXITED.search(output), _RUNNING.search(output)
@@ -120,7 +120,9 @@ class _Stream:
                 self._shells[shell[1]] = event
             return
         code = int(exited[1]) if exited and code is None else code
-        finish([event], "done" if data["success"] or code is not None else "failed", output, self.log.here.time, code)
+        set_result(
+            [event], "done" if data["success"] or code is not None else "failed", output, self.log.here.time, code
+        )
 
     def _rewind(self, data: Json) -> None:
         named = map(as_text, as_list(data.get("eventIds")) or [data.get("upToEventId")])

@@ -13,7 +13,7 @@ _ANSWERS = 2  # the first may still be on its way
 _WORK = ("message", "thinking", "plan", "read", "edit", "command", "todos", "subagent", "skill", "symbol", "tool")
 
 
-def changed_format(label: str, symptom: str) -> str:
+def format_warning(label: str, symptom: str) -> str:
     return (
         f"{label}: {symptom}. The agent's format may have changed, and a record made from it may be incomplete; "
         "try a newer git-provenance."

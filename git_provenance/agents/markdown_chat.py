@@ -23,13 +23,13 @@ _FRONT_MATTER = 100  # lines
 
 
 def recognises(transcript: Transcript) -> bool:
-    return any(name.lower() in _PEOPLE for _, name, _ in islice(_lines(transcript), 200))
+    return any(name.lower() in _PEOPLE for _, name, _ in islice(_lines_with_speakers(transcript), 200))
 
 
 def read(transcript: Transcript) -> Session:
     session = Session("", "Chat")
     turns: list[tuple[Kind | None, int, list[str]]] = []
-    for at, name, words in _lines(transcript):
+    for at, name, words in _lines_with_speakers(transcript):
         if name:
             product = next((known for known in _PRODUCTS if known.lower() == name.lower()), "")
             session.agent = product or session.agent
@@ -43,7 +43,7 @@ def read(transcript: Transcript) -> Session:
     return session
 
 
-def _lines(transcript: Transcript) -> Iterator[tuple[int, str, str]]:
+def _lines_with_speakers(transcript: Transcript) -> Iterator[tuple[int, str, str]]:
     """Each line's number, the speaker that it introduces if any, and its words."""
     fence, marks_speakers = "", None
     for at, line in _below_front_matter(transcript):
