@@ -87,7 +87,7 @@ def in_environment(env: Mapping[str, str]) -> list[Stored]:
 
 def session_variables() -> list[str]:
     """The names through which our agents say that a process runs in one of their sessions."""
-    asked: list[str] = []
+    asked: list[str] = []  # each agent's `current_id` is the one place that knows them
 
     class RecordingEnvironment(dict[str, str]):
         def get(self, name: str, default: object = None) -> None:  # type: ignore[override]
@@ -120,6 +120,6 @@ def _sessions_of_each(
 
 
 def _newest_first(found: Iterable[Stored]) -> list[Stored]:
-    """Without repeats: a session that moved to another directory can leave an older file behind."""
+    """Each id once: a session that moved to another directory can leave an older file behind."""
     newest = {stored.id: stored for stored in sorted(found, key=lambda stored: stored.modified)}
     return sorted(newest.values(), key=lambda stored: stored.modified, reverse=True)

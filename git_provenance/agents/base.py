@@ -73,8 +73,8 @@ class Stored:
 
 
 def read_as(reader: Format, transcript: Transcript) -> Session:
-    """With a warning for each sign that the format is no longer the one that the reader knows."""
-    transcript.broken, transcript.count = [], 0  # telling its format took passes of other readers
+    """Reads a transcript, and adds a warning for each sign that the format has changed since the reader was written."""
+    transcript.broken, transcript.count = [], 0  # other readers have been through it, to tell its format
     try:
         session = reader.read(transcript)
     except ProvenanceError:

@@ -1,6 +1,6 @@
 """What finding sessions on disk takes, whichever agent wrote them. Every commit runs this, so it stays light.
 
-A listing must look at files and variables only through these, which tell `watch` of each look.
+A listing must look at files and variables only through these, which tell listing_watch.py of each look.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ def agent_of_module(module: str) -> Agent:
 
 
 def configured_folder(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, or else the default."""
     return Path(listing_watch.variable(variable) or os.path.expanduser(default))
 
 
@@ -39,7 +40,7 @@ def entries_in(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
 
 
 def is_near(directory: str, roots: Sequence[str]) -> bool:
-    """Whether it is in, below or above one of the roots."""
+    """Whether the directory is in, below or above one of the roots."""
     if not directory or "\0" in directory:
         return False
     try:
@@ -70,3 +71,7 @@ def read_start(path: Path, size: int = -1) -> str:
             return stream.read(size).decode("utf-8-sig", errors="replace")
     except (OSError, ValueError):
         return ""
+
+
+def is_sqlite_database(path: Path) -> bool:
+    return read_start(path, 16) == "SQLite format 3\0"

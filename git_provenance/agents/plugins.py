@@ -26,7 +26,7 @@ class Plugin:
 
     def __init__(self, name: str, agent: Agent) -> None:
         self.NAME, self._name, self._agent = agent.NAME, name, agent
-        self.problems: list[str] = []  # of the questions to which "no" is a safe answer
+        self.problems: list[str] = []  # failures that were taken as the answer "no"
 
     def recognises(self, transcript: Transcript) -> bool:
         with self._keeping_problem("recognise a transcript"):
@@ -85,7 +85,7 @@ def _load_all() -> tuple[list[Plugin], list[str]]:
     plugins: dict[str, Plugin] = {}
     problems = []
     for folder in _declaring_folders():
-        from importlib.metadata import PathDistribution
+        from importlib.metadata import PathDistribution  # on demand: it is slow to load
 
         points = []
         try:

@@ -16,7 +16,7 @@ _BETWEEN = r"[\s\ufeff,\[\]]*"
 
 
 def as_json_lines(transcript: Transcript) -> Transcript:
-    """From lines that end in CR alone, and from what `jq .` or `jq -s` makes of JSON Lines."""
+    """Undoes line ends that are CR alone, and what `jq .` or `jq -s` makes of JSON Lines."""
     top = list(islice((line for _, line in transcript.lines() if line.strip()), 3))
     if len(top) == 1 and "\r" in top[0].rstrip():
         return as_json_lines(replace(transcript, data=top[0].replace("\r", "\n").encode()))

@@ -19,7 +19,7 @@ _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 
 
 def events_for(action: Action | None, name: str, raw_arguments: object, event: Event) -> list[Event]:
-    """`event` has the call's place and time. What comes back is pending until `set_result` is told otherwise."""
+    """`event` has the call's place and time. The events are pending until `set_result` is called."""
     arguments = as_dict(json_or_none(raw_arguments) if isinstance(raw_arguments, str) else raw_arguments)
     event.outcome = "pending"
     if action == "patch":

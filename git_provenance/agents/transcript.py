@@ -15,7 +15,7 @@ from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.text import count, encoding_of
 
 LINE_LIMIT, SIZE_LIMIT = 64 * 2**20, 2**30
-LONG_TRANSCRIPT_BYTES = 3_000_000  # bytes; a shorter transcript is always read whole
+LONG_TRANSCRIPT_BYTES = 3_000_000  # a shorter transcript is always read whole
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _UTF_8 = ("utf-8", "utf-8-sig")  # without and with a byte order mark
 _BUFFER = 64 * 1024
@@ -60,8 +60,8 @@ class Transcript:
     session: str = ""  # which one is meant, where a file holds many
     count: int = 0  # the records that the last pass came upon
     part: WantedPart | None = None
-    too_long: set[int] = field(default_factory=set)  # lines that were skipped for it
-    too_deep: set[int] = field(default_factory=set)
+    too_long: set[int] = field(default_factory=set)  # lines that were skipped for their length
+    too_deep: set[int] = field(default_factory=set)  # and for their nesting
 
     @property
     def label(self) -> str:
@@ -108,7 +108,7 @@ class Transcript:
                 if not cut:
                     yield number, at, line
                 number, cut = number + 1, False
-            if (at := at + len(line)) > SIZE_LIMIT:  # more than its size on disk let on
+            if (at := at + len(line)) > SIZE_LIMIT:  # a compressed file can pass the limit only here
                 raise self._too_large()
 
     def records(self) -> Iterator[tuple[int, Json]]:
@@ -161,7 +161,7 @@ class Transcript:
             if not stream.peek(4).startswith(_ZSTD):
                 yield stream
                 return
-            import zstandard
+            import zstandard  # on demand: few transcripts are compressed
 
             try:
                 reader: Any = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)

@@ -19,6 +19,7 @@ def sessions_named(repo: Repo, names: Sequence[str]) -> list[Session]:
     try:
         found = [session_loader.by_name(repo, name) for name in dict.fromkeys(names)]
     except session_loader.NoSuchSession as error:
+        # On demand: only this error lists sessions.
         from git_provenance.queries import session_list
         from git_provenance.views import session_table
 

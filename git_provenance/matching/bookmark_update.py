@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -14,16 +14,16 @@ from git_provenance.agents.transcript import LineSpan, Transcript
 from git_provenance.core.session import Event, Slice
 from git_provenance.git import settings_file
 from git_provenance.matching import bookmarks, line_hashes, slice_cutter
-from git_provenance.matching.bookmarks import Bookmark, KeptEvent, SecretPlace
+from git_provenance.matching.bookmarks import Bookmark, KeptEvent, Role, SecretPlace
 from git_provenance.matching.partial_session import PartialSession
-from git_provenance.matching.session_secrets import FirstSeen, learn_secrets
+from git_provenance.matching.secret_search import FirstSeen, learn_secrets
 from git_provenance.matching.timeline import Timeline
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
 _KEPT_SLICE = 1000  # events. The commit's own work is read again to complete or amend it, unless there is more
 _MARGIN = 10  # events; the first few may be read wrongly, for want of what came before
 _RESULT_WITHIN = 500  # lines after its call
-_OPEN_COMMANDS = 200  # commands; a script announces many that never run
+_OPEN_COMMANDS = 200  # at most; a script announces many that never run
 
 
 def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSeen) -> None:
@@ -48,14 +48,13 @@ def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSee
     kept_events += [lines.keep(event, "outline") for event in _outline(known, before[turns])]
     kept_events += [kept for kept in bookmark.kept_events if kept.role == "secret" or kept.at == 0]
     running = [lines.keep(e, "open") for e in unread if e.kind == "command" and _is_open(e) and not e.source]
-    kept_events += [*(kept for kept in bookmark.kept_events if kept.role == "open"), *running][-_OPEN_COMMANDS:]
+    kept_events += (bookmark.with_role("open") + running)[-_OPEN_COMMANDS:]
     models = [lines.keep(event, "context") for event in _last_model_event(unread, bookmark)]
-    kept_events += models or [kept for kept in bookmark.kept_events if kept.role == "context"]
-    if bookmark.line == 1:
-        kept_events.append(
-            KeptEvent("", 0, lines.between(1, next(e.at for e in events if not e.source) + 1), "context")
-        )
-    hidden: list[str] = []  # among them, those that are not in the file letter for letter
+    kept_events += models or bookmark.with_role("context")
+    if bookmark.line == 1:  # the transcript's header
+        first = next(event for event in events if not event.source)
+        kept_events.append(KeptEvent("", 0, lines.between(1, first.at + 1), "context"))
+    hidden: list[str] = []  # the secrets of events that show any which is not in the file letter for letter
     for event, secrets in first_seen:
         places = list(lines.secret_places(event, secrets, session.files.get(event.source)))
         bookmark.secrets += places
@@ -63,16 +62,8 @@ def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSee
             kept_events.append(lines.keep(event, "secret"))
             hidden += [value for value, _ in secrets]
 
-    for name, joined in line_hashes.of_edits(unread).items():
-        bookmark.edit_hashes[name] = "".join(
-            sorted(line_hashes.split_hashes(bookmark.edit_hashes.get(name, "")) | line_hashes.split_hashes(joined))
-        )
-    for name in {path.name, *(place.file for place in bookmark.secrets)}:
-        size = (path.parent / name).stat().st_size
-        bookmark.fingerprints[name] = size, bookmarks.file_fingerprint(path.parent / name, size)
-    bookmark.subagent_files |= {
-        source: os.path.relpath(file, path.parent) for source, file in session.files.items() if source
-    }
+    _add_edit_hashes(bookmark, unread)
+    _note_files(bookmark, session.files)
     own = [event for event in events[len(unread) :] if not event.source]
     # A result can still be added to a call, and words that were queued are placed where they were typed.
     bookmark.searched_until = min(event.at for event in own if _is_open(event) or event in own[-_MARGIN:])
@@ -81,6 +72,20 @@ def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSee
     bookmark.kept_events = list(dict.fromkeys(kept_events))
     if not hidden or _bookmark_reveals(hidden, bookmark, timeline):
         bookmark.save(repo, path)
+
+
+def _add_edit_hashes(bookmark: Bookmark, events: Iterable[Event]) -> None:
+    for name, joined in line_hashes.of_edits(events).items():
+        hashes = line_hashes.split_hashes(bookmark.edit_hashes.get(name, "") + joined)
+        bookmark.edit_hashes[name] = "".join(sorted(hashes))
+
+
+def _note_files(bookmark: Bookmark, files: Mapping[str, Path]) -> None:
+    folder = files[""].parent
+    for name in {files[""].name, *(place.file for place in bookmark.secrets)}:
+        size = (folder / name).stat().st_size
+        bookmark.fingerprints[name] = size, bookmarks.file_fingerprint(folder / name, size)
+    bookmark.subagent_files |= {source: os.path.relpath(file, folder) for source, file in files.items() if source}
 
 
 def _bookmark_reveals(secrets: Iterable[str], bookmark: Bookmark, timeline: Timeline) -> bool:
@@ -110,8 +115,8 @@ class _LineOffsets:
     def between(self, first: int, end: int) -> LineSpan:
         return LineSpan(first, self._starts[first], self._starts.get(end, self._end))
 
-    def keep(self, event: Event, role: str) -> KeptEvent:
-        """From its call to its result."""
+    def keep(self, event: Event, role: Role) -> KeptEvent:
+        """The event, with the lines from its call to its result."""
         if event.source:
             return KeptEvent(event.source, event.at, None, role)
         if event.at not in self._starts:
@@ -126,7 +131,7 @@ class _LineOffsets:
     def secret_places(
         self, event: Event, secrets: Iterable[tuple[str, str]], file: Path | None
     ) -> Iterator[SecretPlace]:
-        """Of those secrets that are in the file as they are."""
+        """The places of those secrets that are in the file letter for letter."""
         if file is None or file.suffix != ".jsonl" or not (event.source or event.at in self._starts):
             return
         name = os.path.relpath(file, self._path.parent)

@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
 from git_provenance.agents.base import Stored
 from git_provenance.agents.transcript import LineSpan, WantedPart
@@ -20,17 +19,19 @@ from git_provenance.core.session import Event, Session
 from git_provenance.core.state_registry import BOOKMARKS
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
-from git_provenance.matching import line_hashes, shell_effects
+from git_provenance.matching import shell_effects
 from git_provenance.matching.partial_session import PartialSession, UnreadPart
 from git_provenance.scrub.rules_version import rules_version
 
-if TYPE_CHECKING:
-    from git_provenance.git.diff_parser import FileChange
-    from git_provenance.matching.line_credit import Credit
-    from git_provenance.matching.timeline import Timeline
-
 _FINGERPRINT_BYTES = 4096
-_LINES_BY_CHANCE = 10  # lines
+
+Role = Literal[
+    "context",  # only the reader needs it, as for the session's id or model
+    "outline",  # it tells what the session is about
+    "uncommitted",  # an edit that no commit has yet
+    "secret",  # it shows a secret that is nowhere in the file letter for letter
+    "open",  # a command that has not ended
+]
 
 
 class KeptEvent(NamedTuple):
@@ -39,9 +40,7 @@ class KeptEvent(NamedTuple):
     source: str
     at: int
     span: LineSpan | None  # None in a subagent's file, which is read whole
-    # "context" for the reader alone; "outline"; "uncommitted", an edit; "secret", an event that shows one;
-    # or "open", a command that has not ended
-    role: str
+    role: Role
 
 
 class SecretPlace(NamedTuple):
@@ -55,40 +54,42 @@ class SecretPlace(NamedTuple):
 
 @dataclass
 class Bookmark:
-    line: int = 1
-    start: int = 0
-    time: float = 0
+    line: int = 1  # from which everything is read
+    start: int = 0  # of that line, in bytes
+    time: float = 0  # of that line
     ended: float = 0  # the time of the last result that had come
     searched_until: int = 0  # see UnreadPart
     kept_events: list[KeptEvent] = field(default_factory=list)
     secrets: list[SecretPlace] = field(default_factory=list)
-    edit_hashes: dict[str, str] = field(default_factory=dict)
-    subagent_files: dict[str, str] = field(default_factory=dict)  # by source, the files of subagents
-    fingerprints: dict[str, tuple[int, str]] = field(
-        default_factory=dict
-    )  # by file: a size, and a hash of the bytes there
+    edit_hashes: dict[str, str] = field(default_factory=dict)  # see `line_hashes.of_edits`
+    subagent_files: dict[str, str] = field(default_factory=dict)  # by source, from the transcript's folder
+    fingerprints: dict[str, tuple[int, str]] = field(default_factory=dict)  # by file: a size, and a hash up to it
 
     @classmethod
     def load(cls, repo: Repo, transcript: Path) -> Bookmark | None:
         """None if there is none, or if the files have been changed other than by adding to them."""
-        with suppress(OSError, TypeError):
-            if saved := _cache_file(repo, transcript).load():
-                bookmark = cls(**json.loads(saved))
-                bookmark.kept_events = [
-                    KeptEvent(source, at, lines and LineSpan(*lines), role)
-                    for source, at, lines, role in bookmark.kept_events
-                ]
-                bookmark.secrets = [SecretPlace(*place) for place in bookmark.secrets]
-                if all(
-                    file_fingerprint(transcript.parent / name, size) == old
-                    for name, (size, old) in bookmark.fingerprints.items()
-                ):
-                    return bookmark
-        return None
+        try:
+            if not (saved := _cache_file(repo, transcript).load()):
+                return None
+            bookmark = cls(**json.loads(saved))
+            for name, (size, fingerprint) in bookmark.fingerprints.items():
+                if file_fingerprint(transcript.parent / name, size) != fingerprint:
+                    return None
+        except (OSError, TypeError):  # a file is gone, or the bookmark has other fields
+            return None
+        rows = bookmark.kept_events
+        bookmark.kept_events = [
+            KeptEvent(source, at, span and LineSpan(*span), role) for source, at, span, role in rows
+        ]
+        bookmark.secrets = [SecretPlace(*row) for row in bookmark.secrets]
+        return bookmark
 
     def save(self, repo: Repo, transcript: Path) -> None:
         saved = json.dumps(vars(self))  # marshal takes no named tuples
         _cache_file(repo, transcript).save(saved)
+
+    def with_role(self, *roles: Role) -> list[KeptEvent]:
+        return [kept for kept in self.kept_events if kept.role in roles]
 
 
 def read(repo: Repo, stored: Stored) -> Session:
@@ -96,39 +97,12 @@ def read(repo: Repo, stored: Stored) -> Session:
     return (bookmark and read_from(bookmark, stored)) or stored.read()
 
 
-def read_part_is_enough(timeline: Timeline, unread_part: UnreadPart) -> bool:
-    """Whether the change owes nothing to the unread part."""
-    from git_provenance.matching import slice_cutter
-
-    events, credit = timeline.events, timeline.credit
-    credited = set(credit.lines.values()) - credit.spent
-    first = next((n for n, event in enumerate(events[: timeline.start]) if event in credited), timeline.start)
-    ours = set(slice_cutter.about_this_repository(timeline))
-    before = [event for event in events[:first] if event in ours]
-    in_full = before[slice_cutter.reach_back(before)[1] :]
-    if not in_full or events.index(in_full[0]) < first_index_from_line(events, unread_part.until):
-        return False
-    return not any(_may_be_old(file, credit, unread_part) for file in timeline.change.files.values())
-
-
-def _may_be_old(file: FileChange, credit: Credit, unread_part: UnreadPart) -> bool:
-    """Whether lines that no edit explains may have been written in the unread part, as when a stash comes back."""
-    keys = {line_hashes.name_key(name) for name in (file.path, file.old_path)} & unread_part.edit_hashes.keys()
-    if not keys:
-        return False
-    unexplained = (line for number, line in file.added.items() if (file.path, number) not in credit.lines)
-    moved = {"", *map(line_hashes.distinctive_text, file.removed)}
-    new = [line for line in unexplained if line_hashes.distinctive_text(line) not in moved]
-    hashes, unhashed = line_hashes.hash_lines(new), len(set(filter(line_hashes.credential_sign, new)))
-    old = line_hashes.split_hashes("".join(unread_part.edit_hashes[key] for key in keys))
-    return bool(new) and len(hashes & old) + unhashed >= min(_LINES_BY_CHANCE, (len(hashes) + unhashed) / 2)
-
-
 def first_index_from_line(events: list[Event], line: int) -> int:
     return next((n for n, event in enumerate(events) if not event.source and event.at >= line), len(events))
 
 
 def file_fingerprint(path: Path, size: int) -> str:
+    """A hash of the first and the last bytes of the file, as it was at this size."""
     with path.open("rb") as file:
         opening = file.read(min(size, _FINGERPRINT_BYTES))
         file.seek(max(0, size - _FINGERPRINT_BYTES))
@@ -136,47 +110,51 @@ def file_fingerprint(path: Path, size: int) -> str:
 
 
 def read_from(bookmark: Bookmark, stored: Stored) -> Session | None:
-    spans = _merge_spans(
-        [*(kept.span for kept in bookmark.kept_events if kept.span), LineSpan(bookmark.line, bookmark.start)]
-    )
-    session = stored.read(part := WantedPart(spans, bookmark.time, {kept.source for kept in bookmark.kept_events}))
+    """None if only the whole transcript can tell what has happened."""
+    kept_spans = [kept.span for kept in bookmark.kept_events if kept.span]
+    spans = _merge_spans([*kept_spans, LineSpan(bookmark.line, bookmark.start)])
+    part = WantedPart(spans, bookmark.time, {kept.source for kept in bookmark.kept_events})
+    session = stored.read(part)
     resumed = first_index_from_line(session.events, bookmark.line)
     before, after = session.events[:resumed], session.events[resumed:]
-    # Resuming a session can write old records again, and only the whole transcript shows them to be old.
-    if not after or any(e.kind in ("command", "edit") and (e.time or bookmark.time) < bookmark.time for e in after):
-        return None
-
-    def kept_for(*roles: str) -> list[Event]:
-        places = {(kept.source, kept.at) for kept in bookmark.kept_events if kept.role in roles}
-        return [event for event in session.events if (event.source, event.at) in places]
-
-    found = {(event.source, event.at) for event in kept_for("uncommitted", "secret") if event.outcome != "pending"}
-    if any(
-        kept.role in ("uncommitted", "secret") and (kept.source, kept.at) not in found for kept in bookmark.kept_events
-    ):
-        return None
-    # A result belongs with its call, and may show secrets that the last search could not see.
-    if any(event.outcome != "pending" and (event.ended or 0) > bookmark.ended for event in before):
+    if not _reads_as_before(bookmark, before, after):
         return None
     folder = stored.path.parent
     try:
-        # A reader may know of a subagent only from the line that started it.
-        if any(
-            part.wants(name, folder / file)
-            for name, file in bookmark.subagent_files.items()
-            if name not in session.files
-        ):
-            return None
+        for source, file in bookmark.subagent_files.items():
+            # A reader may know of a subagent only from the line that started it.
+            if source not in session.files and part.wants(source, folder / file):
+                return None
         secrets = [(_read_secret(folder / place.file, place), place.kind) for place in bookmark.secrets]
     except (OSError, ValueError):
         return None
-    secret_events = list(shell_effects.expand(kept_for("secret")))
     unread_part = UnreadPart(
-        bookmark.line, bookmark.searched_until, secrets, secret_events, bookmark.edit_hashes, stored.read
+        until=bookmark.line,
+        searched_until=bookmark.searched_until,
+        secrets=secrets,
+        secret_events=list(shell_effects.expand(_events_among(session.events, bookmark.with_role("secret")))),
+        edit_hashes=bookmark.edit_hashes,
+        read_whole=stored.read,
     )
-    earlier = set(kept_for("outline", "uncommitted"))
-    session.events = [*(event for event in before if event in earlier), *after]
+    session.events = _events_among(before, bookmark.with_role("outline", "uncommitted")) + after
     return PartialSession(session, unread_part)
+
+
+def _reads_as_before(bookmark: Bookmark, before: list[Event], after: list[Event]) -> bool:
+    """Whether the events on both sides of the bookmark are what they would be in the whole transcript."""
+    # Resuming a session can write old records again, and only the whole transcript shows them to be old.
+    if not after or any(e.kind in ("command", "edit") and (e.time or bookmark.time) < bookmark.time for e in after):
+        return False
+    complete = {(event.source, event.at) for event in (*before, *after) if event.outcome != "pending"}
+    if any((kept.source, kept.at) not in complete for kept in bookmark.with_role("uncommitted", "secret")):
+        return False
+    # A result belongs with its call, and may show secrets that the last search could not see.
+    return not any(event.outcome != "pending" and (event.ended or 0) > bookmark.ended for event in before)
+
+
+def _events_among(events: Iterable[Event], kept_events: Iterable[KeptEvent]) -> list[Event]:
+    places = {(kept.source, kept.at) for kept in kept_events}
+    return [event for event in events if (event.source, event.at) in places]
 
 
 def _read_secret(path: Path, place: SecretPlace) -> str:

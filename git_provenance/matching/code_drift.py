@@ -51,11 +51,8 @@ def left_out_work(timeline: Timeline, events: Sequence[Event], work: Sequence[Ev
     edits = [e for e in events if e.is_edit and e.path and is_inside(e.path) and e.path.isprintable()]
     whole_work_tree = not change.tree and not change.patch
     rest: dict[str, FileChange] = {}
-    if (
-        (paths := {edit.path for edit in edits} | change.files.keys())
-        and not whole_work_tree
-        and repo.top != repo.git_dir
-    ):
+    paths = {edit.path for edit in edits} | change.files.keys()
+    if paths and not whole_work_tree and repo.top != repo.git_dir:
         rest = changes.beyond(repo, change.tree, sorted(paths) if len(paths) < _PATHS else ())
     found = [e for e in edits if e.path in rest and _shows_in_diff(e, rest[e.path], live=not change.commit)]
     # What a person threw away is in neither place.

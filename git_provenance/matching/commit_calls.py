@@ -19,7 +19,7 @@ _STATISTICS = r"(?m)^ (?:create|delete) mode \d{6} "
 
 
 class CommitCall(NamedTuple):
-    position: int  # in the session's events
+    position: int  # of its event among the session's
     event: Event
     args: commit_args.CommitArgs
     stdin: str
@@ -31,7 +31,7 @@ class CommitCall(NamedTuple):
 
     @property
     def succeeded(self) -> bool:
-        """By git's own report. An exit code proves little: it may be that of a `tail` or a `git status`."""
+        """Whether git itself reported a commit. An exit code may be that of a `tail` or a `git status`."""
         event, last = self.event, steps(self.event.text)[-1]
         ends_line = (call := commit_args.git_call(last.words)) is not None and call.subcommand == "commit"
         return bool(self.made or re.search(_STATISTICS, event.output) or (ends_line and event.exit_code == 0))
@@ -58,6 +58,6 @@ def find_commit_calls(events: Sequence[Event], workspace: Workspace) -> Iterator
 
 
 def _is_nested(root: str, directory: str) -> bool:
-    """Whether it is in a submodule or another repository inside ours."""
+    """Whether the directory is in a submodule or another repository inside ours."""
     folders = (PurePath(directory), *PurePath(directory).parents)
     return any(folder.name and os.path.exists(PurePath(root, folder, ".git")) for folder in folders)

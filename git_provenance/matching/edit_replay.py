@@ -13,7 +13,7 @@ _INDENTATION_MATTERS = r"(?:\.(?:pyi?|ya?ml|mk|hs|nim|coffee|sass|pug|fsx?)|[Mm]
 
 
 def replay_edits(content: str, edits: Sequence[Event]) -> str | None:
-    """None if the edits do not apply one after the other, as when something else changed the file between."""
+    """The content after the edits. None if one does not apply, as when something else changed the file."""
     content = content.replace("\r\n", "\n")
     for edit in edits:
         if not edit.replacements:
@@ -30,7 +30,7 @@ def replay_edits(content: str, edits: Sequence[Event]) -> str | None:
 
 
 def is_equivalent(path: str, one: str, other: str) -> bool:
-    """The same but for what a formatter does."""
+    """Whether two versions of a file are the same but for what a formatter does."""
     if one == other:
         return True
     if (

@@ -1,6 +1,6 @@
 """What each session edited, as hashes, and from that the few sessions that may have written a change.
 
-Every hand-made commit loads this, so it imports only what is built into Python.
+The quick test for a hand-made commit loads this, so it imports only what is built into Python.
 """
 
 from __future__ import annotations
@@ -36,17 +36,18 @@ class File:
 
     @classmethod
     def of(cls, file: FileChange, claimed: Container[tuple[str, int]] = ()) -> File:
-        """Without the added lines that records from other commits account for."""
+        """Leaves out the added lines that records from other commits account for."""
         added = [line for number, line in file.added.items() if (file.path, number) not in claimed]
         return cls((file.old_path, file.path), file.old_blob, added, file.removed, file.deleted)
 
     def may_be_in(self, folders: str) -> bool:
-        """Many files are called `__init__.py`."""
+        """Whether an edit in one of these folders may be to this file. Many files are called `__init__.py`."""
         return any("/" not in path or _folder_key(path) in folders for path in self.paths)
 
 
 def of_events(events: Iterable[Event], ended: float) -> Edits:
     """`events` must have been through `shell_effects.expand`."""
+    # On demand: the quick test for a hand-made commit loads this module, and never calls this.
     from git_provenance.matching.workspace import absolute_path
     from git_provenance.scrub.files import is_secret_file
 
@@ -87,19 +88,19 @@ class Search:
         self._least, self._shared = self._shared_lines()
 
     def likely(self) -> Iterator[int]:
-        """Those that could be the change's only session. May repeat one."""
+        """The sessions that could be the change's only session. May repeat one."""
         for lines, numbers in self._shared.items():
             if self._weight(lines) >= self._least:
                 yield from numbers[:_ALIKE]
         yield from self._maybe_uncommitted()
 
     def possible(self) -> list[int]:
-        """Those that could account for a small part beside another session."""
+        """The sessions that could account for a small part beside another session."""
         weighed = sorted((-self._weight(lines), numbers[0]) for lines, numbers in self._shared.items())
         return [number for weight, number in weighed if -weight < self._least][:_ALIKE]
 
     def every(self) -> set[int]:
-        """All that may have written any of it."""
+        """All sessions that may have written any of the change."""
         return {*self._maybe_uncommitted(), *(number for numbers in self._shared.values() for number in numbers)}
 
     def _weight(self, lines: frozenset[int]) -> float:
@@ -129,9 +130,11 @@ class Search:
         return min(LINES, SHARE * count) / 2, shared  # half, as a formatter may have wrapped the rest
 
     def _maybe_uncommitted(self) -> Iterator[int]:
-        """Those whose edits to a file may still await a commit. They may match in ways that no hash can show."""
-        editors = {file: [e for e in found if file.may_be_in(e[1][1])] for file, found in self._editors.items()}
-        editors = {file: found for file, found in editors.items() if found}
+        """The sessions whose edits may still await a commit. They may match in ways that no hash can show."""
+        editors = {}
+        for file, by_name in self._editors.items():
+            if in_folder := [(number, trace) for number, trace in by_name if file.may_be_in(trace[1])]:
+                editors[file] = in_folder
         history = self._commit_times(editors) if editors and self._parent else {}
         sharing = {number for lines, numbers in self._shared.items() if len(lines) >= self._least for number in numbers}
         for file, found in editors.items():

@@ -1,6 +1,6 @@
 """Short hashes of edited lines, which say without the text whether a session may be in a change.
 
-Every hand-made commit loads this, so it imports only what is built into Python.
+The quick test for a hand-made commit loads this, so it imports only what is built into Python.
 """
 
 from __future__ import annotations
@@ -34,13 +34,13 @@ def name_key(path: str) -> str:
 
 
 def hash_lines(lines: Iterable[str]) -> set[str]:
-    """Of those that can tell authors apart and cannot hold a credential."""
+    """The hashes of those lines that can tell authors apart and cannot hold a credential."""
     return {short_hash(bare) for line in lines if (bare := distinctive_text(line)) and not credential_sign(line)}
 
 
 def of_edits(events: Iterable[Event]) -> dict[str, str]:
     """By `name_key`, the joined hashes of what was added and removed. Every edited file is there, if only with ""."""
-    from git_provenance.scrub import is_secret_file
+    from git_provenance.scrub.files import is_secret_file  # on demand: the quick test never calls this
 
     found: dict[str, set[str]] = {}
     for edit in (event for event in events if event.is_edit):

@@ -10,7 +10,7 @@ from git_provenance.core.record import Cited, LineRange, Lines, cite
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FileChange
 from git_provenance.matching.line_credit import Credit, Line, is_distinctive, squash
-from git_provenance.scrub import is_secret_file
+from git_provenance.scrub.files import is_secret_file
 
 _RANGES = 2000  # keeps the note of a huge commit readable; the totals stay exact
 ANCHOR = 4  # a hash begins with that of the range's first line, so finding it takes one look-up

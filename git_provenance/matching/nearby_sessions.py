@@ -37,9 +37,8 @@ class NearbySessions:
         self._index = Index(str(repo.top), str(repo.git_dir), str(repo.common_dir))
         self._watch = listing_watch.Watch(str(repo.top), self._index.answers)
         with self._watch.active():
-            for worktree in file_lookup.entries_in(
-                repo.common_dir / "worktrees"
-            ):  # the watch must see a new or moved one
+            # The watch must see a work tree that is added or moved.
+            for worktree in file_lookup.entries_in(repo.common_dir / "worktrees"):
                 file_lookup.modified_time(Path(worktree, "gitdir"))
             self.sessions = agents.near(repo.worktrees, self._since, warnings)
         self._keys = {stored.id: _own_key(stored) for stored in self.sessions}

@@ -17,7 +17,7 @@ from git_provenance.matching.partial_session import first_line_read
 SHORTEST_PREFIX = 6
 _RECENT = 3
 
-_last_read: dict[Stored, Session] = {}  # a commit often needs it twice: to complete the last record, and for its own
+_last_read: dict[Stored, Session] = {}  # a commit often reads a session twice: for the last record, and its own
 
 
 class NoSuchSession(UsageError):
@@ -27,7 +27,7 @@ class NoSuchSession(UsageError):
 
 
 def read(repo: Repo, stored: Stored) -> Session:
-    """Of a long transcript this may be the end alone; see partial_session.py."""
+    """For a long transcript, the result may hold only the end; see partial_session.py."""
     if stored not in _last_read:
         _last_read.clear()
         if (
@@ -35,7 +35,7 @@ def read(repo: Repo, stored: Stored) -> Session:
             and os.path.isfile(stored.path)
             and os.path.getsize(stored.path) > LONG_TRANSCRIPT_BYTES
         ):
-            from git_provenance.matching import bookmarks
+            from git_provenance.matching import bookmarks  # on demand: few transcripts are this long
 
             _last_read[stored] = bookmarks.read(repo, stored)
         else:
@@ -67,7 +67,7 @@ def by_name(repo: Repo, name: str) -> Session:
         )
     if found:
         raise NoSuchSession(f"{name!r} is ambiguous: {len(found)} session ids start with it.", found)
-    import difflib
+    import difflib  # on demand: only this error needs it
 
     near = agents.near(repo.worktrees)
     near.sort(key=lambda stored: difflib.SequenceMatcher(None, name, stored.id[: len(name)]).ratio() < 0.7)

@@ -8,19 +8,16 @@ from typing import NamedTuple
 
 from git_provenance.agents.transcript import LONG_TRANSCRIPT_BYTES
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.session import Event, Session, Slice
+from git_provenance.core.session import Session, Slice
 from git_provenance.core.settings import Settings
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.matching import session_loader
-from git_provenance.matching.partial_session import PartialSession
+from git_provenance.matching.secret_search import FirstSeen, learn_secrets
 from git_provenance.matching.timeline import Timeline
-from git_provenance.scrub.known import Secret
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
 _log = logging.getLogger(__name__)
-
-FirstSeen = list[tuple[Event, list[Secret]]]  # each event that showed new secrets, and those secrets
 
 
 class _Search(NamedTuple):
@@ -32,11 +29,11 @@ class _Search(NamedTuple):
     first_seen: FirstSeen
 
 
-_last_search: list[_Search] = []  # a run often needs it twice: to finish the last record, and for the work since
+_last_search: list[_Search] = []  # a run often searches a session twice: for the last record, and for new work
 
 
 def scrubber_for(timeline: Timeline, policy: Settings) -> SessionScrubber:
-    """A scrubber for the timeline's session, whose count of redactions starts at nothing."""
+    """A scrubber for the timeline's session, whose count of redactions starts at zero."""
     scrubber = _search_once(timeline, policy).scrubber
     scrubber.recount()
     return scrubber
@@ -48,17 +45,6 @@ def scrubber_for_typed_text(repo: Repo, also: Iterable[Session] = ()) -> Session
     for session in (*also, *session_loader.recent(repo)):
         learn_secrets(scrubber, session, session.events)
     return scrubber
-
-
-def learn_secrets(scrubber: SessionScrubber, session: Session, events: Iterable[Event]) -> FirstSeen:
-    """Teaches the scrubber a session's secrets. The result leaves out those that its bookmark already lists."""
-    if isinstance(session, PartialSession):
-        unread_part = session.unread_part
-        scrubber.add_secrets(Secret(value, kind) for value, kind in unread_part.secrets)
-        for event in unread_part.secret_events:
-            scrubber.learn(event)
-        events = (event for event in events if event.source or event.at >= unread_part.searched_until)
-    return [(event, secrets) for event in events if (secrets := scrubber.learn(event))]
 
 
 def remember_progress(timeline: Timeline, work_slice: Slice, policy: Settings) -> None:

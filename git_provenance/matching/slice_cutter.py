@@ -97,16 +97,17 @@ def _closing_events(timeline: Timeline) -> list[Event]:
     """What the agent said after its own commit, until anything else began."""
     rest = timeline.events[timeline.end :] if timeline.call else []
     later_calls = {call.event for call in timeline.calls}
-    stops = (
-        n for n, e in enumerate(rest) if e.kind == "prompt" or e in later_calls or (e.is_edit and is_inside(e.path))
-    )
-    return rest[: next(stops, len(rest))]
+    for number, event in enumerate(rest):
+        if event.kind == "prompt" or event in later_calls or (event.is_edit and is_inside(event.path)):
+            return rest[:number]
+    return rest
 
 
 def _turns_elsewhere(events: Sequence[Event], workspace: Workspace) -> Iterator[Event]:
     """The turns that worked elsewhere and never here."""
 
     def places(event: Event) -> list[bool]:
+        """For each place where the event worked, whether that is in this repository."""
         if event.kind == "command":
             here = [workspace.contains(s.cwd, event.cwd) for s in steps(event.text) if s.program != "cd"]
             named = workspace.root in event.text or (
@@ -116,11 +117,9 @@ def _turns_elsewhere(events: Sequence[Event], workspace: Workspace) -> Iterator[
         if event.kind == "edit" and not re.search(r"/\.\w+/(?:plans|projects)/", event.path):  # the agent's notes
             return [is_inside(event.path)]
         # Reading a file elsewhere is background, unless the agent itself is elsewhere.
-        return (
-            [is_inside(event.path)]
-            if event.kind == "read" and (is_inside(event.path) or not is_inside(event.cwd))
-            else []
-        )
+        if event.kind == "read" and (is_inside(event.path) or not is_inside(event.cwd)):
+            return [is_inside(event.path)]
+        return []
 
     bounds = [0, *(n for n, event in enumerate(events) if event.kind == "prompt"), len(events)]
     for start, end in pairwise(bounds):

@@ -22,8 +22,8 @@ _CALL_LASTS = 3600  # a commit call may wait this long for tests, hooks or the u
 class SliceEnd(NamedTuple):
     """Where the slice of an earlier record of the session ended."""
 
-    commit: str  # empty if it holds whatever became of its commit
-    last: int
+    commit: str  # empty if the slice stays cut off whatever became of its commit
+    last: int  # its last line
     ended: float | None
 
 

@@ -17,19 +17,24 @@ def build_timeline(
     repo: Repo, session: Session, change: Change, *, named: bool = False, after: Sequence[Record] = ()
 ) -> Timeline:
     """The session's slice starts after any record of it in `after`. A `named` one may have worked anywhere."""
-    marks = [
-        SliceEnd(row["commit"], row["last"], parse_time(row["ended"])) for row in slices.marks(repo.state, session.id)
-    ]
-    if session.parent:  # what a fork inherited may have been committed under its parent's id
-        marks += [
-            SliceEnd(row["commit"], 0, parse_time(row["ended"])) for row in slices.marks(repo.state, session.parent)
-        ]
-    spans = (span for record in after if (span := known_part(record).get("session", {})).get("id") == session.id)
-    marks += [SliceEnd("", span.get("last", 0), parse_time(span.get("ended"))) for span in spans]
-    timeline = Timeline(repo, session, change, marks, named=named)
+    ends = _earlier_slice_ends(repo, session, after)
+    timeline = Timeline(repo, session, change, ends, named=named)
     if isinstance(session, PartialSession):
-        from git_provenance.matching import bookmarks
+        from git_provenance.matching import bookmark_check  # on demand: few transcripts are this long
 
-        if not bookmarks.read_part_is_enough(timeline, session.unread_part):
-            return Timeline(repo, session.unread_part.read_whole(), change, marks, named=named)
+        if not bookmark_check.read_part_is_enough(timeline, session.unread_part):
+            return Timeline(repo, session.unread_part.read_whole(), change, ends, named=named)
     return timeline
+
+
+def _earlier_slice_ends(repo: Repo, session: Session, records: Sequence[Record]) -> list[SliceEnd]:
+    own = slices.marks(repo.state, session.id)
+    ends = [SliceEnd(row["commit"], row["last"], parse_time(row["ended"])) for row in own]
+    if session.parent:  # what a fork inherited may have been committed under its parent's id
+        inherited = slices.marks(repo.state, session.parent)
+        ends += [SliceEnd(row["commit"], 0, parse_time(row["ended"])) for row in inherited]
+    for record in records:
+        span = known_part(record).get("session", {})
+        if span.get("id") == session.id:
+            ends.append(SliceEnd("", span.get("last", 0), parse_time(span.get("ended"))))
+    return ends

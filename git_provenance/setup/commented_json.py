@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -22,7 +23,7 @@ class _Token(NamedTuple):
 
 
 def without_comments(text: str) -> str:
-    """With spaces in their place, so that an error still names the right line and column."""
+    """Comments become spaces, so that an error still names the right line and column."""
     return re.sub(rf"({_STRING})|{_COMMENT}", lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
@@ -50,9 +51,7 @@ def rewrite_text(text: str, document: object) -> str:
 
 
 def _changes(old: list[_Token], new: list[_Token]) -> Iterator[tuple[str, int, int, int, int]]:
-    """As difflib gives them. It is slow on a long list of permissions, so it sees only the part that differs."""
-    from difflib import SequenceMatcher
-
+    """Opcodes as difflib gives them. difflib is slow on a long list, so it sees only the part that differs."""
     one, two = ([token.meaning for token in tokens] for tokens in (old, new))
     head = _common_prefix_length(one, two)
     tail = _common_prefix_length(one[head:][::-1], two[head:][::-1])
@@ -68,7 +67,7 @@ def _common_prefix_length(one: Sequence[object], two: Sequence[object]) -> int:
 
 
 def _tokens(text: str) -> list[_Token]:
-    """The last one is empty, and has what follows the document."""
+    """The last token is empty, and has what follows the document."""
     tokens: list[_Token] = []
     around: list[str] = []
     for before, word in re.findall(_TOKEN, text):

@@ -13,12 +13,11 @@ from git_provenance.core.session import Session
 
 NAME = "Aider"
 TRAITS = Traits(co_author_addresses=(r"(?:noreply|aider)@aider\.chat",))
-HEADING = "# aider chat started at "
 _HISTORY = ".aider.chat.history.md"
 
 
 def current_id(env: Mapping[str, str]) -> str | None:
-    return None  # it has no ids; ours come from when a session began
+    return None  # Aider has no ids; ours come from when a session began
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
@@ -31,12 +30,14 @@ def near(roots: Sequence[str], since: float) -> Iterator[Stored]:
 
 
 def recognises(transcript: Transcript) -> bool:
+    from git_provenance.agents.aider.history_file import HEADING  # readers load on demand
+
     first = next((line for _, line in transcript.lines() if line.strip("\ufeff \r\n")), "")
     return first.lstrip("\ufeff").startswith(HEADING)
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.aider.conversation import read_session
+    from git_provenance.agents.aider.conversation import read_session  # readers load on demand
 
     return read_session(transcript, NAME)
 
@@ -45,7 +46,7 @@ def _sessions(folders: Iterable[Path], since: float) -> Iterator[Stored]:
     names = (_HISTORY, os.path.expanduser(listing_watch.variable("AIDER_CHAT_HISTORY_FILE") or _HISTORY))
     for path in dict.fromkeys(folder / name for folder in folders for name in names):
         if (when := file_lookup.modified_time(path)) and when >= since:
-            from git_provenance.agents.aider.history_file import read_chats
+            from git_provenance.agents.aider.history_file import read_chats  # readers load on demand
 
             chats = read_chats(Transcript(path))
             # A session was over by the time that the next one began.

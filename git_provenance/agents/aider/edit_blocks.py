@@ -14,7 +14,7 @@ _NAME = re.compile(r"[\w./\\@+\[\]()-]*[\w\])]")
 
 
 def split_answer(lines: list[str], like: Event) -> tuple[str, list[Event]]:
-    """Its words, and the edits that it proposes. `like` is at its first line."""
+    """An answer's words, and the edits that it proposes. `like` is at its first line."""
     words: list[str] = []
     edits: list[Event] = []
     number = 0

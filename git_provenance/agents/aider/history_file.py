@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Literal
 
 from git_provenance.agents import file_lookup
-from git_provenance.agents.aider import HEADING
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.hashing import sha256
 
+HEADING = "# aider chat started at "
 Speaker = Literal["start", "user", "aider", "model"]
 _START = re.compile(rf"{HEADING}(\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d)\s*")
 _RESTORED = "> Restored previous conversation history."

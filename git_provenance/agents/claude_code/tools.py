@@ -106,7 +106,7 @@ class Tools:
         return ""
 
     def finish_background_task(self, notice: str) -> None:
-        """A background task has ended."""
+        """Takes the notice that a background task has ended."""
         if not (event := self._background.get(text_in_tag(notice, "task-id"))):
             return
         if event.kind == "subagent":

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from git_provenance.agents import file_lookup, listing_watch
 from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.event_history import interleave
 from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.json_values import Json, as_dict, as_int, as_text
 from git_provenance.agents.transcript import Transcript
@@ -64,7 +65,7 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.codex.rollout import Rollout
+    from git_provenance.agents.codex.rollout import Rollout  # readers load on demand
 
     rollout = Rollout.of(transcript)
     meta = rollout.meta
@@ -79,8 +80,6 @@ def read(transcript: Transcript) -> Session:
 
 def _events_with_relatives(rollout: Rollout, home: Path, seen: set[Path | None], files: dict[str, Path]) -> list[Event]:
     """A rollout's events, with those of the history that it only points at, and of subagents, whose `files` it adds."""
-    from git_provenance.agents.event_history import interleave
-
     subagent_events = []
     for thread, spawn in rollout.subagents.items():
         for path in _unread_files(home, thread, seen)[:1]:

@@ -58,7 +58,7 @@ class _Literals:
         return (None if tokens[at + 1 : at + 2] in (["+"], ["."]) else value), at + 1
 
     def _collection(self, at: int, depth: int) -> tuple[Any, int]:
-        """With the place of its closing bracket."""
+        """The object or array that opens at `at`, and the place of its closing bracket."""
         tokens = self._tokens
         closer, fields, items = _CLOSERS[tokens[at]], {}, []
         at += 1

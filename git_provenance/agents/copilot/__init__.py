@@ -56,7 +56,7 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.copilot.event_stream import read_session
+    from git_provenance.agents.copilot.event_stream import read_session  # readers load on demand
     from git_provenance.agents.copilot.tools import TOOLS, add_todos
 
     session = read_session(transcript, NAME, TOOLS)
@@ -74,7 +74,7 @@ def is_from_editor(opening: list[Json]) -> bool:
 
 
 def _directories(events: Path) -> Iterator[str]:
-    """Where it is now, and where it began."""
+    """The directory where the session is now, and the one where it began."""
     if line := re.search(r"^cwd: (.+?)\r?$", file_lookup.read_start(events.with_name("workspace.yaml")), re.M):
         value = line[1]
         yield (

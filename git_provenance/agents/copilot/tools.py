@@ -30,7 +30,7 @@ def add_todos(session: Session, database: Path) -> None:
     ]
     if not (changes and file_lookup.modified_time(database)):
         return
-    from git_provenance.agents.sqlite_reader import open_read_only
+    from git_provenance.agents.sqlite_reader import open_read_only  # on demand: sqlite3 is slow to load
 
     try:
         with open_read_only(database, ("todos",)) as connection:

@@ -60,7 +60,7 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.cursor.conversation import read_session
+    from git_provenance.agents.cursor.conversation import read_session  # readers load on demand
 
     above = transcript.path.parents if transcript.path else ()
     project = next((folder.parent.name for folder in above if folder.name == _TRANSCRIPTS), "")

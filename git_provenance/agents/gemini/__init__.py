@@ -8,10 +8,9 @@ from pathlib import Path, PurePath
 
 from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
+from git_provenance.agents.gemini.projects import project_hash, project_root
 from git_provenance.agents.hook_dialect import HookDialect
-from git_provenance.agents.json_values import as_dict, json_or_none
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
 
 NAME = "Gemini CLI"
@@ -62,22 +61,9 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.gemini.conversation import read_session
+    from git_provenance.agents.gemini.conversation import read_session  # readers load on demand
 
-    return read_session(transcript)
-
-
-def project_hash(directory: str) -> str:
-    return sha256(directory)
-
-
-def project_root(project: Path) -> str:
-    if root := file_lookup.read_start(project / ".project_root").strip():
-        return root
-    listed = as_dict(
-        as_dict(json_or_none(file_lookup.read_start(project.parent.parent / "projects.json"))).get("projects")
-    )
-    return next((root for root, slug in listed.items() if slug == project.name), "")
+    return read_session(transcript, NAME)
 
 
 def _projects() -> Path:

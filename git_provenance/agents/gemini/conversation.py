@@ -10,8 +10,8 @@ from pathlib import Path, PurePath
 from git_provenance.agents import file_lookup
 from git_provenance.agents.event_history import interleave, rewind
 from git_provenance.agents.event_log import EventLog
-from git_provenance.agents.gemini import NAME, project_hash, project_root
 from git_provenance.agents.gemini.message_log import Message, read_messages
+from git_provenance.agents.gemini.projects import project_hash, project_root
 from git_provenance.agents.gemini.tools import TOOLS, add_call
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_list, as_text, joined_text, sum_of_counts
 from git_provenance.agents.transcript import Transcript
@@ -28,9 +28,9 @@ _INJECTED = re.compile(
 )
 
 
-def read_session(transcript: Transcript) -> Session:
+def read_session(transcript: Transcript, agent: str) -> Session:
     header, messages = read_messages(transcript)
-    session = Session(as_text(header.get("sessionId")), NAME, window=_WINDOW)
+    session = Session(as_text(header.get("sessionId")), agent, window=_WINDOW)
     session.cwd = _directory(transcript.path, header, messages)
     main = _read_events(messages, EventLog(TOOLS, session.cwd), _preamble(messages) if "messages" in header else "")
     session.warnings = transcript.warnings() + main.warnings(transcript.label)
@@ -93,7 +93,7 @@ def _preamble(messages: list[Message]) -> str:
 
 
 def _directory(path: Path | None, header: Json, messages: list[Message]) -> str:
-    """The records name it only by a hash."""
+    """Where the session ran. Its records name the directory only by a hash."""
     if path and path.parent.name == "chats" and (root := project_root(path.parent.parent)):
         return root
     named = (parent for name in _paths(messages) if len(name) <= _LONGEST_PATH for parent in PurePath(name).parents)

@@ -18,7 +18,7 @@ class Message:
 
 
 def read_messages(transcript: Transcript) -> tuple[Json, list[Message]]:
-    """The header too."""
+    """The session's header, and its messages."""
     header = next(iter(transcript.opening()), {})
     if "messages" in header:
         transcript.count = len(as_list(header["messages"]))

@@ -40,7 +40,7 @@ def recognises(transcript: Transcript) -> bool:
     """A database, or the file of a session or of one of its messages. None of them stands alone on a pipe."""
     if transcript.path is None:
         return False
-    if is_database(transcript.path):
+    if file_lookup.is_sqlite_database(transcript.path):
         return True
     return any(
         as_text(record.get("id")) == transcript.path.stem and ("projectID" in record or "sessionID" in record)
@@ -49,13 +49,9 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.opencode.conversation import read_session
+    from git_provenance.agents.opencode.conversation import read_session  # readers load on demand
 
-    return read_session(transcript)
-
-
-def is_database(path: Path) -> bool:
-    return file_lookup.read_start(path, 16) == "SQLite format 3\0"
+    return read_session(transcript, NAME)
 
 
 def _sessions(wanted: Callable[[Json], bool], since: float) -> Iterator[Stored]:
@@ -72,7 +68,7 @@ def _sessions(wanted: Callable[[Json], bool], since: float) -> Iterator[Stored]:
     ]
     if not fresh and not (data / "storage").is_dir():
         return
-    from git_provenance.agents.opencode import storage
+    from git_provenance.agents.opencode import storage  # on demand: most machines have no such store
 
     seen, problems = set(), []
     for path in (*fresh, data / "storage"):  # moving to a database leaves the files behind

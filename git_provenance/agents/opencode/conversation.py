@@ -7,8 +7,8 @@ from pathlib import Path
 
 from git_provenance.agents.event_history import interleave, rewind
 from git_provenance.agents.event_log import EventLog
+from git_provenance.agents.file_lookup import is_sqlite_database
 from git_provenance.agents.json_values import Json, as_dict, as_int, as_text, seconds_from_milliseconds, sum_of_counts
-from git_provenance.agents.opencode import NAME, is_database
 from git_provenance.agents.opencode.storage import Message, open_store
 from git_provenance.agents.tool_calls import Action, set_result
 from git_provenance.agents.transcript import Transcript
@@ -32,18 +32,18 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"', re.S)
 _STOPPED = re.compile(r"terminated command after exceeding timeout|User aborted the command|Tool execution aborted")
 
 
-def read_session(transcript: Transcript) -> Session:
+def read_session(transcript: Transcript, agent: str) -> Session:
     path, wanted = _store_and_session(transcript)
     with open_store(path) as store:
         family = [_choose_session(store.sessions, wanted, transcript.label)]
-        for info in family:  # it grows
+        for info in family:  # the list grows as children are found
             family += [child for child in store.sessions if child["parent"] == info["id"] and child not in family]
         conversations = [store.messages(info["id"]) for info in family]
     root = family[0]
     logs = [
         _read_events(info, messages, info is not root) for info, messages in zip(family, conversations, strict=True)
     ]
-    session = Session(root["id"], NAME, root["version"], root["directory"])
+    session = Session(root["id"], agent, root["version"], root["directory"])
     session.events = interleave(logs[0].events, (log.events for log in logs[1:]))
     session.warnings = [warning for log in logs for warning in log.warnings(transcript.label)]
     transcript.count = sum(len(message.parts) + 1 for message in conversations[0])
@@ -53,7 +53,7 @@ def read_session(transcript: Transcript) -> Session:
 def _store_and_session(transcript: Transcript) -> tuple[Path, str]:
     """The store, and the session in it."""
     path = transcript.path
-    if path and (transcript.session or is_database(path)):
+    if path and (transcript.session or is_sqlite_database(path)):
         return path, transcript.session
     row = next(iter(transcript.opening()), {})
     return (path or Path()).absolute().parent.parent.parent, as_text(row.get("sessionID") or row.get("id"))

@@ -96,7 +96,7 @@ def open_store(path: Path) -> Iterator[Database | Files]:
     if not path.is_file():
         yield Files(path)
         return
-    from git_provenance.agents.sqlite_reader import open_read_only
+    from git_provenance.agents.sqlite_reader import open_read_only  # on demand: sqlite3 is slow to load
 
     with open_read_only(path, ("session", "message", "part")) as connection:
         yield Database(connection)

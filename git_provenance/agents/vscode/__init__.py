@@ -20,7 +20,7 @@ _CHATS = ("GitHub.copilot-chat/transcripts", "chatSessions")  # a chat may be in
 
 
 def current_id(env: Mapping[str, str]) -> str | None:
-    return None  # its terminals do not say
+    return None  # VS Code's terminals do not name the chat
 
 
 def with_prefix(prefix: str) -> Iterator[Stored]:
@@ -43,7 +43,7 @@ def recognises(transcript: Transcript) -> bool:
 
 
 def read(transcript: Transcript) -> Session:
-    from git_provenance.agents.copilot import event_stream
+    from git_provenance.agents.copilot import event_stream  # readers load on demand
     from git_provenance.agents.vscode import conversation
 
     above = list(transcript.path.parents)[1:3] if transcript.path else []
@@ -71,7 +71,7 @@ def _folder_of(workspace: Path) -> str:
     address = as_text(described.get("folder")) or as_text(described.get("workspace")).rpartition("/")[0]
     path = re.sub(r"^[\w-]+://[^/]*", "", address)
     if "%" in path:
-        from urllib.parse import unquote
+        from urllib.parse import unquote  # on demand: it is slow to load
 
         path = unquote(path)
     return re.sub(r"^/(?=[A-Za-z]:)", "", path)

@@ -11,7 +11,7 @@ _FIRST, _SET, _APPEND, _DELETE = range(4)
 
 
 def read_document(transcript: Transcript) -> tuple[Json, list[int]]:
-    """Also the lines whose change did not fit."""
+    """The chat, and the lines whose change did not fit it."""
     chat = next(iter(transcript.opening()), {})
     if "requests" in chat:
         return chat, []

@@ -1,4 +1,4 @@
-"""What we do at an agent's own hooks. Nothing here blocks them."""
+"""What we do at an agent's own hooks. Nothing here ever blocks the agent."""
 
 from __future__ import annotations
 
@@ -29,11 +29,11 @@ _SESSION_KEYS = [*(each.session_key for each in _DIALECTS if each.session_key), 
 _TRANSCRIPT_KEYS = ["transcript_path", *(each.transcript_key for each in _DIALECTS if each.transcript_key)]
 _SUBAGENT_KEYS = [each.subagent_key for each in _DIALECTS if each.subagent_key]
 _NEARLY_FULL = 0.6
-_SIGN_OFF = re.compile(
-    r"\b(?:let'?s (?:stop|pause|wrap (?:it |this )?up|call it|leave it|finish (?:here|for))|stop(?:ping)? (?:here|for)"
+_SIGN_OFF = (  # compiled only at a prompt
+    r"(?i)\b(?:let'?s (?:stop|pause|wrap (?:it |this )?up|call it|leave it|finish (?:here|for))"
+    r"|stop(?:ping)? (?:here|for)"
     r"|(?:that'?s|that is) (?:it|all|enough) for|done for (?:today|now|the day)|call it a (?:day|night)|signing off"
-    r"|(?:continue|pick (?:it|this) up) (?:\w+ )?(?:tomorrow|later|next \w+)|good ?night|have to (?:go|run|leave)\W*$)",
-    re.I,
+    r"|(?:continue|pick (?:it|this) up) (?:\w+ )?(?:tomorrow|later|next \w+)|good ?night|have to (?:go|run|leave)\W*$)"
 )
 _REMINDER = (
     "git-provenance: {}, so the next session may have to take over. Record what only you know: "
@@ -71,6 +71,7 @@ def run(repo: Repo, stdin: str) -> str:
 
 
 def _brief_text(repo: Repo, session: Session | None) -> str:
+    # On demand: only the start of a session needs the brief.
     from git_provenance.handoff import brief
     from git_provenance.views.brief import as_context
 
@@ -107,7 +108,7 @@ def _checkpoint_reminder(repo: Repo, payload: Json) -> str:
     if done.exists() or not (session := _session_of(repo, payload)):
         return ""
     used = [event.tokens for event in session.events if event.tokens and not event.subagent]
-    if _SIGN_OFF.search(as_text(payload.get("prompt")).replace("’", "'")[-300:]):
+    if re.search(_SIGN_OFF, as_text(payload.get("prompt")).replace("’", "'")[-300:]):
         why = "the user is signing off"
     elif used and session.window and used[-1].input + used[-1].output > _NEARLY_FULL * session.window:
         why = f"your context is more than {_NEARLY_FULL:.0%} full"

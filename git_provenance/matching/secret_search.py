@@ -1,0 +1,23 @@
+"""Searches a session for secrets, and takes those of a part that was not read from its bookmark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from git_provenance.core.session import Event, Session
+from git_provenance.matching.partial_session import PartialSession
+from git_provenance.scrub.known import Secret
+from git_provenance.scrub.session_scrubber import SessionScrubber
+
+FirstSeen = list[tuple[Event, list[Secret]]]  # each event that showed new secrets, and those secrets
+
+
+def learn_secrets(scrubber: SessionScrubber, session: Session, events: Iterable[Event]) -> FirstSeen:
+    """Teaches the scrubber a session's secrets. The result leaves out those that its bookmark already lists."""
+    if isinstance(session, PartialSession):
+        unread_part = session.unread_part
+        scrubber.add_secrets(Secret(value, kind) for value, kind in unread_part.secrets)
+        for event in unread_part.secret_events:
+            scrubber.learn(event)
+        events = (event for event in events if event.source or event.at >= unread_part.searched_until)
+    return [(event, secrets) for event in events if (secrets := scrubber.learn(event))]
