@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 import click
 
@@ -54,42 +52,32 @@ def log(
     form: str,
 ) -> None:
     """List the commits of RANGE (default: all of HEAD), newest first, with what their records say."""
-    repo, wanted = Repo.discover(), history.Filter(_pattern(grep), agents, statuses)
-    limit = limit and min(limit, 2**31 - 1)  # the most that git takes
-    files = [name for name in revisions if os.path.lexists(name) and not repo.resolve(name)]
-    commits = history.commits(
-        repo,
-        [name for name in revisions if name not in files],
-        files + paths,
-        limit if wanted == history.Filter() else None,
-    )
-    found = _reported(islice(history.walk(repo, commits, wanted), limit))
+    repo, wanted = Repo.discover(), history.Filter(_compile_grep(grep), agents, statuses)
+    found = _warn_of_problems(history.search_history(repo, revisions, paths, wanted, limit))
     if form == "json":
-        from git_provenance.queries.review.digest import entry_as_json
-
-        document = {"stats": vars(entries.totals(found))} if stats else {"commits": [*map(entry_as_json, found)]}
+        document = {"stats": vars(entries.totals(found))} if stats else {"commits": [*map(Entry.as_json, found)]}
         output.print_json(document)
     elif stats:
         view.stats(page := output.new_page(repo), entries.totals(found))
         output.print_paged(repo, str(page))
     else:
-        output.stream(repo, _texts(repo, found, wanted))
+        output.stream(repo, _render_entries(repo, found, wanted))
 
 
-def _pattern(typed: str | None) -> re.Pattern[str] | None:
+def _compile_grep(typed: str | None) -> re.Pattern[str] | None:
     try:
         return None if typed is None else re.compile(typed, re.I)
     except (re.error, OverflowError, RecursionError) as error:
         raise UsageError(f"--grep takes a regular expression ({error}); put \\ before a literal bracket.") from None
 
 
-def _reported(found: Iterable[Entry]) -> Iterator[Entry]:
+def _warn_of_problems(found: Iterable[Entry]) -> Iterator[Entry]:
     for entry in found:
         report.warn(*(f"{entry.commit.id[:7]}: {problem}." for problem in entry.problems[:3]))
         yield entry
 
 
-def _texts(repo: Repo, found: Iterable[Entry], wanted: history.Filter) -> Iterator[str]:
+def _render_entries(repo: Repo, found: Iterable[Entry], wanted: history.Filter) -> Iterator[str]:
     blank = output.new_page(repo)
     for entry in found:
         view.log(page := replace(blank, lines=[]), entry, wanted.matches(entry))

@@ -10,7 +10,7 @@ from git_provenance.cli import output, report
 from git_provenance.core.errors import UsageError
 from git_provenance.git.repository import Repo
 from git_provenance.queries.review import commit_range
-from git_provenance.queries.review.digest import Digest, entry_as_json
+from git_provenance.queries.review.digest import Digest
 from git_provenance.views import comment
 from git_provenance.views import review as view
 
@@ -28,8 +28,9 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
         raise UsageError("--transcript goes with --format html; `git provenance show --transcript` prints one.")
     digest = read_digest(repo := Repo.discover(), revisions)
     if form == "json":
-        output.print_json(digest.as_json() | {"commits": [*map(entry_as_json, digest.entries)]})
+        output.print_json(digest.as_json() | {"commits": [entry.as_json() for entry in digest.entries]})
     elif form == "html":
+        # On demand: the page needs the scrubber and a template engine.
         from git_provenance.queries.review import walkthrough
         from git_provenance.views import html
 

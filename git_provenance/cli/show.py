@@ -4,29 +4,16 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from git_provenance.cli import output, report
+from git_provenance.cli import output
+from git_provenance.core import plain_yaml
 from git_provenance.core.errors import ProvenanceError, UsageError
-from git_provenance.core.files import json_files
-from git_provenance.core.record import Record, known_part
-from git_provenance.core.state_registry import DRAFTS, UNFINISHED
-from git_provenance.core.wording import Title
-from git_provenance.git.repository import Commit, Repo
-from git_provenance.git.trailers import record_ids_in
-from git_provenance.queries import missing_records
-from git_provenance.recording import lookup
-from git_provenance.store import shared_slices, unfinished
-from git_provenance.store.note_text import Note
-from git_provenance.store.notes import Store
+from git_provenance.core.record import known_part
+from git_provenance.git.repository import Repo
+from git_provenance.queries.commit_records import CommitRecords, read_commit_records
 from git_provenance.views import terminal
-
-if TYPE_CHECKING:
-    from git_provenance.core.captured import Row
 
 _FORMATS = ("text", "json", "markdown", "yaml")
 _process = click.option(
@@ -36,32 +23,15 @@ _transcript = click.option("--transcript", "whole", is_flag=True, help="Print th
 _at = click.option("--at", metavar="N", help="Print the event that @N cites, in its context.")
 
 
-class _Subject(NamedTuple):
-    repo: Repo
-    commit: Commit | None
-    records: Sequence[Record]
-    rows: Callable[[Record], list[Row] | None]
-
-
 @click.command(short_help="Show why a commit was made and how it was checked.")
 @click.argument("rev", default="HEAD")
 @output.format_option(*_FORMATS)
 @_process
 @_transcript
 @_at
-def show(rev: str, form: str, full: bool, whole: bool, at: str | None) -> int:
+def show(rev: str, form: str, full: bool, whole: bool, at: str | None) -> None:
     """Show the records of REV (default HEAD). Exits 1 if it has none."""
-    repo = Repo.discover()
-    commit = repo.commit(rev)
-    note = _read(repo, commit)
-    report.warn(*(f"{commit.id[:7]}: {problem}." for problem in note.problems))
-    records = [record for record in note.records if record.get("purged") is not True]
-    if any(record.get("cut") is True for record in records):
-        report.warn(f"{commit.id[:7]}: its record was too large for a note, so its longest lists are cut short.")
-    _print(_Subject(repo, commit, records, partial(_rows, repo)), form, full, whole, at)
-    if not records:
-        raise ProvenanceError(_why_none(repo, commit, purged=bool(note.records)))
-    return 0
+    _print_records(read_commit_records(Repo.discover(), rev), form, full, whole, at)
 
 
 @click.command(short_help="Show the record that a commit would get now.")
@@ -71,132 +41,68 @@ def show(rev: str, form: str, full: bool, whole: bool, at: str | None) -> int:
 @_process
 @_transcript
 @_at
-def preview(session: str | None, names: tuple[str, ...], form: str, full: bool, whole: bool, at: str | None) -> int:
+def preview(session: str | None, names: tuple[str, ...], form: str, full: bool, whole: bool, at: str | None) -> None:
     """Show the records for what is staged or, if nothing is, for all uncommitted work. Stores nothing."""
+    # On demand: these load the agents and the pipeline, which `show` does without.
     from git_provenance.cli.session_argument import sessions_named
-    from git_provenance.git import changes
-    from git_provenance.recording.destinations import Destination
-    from git_provenance.recording.pipeline import record_change
-    from git_provenance.recording.session_choice import Request
+    from git_provenance.queries.preview import preview_records
 
     repo = Repo.discover().with_work_tree()
-    sessions = sessions_named(repo, [*([session] if session else []), *names])
-    captured = record_change(repo, changes.uncommitted(repo), Request(sessions), Destination()).captured
-    rows = {each.record["id"]: each.rows for each in captured}
-    _print(
-        _Subject(repo, None, [each.record for each in captured], lambda record: rows[record["id"]]),
-        form,
-        full,
-        whole,
-        at,
-    )
-    if not captured:
-        raise ProvenanceError(
-            "no session wrote the uncommitted changes. `git provenance sessions` lists those you can name."
-        )
-    return 0
+    sessions = sessions_named(repo, [session, *names] if session else names)
+    _print_records(preview_records(repo, sessions), form, full, whole, at)
 
 
-def _read(repo: Repo, commit: Commit) -> Note:
-    """Storing what an earlier run has left undone takes far longer than reading, so only where it may help."""
-    store = Store(repo)
-    stored = store.read(commit.id)
-    held = [*stored.records]
-    lacking = set(record_ids_in(commit.message)) - {record["id"] for record in held}
-    note = None
-    if not (_has_news(repo, commit) or (lacking and json_files(repo.files(DRAFTS).path))):
-        note = lookup.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
-        if lacking <= {record["id"] for record in note.records}:
-            return note
-    from git_provenance.recording.finishing import finish_records
-
-    finish_records(repo, commit)
-    stored = store.read(commit.id)
-    if note and stored.records == held:
-        return note
-    return lookup.read_many(repo, [commit], {commit.id: stored}, by_content=True)[commit.id]
-
-
-def _has_news(repo: Repo, commit: Commit) -> bool:
-    """Whether the transcript of a record that waits for the agent's last word may have grown since it was read."""
-    if not json_files(repo.files(UNFINISHED).path, commit.id):
-        return False
-    from git_provenance import agents
-
-    waiting = [each for each in unfinished.listed(repo) if each.commit == commit.id]
-    return any(each.is_behind(found.modified) for each in waiting for found in agents.with_prefix(each.session))
-
-
-def _rows(repo: Repo, record: Record) -> list[Row] | None:
-    from git_provenance.store import slices
-
-    return slices.load(repo.state, record) or shared_slices.load(repo, record)
-
-
-def _why_none(repo: Repo, commit: Commit, *, purged: bool) -> str:
-    short = commit.id[:7]
-    if purged:
-        return f"the record of {short} was purged."
-    if record_ids_in(commit.message):
-        return missing_records.explain(repo, commit)
-    return f"{short} has no record. `git provenance backfill` or `attach SESSION {short}` adds one."
-
-
-def _print(subject: _Subject, form: str, full: bool, whole: bool, at: str | None) -> None:
-    repo, commit, records = subject.repo, subject.commit, subject.records
-    title = Title(commit.id[:7], commit.subject, commit.tree) if commit else Title("preview", "not committed yet", "")
+def _print_records(found: CommitRecords, form: str, full: bool, whole: bool, at: str | None) -> None:
+    repo, records = found.repo, found.records
     if records and (whole or at is not None):
-        _print_slices(subject, form, None if at is None else _position(at))
+        _print_slices(found, form, None if at is None else _parse_position(at))
     elif form == "json":
-        output.print_json({"commit": commit and commit.id, "records": records})
+        output.print_json({"commit": found.commit and found.commit.id, "records": records})
     elif form == "yaml":
-        from git_provenance.core import plain_yaml
-
         sys.stdout.buffer.write("".join(map(plain_yaml.dump, records)).encode())
     elif records and form == "markdown":
-        from git_provenance.views import markdown
+        from git_provenance.views import markdown  # on demand, to keep a plain `show` quick
 
-        output.print_paged(repo, markdown.show(title, [*map(known_part, records)], full=full))
+        output.print_paged(repo, markdown.show(found.title, [*map(known_part, records)], full=full))
     elif records:
-        terminal.show(page := output.new_page(repo), title, [*map(known_part, records)], full=full)
+        page = output.new_page(repo)
+        terminal.show(page, found.title, [*map(known_part, records)], full=full)
         output.print_paged(repo, str(page))
+    if not records:
+        raise ProvenanceError(found.explain_absence())
 
 
-def _position(at: str) -> tuple[str, int]:
+def _parse_position(at: str) -> tuple[str, int]:
+    """The subagent, or "" for the session itself, and the line."""
     if not (found := re.fullmatch(r"@?(?:(.+):)?([0-9]{1,12})", at)):
         raise UsageError(f"--at takes a position as `show` prints it, such as 112 or a8cd4e77:5, not {at!r}.")
     return found[1] or "", int(found[2])
 
 
-def _print_slices(subject: _Subject, form: str, focus: tuple[str, int] | None) -> None:
-    from git_provenance.views import transcript
+def _print_slices(found: CommitRecords, form: str, focus: tuple[str, int] | None) -> None:
+    from git_provenance.views import transcript  # on demand, to keep a plain `show` quick
 
-    kept = {record["id"]: rows for record in subject.records if (rows := subject.rows(record)) is not None}
-    if not kept:
-        raise ProvenanceError("the transcript is not here: it stays with its author unless they share it.")
+    slices = found.load_slices()
     if focus:
-        kept = {name: near for name, rows in kept.items() if (near := transcript.around(rows, *focus))}
-        if not kept:
+        slices = {name: near for name, rows in slices.items() if (near := transcript.around(rows, *focus))}
+        if not slices:
             raise ProvenanceError(f"no event of this record is at {focus[1]}; --transcript lists them all.")
     document = {
-        "commit": subject.commit and subject.commit.id,
-        "transcripts": [{"id": n, "events": r} for n, r in kept.items()],
+        "commit": found.commit and found.commit.id,
+        "transcripts": [{"id": name, "events": rows} for name, rows in slices.items()],
     }
     if form == "json":
         output.print_json(document)
     elif form == "yaml":
-        from git_provenance.core import plain_yaml
-
         sys.stdout.buffer.write(plain_yaml.dump(document).encode())
     elif form == "markdown":
-        output.print_paged(
-            subject.repo, "\n".join(f"## Record {n}\n\n{transcript.as_markdown(r)}" for n, r in kept.items())
-        )
+        sections = (f"## Record {name}\n\n{transcript.as_markdown(rows)}" for name, rows in slices.items())
+        output.print_paged(found.repo, "\n".join(sections))
     else:
-        page = output.new_page(subject.repo)
-        for name, rows in kept.items():
-            if len(subject.records) > 1:
+        page = output.new_page(found.repo)
+        for name, rows in slices.items():
+            if len(found.records) > 1:
                 page.row(f"Record {name}", style="cyan")
                 page.gap()
             transcript.as_text(page, rows, focus)
-        output.print_paged(subject.repo, str(page))
+        output.print_paged(found.repo, str(page))

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from git_provenance.core.record import STATUSES, Record, known_part, worst_status
 from git_provenance.git.repository import Commit, Repo
-from git_provenance.git.trailers import record_ids_in
 from git_provenance.recording import lookup
+from git_provenance.store import removals
 from git_provenance.store.note_text import Note
 
 RECORDS = 50  # of one commit, that a view spells out; the status and the findings cover all
@@ -42,9 +43,11 @@ class Entry:
             if layer.get("status") == "passed" and ("test", "passed") not in runs:
                 layer["status"] = "unknown"
                 problems.append(_DOES_NOT_HOLD)
-        held = {record["id"] for record in note.records}
-        absent = [name for name in record_ids_in(commit.message) if name not in held]
-        return cls(commit, records, absent, len(records) < len(note.records), problems)
+        return cls(commit, records, lookup.absent_ids(commit, note), len(records) < len(note.records), problems)
+
+    def as_json(self) -> dict[str, Any]:
+        about = {"commit": self.commit.id, "subject": self.commit.subject, "agents": self.agents}
+        return about | {"status": self.status, "records": self.records}
 
     @cached_property
     def agents(self) -> list[str]:
@@ -75,13 +78,15 @@ class Totals:
     duration_s: int = 0
 
 
-def read(repo: Repo, commits: Sequence[Commit], stored: dict[str, Note] | None = None) -> list[Entry]:
-    notes = lookup.read_many(repo, commits, stored)
+def read(repo: Repo, commits: Sequence[Commit]) -> list[Entry]:
+    return from_notes(repo, commits, lookup.read_many(repo, commits))
+
+
+def from_notes(repo: Repo, commits: Sequence[Commit], notes: dict[str, Note]) -> list[Entry]:
+    """`notes` come from the look-up."""
     entries = [Entry.of(commit, notes[commit.id]) for commit in commits]
     if not (absent := {name for entry in entries for name in entry.absent}):
         return entries
-    from git_provenance.store import removals
-
     gone = removals.purged_ids(repo, absent)
     for entry in entries:
         entry.purged |= not gone.isdisjoint(entry.absent)

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
 from git_provenance.core.errors import UsageError
 from git_provenance.git import log_stream
 from git_provenance.git.repository import Commit, Repo
-from git_provenance.git.runner import GitError, encode
-from git_provenance.queries import entries, needles
+from git_provenance.git.runner import GitError
+from git_provenance.queries import entries
 from git_provenance.queries.entries import Entry
-from git_provenance.queries.note_cache import NoteCache, words_in
+from git_provenance.queries.grep_filter import GrepFilter
+from git_provenance.queries.note_cache import NoteCache
 from git_provenance.queries.searched_text import words
-from git_provenance.recording import memento
-from git_provenance.store.notes_index import Index
+from git_provenance.recording.lookup import MANY_COMMITS, RecordLookup
 
 _FIRST_BATCH, _LARGEST_BATCH = 25, 1600
-_WORTH_A_CACHE = 200  # commits
-_NAMED = re.compile(r"Provenance-Id: ([0-9a-f]{16})")  # more than the trailers, but far quicker to find
 
 
 @dataclass
@@ -46,6 +45,17 @@ class Filter:
         return [(label, text) for label, text in said if self.pattern and self.pattern.search(text)]
 
 
+def search_history(
+    repo: Repo, arguments: Sequence[str], paths: Sequence[str], wanted: Filter, limit: int | None
+) -> Iterator[Entry]:
+    """What `log` lists. As for git, an argument that is a file and no revision is a path."""
+    files = [name for name in arguments if os.path.lexists(name) and not repo.resolve(name)]
+    revisions = [name for name in arguments if name not in files]
+    limit = limit and min(limit, 2**31 - 1)  # the most that git takes
+    found = commits(repo, revisions, [*files, *paths], limit if wanted == Filter() else None)
+    return islice(walk(repo, found, wanted), limit)
+
+
 def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: int | None) -> Iterator[Commit]:
     """Newest first; a bad range is refused at once. Paths are as the user typed them, so git runs where the user is."""
     if not revisions:
@@ -60,23 +70,33 @@ def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: i
 
 
 def walk(repo: Repo, found: Iterable[Commit], wanted: Filter) -> Iterator[Entry]:
+    """The entries of those of the commits that the filter keeps."""
     rest = iter(found)
-    first = list(islice(rest, _WORTH_A_CACHE))
+    first = list(islice(rest, MANY_COMMITS))
+    is_long = len(first) == MANY_COMMITS
+    lookup = RecordLookup(repo, for_many=is_long)  # before the cache is opened, since finishing changes the notes
     batches = _batches(chain(first, rest))
-    if len(first) < _WORTH_A_CACHE:
+    if is_long:
+        yield from filter(wanted.keeps, _read_with_caches(repo, lookup, batches, wanted.pattern))
+    else:
         for batch in batches:
-            yield from filter(wanted.keeps, entries.read(repo, batch))
-        return
+            yield from filter(wanted.keeps, entries.from_notes(repo, batch, lookup.read_many(batch)))
+
+
+def _read_with_caches(
+    repo: Repo, lookup: RecordLookup, batches: Iterable[Sequence[Commit]], pattern: re.Pattern[str] | None
+) -> Iterator[Entry]:
+    """Leaves out some of the commits that the pattern does not match."""
     cache = NoteCache(repo)
-    sieve = _Sieve(repo, cache, wanted.pattern) if wanted.pattern else None
-    try:
+    grep = GrepFilter(repo, lookup, cache, pattern) if pattern else None
+    with suppress(GeneratorExit):  # the reader has seen enough, and what was learnt so far is worth keeping
         for batch in batches:
             cache.fill(commit.id for commit in batch)
-            if left := sieve.sift(batch) if sieve else batch:
-                stored = cache.read_many([commit.id for commit in left])
-                yield from filter(wanted.keeps, entries.read(repo, left, stored))
-    finally:
-        cache.save()
+            if possible := grep.possible_matches(batch) if grep else batch:
+                notes = lookup.read_many(possible, cache.read_many([commit.id for commit in possible]))
+                yield from entries.from_notes(repo, possible, notes)
+    cache.save()
+    lookup.save_caches()
 
 
 def _batches(found: Iterator[Commit]) -> Iterator[list[Commit]]:
@@ -84,46 +104,6 @@ def _batches(found: Iterator[Commit]) -> Iterator[list[Commit]]:
     while batch := list(islice(found, size)):
         yield batch
         size = min(4 * size, _LARGEST_BATCH)
-
-
-class _Sieve:
-    """Leaves out the commits that cannot match, going by every place that their records could come from."""
-
-    def __init__(self, repo: Repo, cache: NoteCache, pattern: re.Pattern[str]) -> None:
-        self._repo, self._cache, self._search = repo, cache, pattern.search
-        self._has_needle = needles.filter_for(pattern.pattern)
-
-    def sift(self, commits: Sequence[Commit]) -> list[Commit]:
-        holders = {commit.id: names for commit in commits if (names := self._holders(commit))}
-        self._cache.fill(name for names in holders.values() for name in names)
-        return [
-            commit
-            for commit in commits
-            if self._may_match(commit.id)
-            or (self._has_needle(encode(commit.message)) and self._search(commit.message))
-            or commit.id in self._memento
-            or (commit.id in holders and any(map(self._may_match, holders[commit.id])))
-        ]
-
-    def _may_match(self, commit: str) -> bool:
-        row = self._cache.rows.get(commit)
-        return row is None or (self._has_needle(row[1]) and any(map(self._search, words_in(row))))
-
-    def _holders(self, commit: Commit) -> list[str]:
-        """The other commits that may have a record which this one names and lacks."""
-        if not (row := self._cache.rows.get(commit.id)):
-            return []
-        absent = [name for name in _NAMED.findall(commit.message) if name not in row[0]]
-        return [name for name, _ in self._index.holding(absent)] if absent else []
-
-    @cached_property
-    def _index(self) -> Index:
-        return Index(self._repo)
-
-    @cached_property
-    def _memento(self) -> set[str]:
-        listed = self._repo.ask("ls-tree", "-r", "-z", "--name-only", memento.NOTES) or ""
-        return set(listed.replace("/", "").split("\0"))
 
 
 def _folded(name: str) -> str:

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from git_provenance.core.errors import UsageError
 from git_provenance.core.record import LineRange, Quote, Reason, Record, known_part
 from git_provenance.git.diff_parser import unquote
-from git_provenance.git.repository import Commit, Repo, literal
-from git_provenance.git.runner import GitError
+from git_provenance.git.repository import LOG, Commit, Repo, literal, parse_log
+from git_provenance.git.runner import GitError, encode
 from git_provenance.matching.line_ranges import bounds
-from git_provenance.store.notes import Store
+from git_provenance.recording import lookup
+from git_provenance.store import slices
 
 _NEAREST, _HISTORY = 3, 200
 _BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t\n].*\n)*?filename (.*)\n\t(.*)$", re.M)
@@ -104,7 +105,9 @@ def of_file(repo: Repo, path: str) -> list[Origin]:
 
 
 def _records(repo: Repo, commits: Sequence[str]) -> dict[str, list[Record]]:
-    notes = Store(repo).read_many(list(dict.fromkeys(commits)))
+    listed = encode("".join(f"{commit}\n" for commit in dict.fromkeys(commits)))
+    found = parse_log(repo.run(*LOG, "--no-walk=unsorted", "--stdin", "--", stdin=listed)) if commits else []
+    notes = lookup.read_many(repo, found)
     return {commit: [known_part(r) for r in note.records if not r.get("purged")] for commit, note in notes.items()}
 
 
@@ -148,8 +151,6 @@ def _position(repo: Repo, record: Record, edit: LineRange | None) -> int:
     """The edit's line in the session's own file. For a subagent's edit only the local slice can say."""
     if not edit or "in" not in edit:
         return edit.get("at", 0) if edit else 0
-    from git_provenance.store import slices
-
     at = 0
     for row in slices.load(repo.state, record) or []:
         if (row.get("in"), row["at"]) == (edit["in"], edit.get("at")):

@@ -10,7 +10,7 @@ from git_provenance.store import notes_tree
 from git_provenance.store.removals import purged_ids
 
 
-def explain(repo: Repo, commit: Commit) -> str:
+def explain_absence(repo: Repo, commit: Commit) -> str:
     start = f"{commit.id[:7]} names a record that is"
     if is_purged(repo, commit):
         return f"the record of {commit.id[:7]} was purged."

@@ -115,8 +115,8 @@ class NoteCache:
         return lambda record: not rules.slipped_through(record)
 
 
-def words_in(row: Row) -> list[str]:
-    return [text.decode(errors="surrogatepass") for text in row[1].split(_BETWEEN)]
+def split_texts(searched_texts: bytes) -> list[str]:
+    return [text.decode(errors="surrogatepass") for text in searched_texts.split(_BETWEEN)]
 
 
 def _packed(records: list[Record], said: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from git_provenance import agents
@@ -10,30 +11,31 @@ from git_provenance.core.limits import TURN_OVER_AFTER_SECONDS
 from git_provenance.core.record import known_part
 from git_provenance.git import changes
 from git_provenance.git.repository import Repo
-from git_provenance.matching import session_loader
 from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import ExistingCommit
-from git_provenance.recording.pipeline import record_change
-from git_provenance.recording.session_choice import Request, match_named
-from git_provenance.store import unfinished
 from git_provenance.store.notes import Store
 from git_provenance.store.unfinished import Unfinished
 
 
-def complete_records(repo: Repo, *, commit_is_waiting: bool) -> None:
-    for waiting in unfinished.listed(repo):
+def complete_records(repo: Repo, unfinished: Iterable[Unfinished], *, commit_is_waiting: bool) -> None:
+    for waiting in unfinished:
         stored = next((found for found in agents.with_prefix(waiting.session) if found.id == waiting.session), None)
         if stored and waiting.is_behind(stored.modified):
             if not commit_is_waiting:
-                _complete(repo, waiting, stored)
+                _complete_record(repo, waiting, stored)
                 draft_storage.flush_unless_locked(repo)
             elif _is_quick_to_read(repo, waiting, stored):
-                _complete(repo, waiting, stored)  # it goes into the notes together with the new commit's record
+                _complete_record(repo, waiting, stored)  # it goes into the notes together with the new commit's record
         elif not stored or clock.now() - waiting.looked > TURN_OVER_AFTER_SECONDS:
             waiting.forget()
 
 
-def _complete(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> None:
+def _complete_record(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> None:
+    # On demand: a record can wait for long with no news, and every reader asks meanwhile.
+    from git_provenance.matching import session_loader
+    from git_provenance.recording.pipeline import record_change
+    from git_provenance.recording.session_choice import Request, match_named
+
     records = Store(repo).read(waiting.commit).records
     old = next((record for record in records if record["id"] == waiting.id), None)
     if not old or old.get("purged") or not repo.resolve(waiting.commit):
@@ -52,5 +54,8 @@ def _complete(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> None:
 
 def _is_quick_to_read(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> bool:
     """Whether the record's slice can be read without reading the whole of a long transcript."""
-    ours = (entry.record for entry in Store(repo).journal.of(waiting.commit) if entry.record["id"] == waiting.id)
-    return all(session_loader.is_quick_to_reach(repo, stored, r.get("session", {}).get("first", 0)) for r in ours)
+    from git_provenance.matching import session_loader  # on demand, as above
+
+    copies = (entry.record for entry in Store(repo).journal.of(waiting.commit) if entry.record["id"] == waiting.id)
+    first_lines = (record.get("session", {}).get("first", 0) for record in copies)
+    return all(session_loader.is_quick_to_reach(repo, stored, line) for line in first_lines)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from git_provenance import agents
@@ -11,44 +12,47 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import ExistingCommit
-from git_provenance.recording.pipeline import record_change
-from git_provenance.recording.session_choice import Request, match_named
 from git_provenance.store.notes import Store
 
-_IN_A_ROW = 50  # commits without their records; older ones are for `doctor`
+_MOST_IN_A_ROW = 50  # commits without their records; older ones wait until they are read
 
 
-def remake_up_to(repo: Repo, commit: Commit | None) -> None:
-    """Remakes those of this commit and of the ones just before it, since a fault may have lasted for several."""
-    lacking: list[tuple[Commit, list[agents.Stored]]] = []
-    while commit and len(lacking) < _IN_A_ROW and (transcripts := transcripts_of(repo, commit)):
-        lacking.append((commit, transcripts))
-        commit = repo.commit(commit.parents[0]) if commit.parents else None
-    for each, transcripts in reversed(lacking):  # each record tells the next where its slice starts
-        remake(repo, each, transcripts)
+def remake_up_to(repo: Repo, commits: Iterable[Commit]) -> bool:
+    """Remakes the lost records of these commits, and of those just before each: a fault may have lasted for several.
+
+    Returns whether there were any.
+    """
+    sessions, has_remade = agents.near(repo.worktrees), False
+    for newest in commits:
+        lacking: list[tuple[Commit, list[agents.Stored]]] = []
+        commit: Commit | None = newest
+        while commit and len(lacking) < _MOST_IN_A_ROW and (lost := sessions_of_lost_records(repo, commit, sessions)):
+            lacking.append((commit, lost))
+            commit = repo.commit(commit.parents[0]) if commit.parents else None
+        for commit, lost in reversed(lacking):  # each record tells the next where its slice starts
+            has_remade |= remake_records(repo, commit, lost)
+    return has_remade
 
 
-def transcripts_of(repo: Repo, commit: Commit, near: list[agents.Stored] | None = None) -> list[agents.Stored]:
-    """The transcripts behind the records that a commit names but lacks. An id is a hash of session and content."""
-    store, missing = Store(repo), set(record_ids_in(commit.message))
-    if missing:  # the journal answers without git or a YAML parser
-        missing -= {entry.record["id"] for entry in store.journal.of(commit.id)}
-    if not missing:
+def sessions_of_lost_records(repo: Repo, commit: Commit, sessions: Sequence[agents.Stored]) -> list[agents.Stored]:
+    """Those of the sessions whose record the commit names but lacks. An id is a hash of session and content."""
+    named = record_ids_in(commit.message)
+    by_id = {record_id(stored.id, commit.tree, commit.parents): stored for stored in sessions} if named else {}
+    if by_id.keys().isdisjoint(named):  # tested first: in a partial clone, a teammate's note comes over the network
         return []
-
-    def matching() -> list[agents.Stored]:
-        found = agents.near(repo.worktrees) if near is None else near
-        return [stored for stored in found if record_id(stored.id, commit.tree, commit.parents) in missing]
-
-    if repo.is_partial and not matching():  # reading a teammate's note would make a commit wait for the network
-        return []
-    missing -= {record["id"] for record in store.read(commit.id).records}
-    return matching() if missing else []
+    held = {record["id"] for record in Store(repo).read(commit.id).records}
+    return [stored for name, stored in by_id.items() if name in named and name not in held]
 
 
-def remake(repo: Repo, commit: Commit, transcripts: list[agents.Stored]) -> None:
+def remake_records(repo: Repo, commit: Commit, sessions: Sequence[agents.Stored]) -> bool:
+    """Returns whether any of the sessions still gives a record."""
+    # On demand: most calls of this module find nothing to remake.
+    from git_provenance.recording.pipeline import record_change
+    from git_provenance.recording.session_choice import Request, match_named
+
     change = changes.of_commit(repo, commit)
-    named = match_named(repo, [stored.read() for stored in transcripts], change)
+    named = match_named(repo, [stored.read() for stored in sessions], change)
     if matches := [replace(match, matched_by="edits") for match in named]:
         record_change(repo, change, Request(matches=matches), ExistingCommit(repo, commit.id))
         draft_storage.flush(repo)
+    return bool(matches)

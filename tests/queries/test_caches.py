@@ -2,24 +2,21 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import zlib
 
 import pytest
 from harness import Claude
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 from sharing.team import Team
 
 from git_provenance.core import plain_yaml
+from git_provenance.core.cache_files import CacheFile
+from git_provenance.core.state_registry import LOG_ROWS
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
-from git_provenance.queries import needles
-from git_provenance.recording.rewrites import source_search
-from git_provenance.store import ancestry, cached
 from git_provenance.store.notes import Store
+from git_provenance.store.notes_index import NotesIndex
 
 SIZE = 260
 WORD = "marmalade-on-toast"
@@ -73,13 +70,18 @@ def found(shop, pattern, *prefix):
     return [each["subject"] for each in json.loads(done.stdout)["commits"]]
 
 
+def commits_holding(repo, ids):
+    index = NotesIndex(repo)
+    return index.current_commits(index.notes_with_ids(ids))
+
+
 def cache(shop):
     return shop.path / ".git/provenance/cache"
 
 
 def held(shop):
     """All that is in the cache, unpacked."""
-    rows = (cached.load(cache(shop).parent, "log-1") or (None, {}))[1].values()
+    rows = (CacheFile(LOG_ROWS, cache(shop).parent).load() or (None, {}))[1].values()
     packed = (zlib.decompressobj(zdict=words).decompress(data) for _, words, data in rows if data)
     return b"".join([*packed, *(p.read_bytes() for p in cache(shop).rglob("*") if p.is_file())]).decode("latin-1")
 
@@ -153,9 +155,8 @@ def test_a_record_that_is_on_another_commit_is_searched(ann):
 @pytest.mark.parametrize("damage", ["emptied", "truncated", "changed", "folder", "no folder"])
 def test_a_damaged_cache_is_harmless(team, ann, damage):
     repo = Repo.discover(ann.path)
-    source_search.notes_with(repo, ["0" * 16])
-    ancestry.known(repo, ann.head, SIZE)
-    paths = [cache(ann) / name for name in ("log-1", "index-1", "ancestry-1")]
+    commits_holding(repo, ["0" * 16])
+    paths = [cache(ann) / name for name in ("log-1", "index-1")]
     for path, data in ((path, path.read_bytes()) for path in paths):
         changed = data.replace(b"Goal", b"Coal")[:-1] + bytes([data[-1] ^ 1])
         path.write_bytes({"truncated": data[: len(data) // 2], "changed": changed}.get(damage, b""))
@@ -166,8 +167,7 @@ def test_a_damaged_cache_is_harmless(team, ann, damage):
         shutil.rmtree(cache(ann))
         cache(ann).write_text("")
     assert found(ann, "Goal 8[.]") == ["Step 8"]
-    assert source_search.notes_with(repo, [f"{9:016x}"]) == [team.steps[9]]
-    assert ancestry.known(repo, ann.head, SIZE)(bytes.fromhex(team.steps[9]))
+    assert commits_holding(repo, [f"{9:016x}"]) == [team.steps[9]]
     assert ann.run("purge", team.steps[7]).stderr == ""
 
 
@@ -190,43 +190,15 @@ def test_a_purge_names_a_cache_that_it_cannot_delete(team, ann):
 
 def test_the_index_follows_notes_that_come_and_go(team, ann):
     repo, steps = Repo.discover(ann.path), team.steps
-    assert source_search.notes_with(repo, [f"{5:016x}", "f" * 16]) == [steps[5]] and (cache(ann) / "index-1").exists()
+    assert commits_holding(repo, [f"{5:016x}", "f" * 16]) == [steps[5]] and (cache(ann) / "index-1").exists()
     ann.git("update-ref", "-d", "refs/notes-remote/origin/provenance")
     set_notes(ann, {steps[5]: record(900), steps[6]: record(5)})
-    assert source_search.notes_with(repo, [f"{5:016x}"]) == [steps[6]]
-    assert source_search.notes_with(repo, [f"{900:016x}"]) == [steps[5]]
+    assert commits_holding(repo, [f"{5:016x}"]) == [steps[6]]
+    assert commits_holding(repo, [f"{900:016x}"]) == [steps[5]]
 
 
-def test_ancestry_holds_on_another_branch_and_after_a_graft(team, ann):
-    repo, steps = Repo.discover(ann.path), team.steps
-    side = ann.git("commit-tree", "-p", steps[100], "-m", "Side", "HEAD^{tree}")
-
-    def ancestors(commit):
-        is_ancestor = ancestry.known(repo, commit, 1000)
-        return [name for name in (*steps, side) if is_ancestor(bytes.fromhex(name))]
-
-    assert ancestors(steps[-1]) == steps and (cache(ann) / "ancestry-1").exists()
-    assert ancestors(side) == [*steps[:101], side]
-    ann.git("replace", "--graft", steps[50])
-    assert ancestors(steps[-1]) == steps[50:]
-
-
-PIECES = [*"abkSi .|*+?^$()[]-\\", "{2}", "{,1}", "{0}", "(?:", "(?x)", "(?!", r"\b", r"\.", r"\x61", "\u017f", "é"]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), st.text("abAKsi .-|É\u212a\u017f\u0130", max_size=6))
-@example("kis", "\u212a\u0130\u017f")
-@example("ab{0}|k", "a")
-@example("(a|b)é", "BÉ")
-@settings(max_examples=1500, deadline=None, derandomize=True)
-@pytest.mark.filterwarnings("ignore::FutureWarning")
-def test_the_plain_search_never_rules_out_a_match(pattern, text):
-    try:
-        matches = re.search(pattern, text, re.I)
-    except re.error:
-        return
-    assert needles.filter_for(pattern)(text.encode()) or not matches
-
-
-def test_the_plain_search_rules_out_what_it_can():
-    assert not needles.filter_for(r"rate.limit|\bgröße")(b"A rate and a size")
+@pytest.mark.parametrize("pattern", ["kis", "KIS", "k.s", "^kis$", "größe|kis"])
+def test_the_cached_search_ignores_case_as_a_pattern_does(team, ann, pattern):
+    goals = {team.steps[1]: record(1, "\u212a\u0130\u017f", revision=2), team.steps[2]: record(2, "kIs", revision=2)}
+    set_notes(ann, goals)
+    assert found(ann, pattern) == found(ann, pattern) == ["Step 2", "Step 1"]

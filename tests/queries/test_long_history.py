@@ -13,11 +13,11 @@ from git_provenance.git.repository import Repo
 SIZE = 400
 INTERRUPTED = """
 import os, signal
-from git_provenance.git import Repo
-from git_provenance.reviewing import feed
+from git_provenance.git import log_stream
+from git_provenance.git.repository import Repo
 os.setsid()
 signal.signal(signal.SIGINT, lambda *_: None)  # as while the pager runs
-found = feed.commits(Repo.discover())
+found = log_stream.commits(Repo.discover())
 next(found)
 os.killpg(0, signal.SIGINT)
 print(1 + len(list(found)))

@@ -45,9 +45,3 @@ class Digest:
                 for finding in self.findings
             ],
         }
-
-
-def entry_as_json(entry: Entry) -> dict[str, Any]:
-    commit = entry.commit
-    about = {"commit": commit.id, "subject": commit.subject, "agents": entry.agents, "status": entry.status}
-    return about | {"records": entry.records}

@@ -9,38 +9,51 @@ from git_provenance.git.repository import Repo
 from git_provenance.git.runner import encode
 
 NOTES, FULL_AUDIT = "refs/notes/commits", "refs/notes/memento-full-audit"
-_LIMIT = 2 * 1024 * 1024  # all of a note is scrubbed on each reading
+_LARGEST_NOTE = 2 * 1024 * 1024  # all of a note is scrubbed on each reading
 
 
 def read_many(repo: Repo, commit_ids: Sequence[str]) -> dict[str, list[Record]]:
     """Scrubbed records for those of the commits that have a note of Memento's."""
-    places = _places(repo, NOTES) if commit_ids else {}
-    if not (notes := _texts(repo, places, commit_ids)):
+    blobs = _note_blobs(repo, NOTES) if commit_ids else {}
+    noted = list(_note_texts(repo, blobs, commit_ids))
+    if not noted:
         return {}
+    # On demand: few repositories have such notes, and converting them loads the scrubber.
     from git_provenance.git import settings_file
-    from git_provenance.recording.memento import note_parser
-    from git_provenance.recording.memento.conversion import records
+    from git_provenance.recording.memento.conversion import convert_entries
+    from git_provenance.recording.memento.note_parser import parse_note
 
-    rows = repo.run("rev-list", "--no-walk", "--parents", "--stdin", stdin=encode("\n".join(notes) + "\n"))
-    parents = {ids[0]: ids[1] for row in rows.split("\n") if len(ids := row.split()) > 1}
-    wanted = [*notes, *parents.values()]
-    texts, audits = _texts(repo, places, wanted), _texts(repo, _places(repo, FULL_AUDIT), wanted)
-    entries = {
-        commit: note_parser.parse(text) + note_parser.parse(audits.get(commit, "")) for commit, text in texts.items()
-    }
-    policy = settings_file.load_settings(repo)
-    found = {c: records(c, entries[c], entries.get(parents.get(c, ""), []), policy, str(repo.top)) for c in notes}
-    return {commit: each for commit, each in found.items() if each}
+    parents = _first_parents(repo, noted)
+    wanted = [*noted, *parents.values()]
+    texts, audits = _note_texts(repo, blobs, wanted), _note_texts(repo, _note_blobs(repo, FULL_AUDIT), wanted)
+    entries = {commit: parse_note(text) + parse_note(audits.get(commit, "")) for commit, text in texts.items()}
+    policy, found = settings_file.load_settings(repo), {}
+    for commit in noted:
+        parent_entries = entries.get(parents.get(commit, ""), [])
+        if records := convert_entries(commit, entries[commit], parent_entries, policy, str(repo.top)):
+            found[commit] = records
+    return found
 
 
-def _places(repo: Repo, ref: str) -> dict[str, str]:
+def noted_commits(repo: Repo) -> set[str]:
+    """The commits that have any note in the ref that Memento uses."""
+    return set(_note_blobs(repo, NOTES))
+
+
+def _note_blobs(repo: Repo, ref: str) -> dict[str, str]:
     """The blob of each commit's note, however the tree is fanned out."""
     rows = (row.partition("\t") for row in (repo.ask("ls-tree", "-r", "-z", ref) or "").split("\0") if row)
     return {path.replace("/", ""): about.split()[2] for about, _, path in rows}
 
 
-def _texts(repo: Repo, places: dict[str, str], commits: Sequence[str]) -> dict[str, str]:
+def _note_texts(repo: Repo, blobs: dict[str, str], commits: Sequence[str]) -> dict[str, str]:
     """Other tools and people write to the same ref, so only the notes that name Memento."""
-    blobs = repo.blobs({places[commit] for commit in commits if commit in places}, _LIMIT)
-    found = {commit: blobs.get(places.get(commit, "")) or b"" for commit in commits}
+    contents = repo.blobs({blobs[commit] for commit in commits if commit in blobs}, _LARGEST_NOTE)
+    found = {commit: contents.get(blobs[commit]) or b"" for commit in commits if commit in blobs}
     return {commit: data.decode(errors="replace") for commit, data in found.items() if b"# Git Memento Session" in data}
+
+
+def _first_parents(repo: Repo, commits: Sequence[str]) -> dict[str, str]:
+    listed = repo.run("rev-list", "--no-walk", "--parents", "--stdin", stdin=encode("\n".join(commits) + "\n"))
+    rows = map(str.split, listed.split("\n"))
+    return {row[0]: row[1] for row in rows if len(row) > 1}

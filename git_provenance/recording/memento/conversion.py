@@ -18,7 +18,9 @@ from git_provenance.scrub.session_scrubber import SessionScrubber
 _NAME, _POINT, _POINTS = 80, 300, 5
 
 
-def records(commit: str, entries: list[Entry], parent: list[Entry], policy: Settings, root: str) -> list[Record]:
+def convert_entries(
+    commit: str, entries: list[Entry], parent: list[Entry], policy: Settings, root: str
+) -> list[Record]:
     """One for each session. `parent` holds the entries of the commit before."""
     gate = SessionScrubber((event for entry in entries for event in entry.events), policy, root)
     found = []

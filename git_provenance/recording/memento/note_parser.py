@@ -29,7 +29,7 @@ class Entry:
     events: list[Event] = field(default_factory=list)  # `at` is the line of the note
 
 
-def parse(text: str) -> list[Entry]:
+def parse_note(text: str) -> list[Entry]:
     """An entry that does not name its provider and its session is not Memento's, by its own audit."""
     found = (_entry(lines) for lines in _split(text))
     return [entry for entry in found if entry.provider and entry.session][-_MOST:]

@@ -11,58 +11,64 @@ from git_provenance.core.record import Record, is_for, known_part
 from git_provenance.git import changes
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
-from git_provenance.recording.rewrites import source_search
-from git_provenance.recording.rewrites.carrier import Carrier, Fit
+from git_provenance.recording.rewrites.carrier import Carrier, Fit, Sources
+from git_provenance.recording.rewrites.source_search import records_on
 from git_provenance.store.notes import Store
 
-AMENDS = "provenance-amends"  # the launcher's list of amends during a rebase, in the rebase's own folder
-_MOST = 0.5
+_AMENDS_FILE = "provenance-amends"  # the launcher's list of amends during a rebase, in the rebase's own folder
+_MELDING_STEP = r"(?m)^(?:f|fixup|s|squash) (?:-[cC] )?([0-9a-f]{4,})"
+_LEAST_SHARE = 0.5  # of a record's lines, how many must be in a commit that nothing else vouches for
 
 
 def after_rebase(repo: Repo, listed: str) -> None:
-    pairs = _pairs(listed)
-    found = source_search.versions(repo, list(pairs))
+    """Carries each record to the new commit that it fits best. `listed` is what git gives the hook."""
+    rewritten = _parse_rewrites(listed)
+    found = records_on(repo, list(rewritten))
     if not found:
         return
-    amends = _pairs(_state(repo, AMENDS))
-    targets = {old: _follow(new, amends) for old, new in pairs.items()}
+    amends = _parse_rewrites(_read_rebase_file(repo, _AMENDS_FILE))
+    targets = {old: _follow_amends(new, amends) for old, new in rewritten.items()}
     # `--skip` maps the skipped commit to one from upstream, so only what the rebase made can be a target.
-    onto = _state(repo, "onto").strip()
-    made = repo.log("HEAD", "--not", onto) if onto else repo.log("--no-walk", *targets.values())
-    melded = tuple(re.findall(r"^(?:f|fixup|s|squash) (?:-[cC] )?([0-9a-f]{4,})", _state(repo, "done"), re.M))
-    olds = {commit.id: commit for commit in repo.log("--no-walk=unsorted", "--ignore-missing", *pairs)}
-    carrier = cache(lambda commit: Carrier(repo, changes.of_commit(repo, commit)))
-    landing: dict[Commit, list[Fit]] = {}
+    onto = _read_rebase_file(repo, "onto").strip()
+    new_commits = repo.log("HEAD", "--not", onto) if onto else repo.log("--no-walk", *targets.values())
+    old_commits = {commit.id: commit for commit in repo.log("--no-walk=unsorted", "--ignore-missing", *rewritten)}
+    melded = tuple(re.findall(_MELDING_STEP, _read_rebase_file(repo, "done")))
+    sources = Sources(repo)
+    carrier_for = cache(lambda commit: Carrier(repo, changes.of_commit(repo, commit), sources))
+
+    fits_by_commit: dict[Commit, list[Fit]] = {}
     for record, source in found:
-        options = []
-        for commit in made:
-            mapped, named = commit.id == targets[source], record["id"] in record_ids_in(commit.message)
-            twin = (commit.authored, commit.subject) == (olds[source].authored, olds[source].subject)
-            if mapped or named or twin:
-                fit = carrier(commit).fit(record, source)
-                vouched = named or twin or source.startswith(melded)
-                if fit.is_there(_MOST) or (vouched and fit.overlaps):
-                    options.append(((fit.same, fit.share, mapped), commit, fit))
+        old, options = old_commits[source], []
+        for commit in new_commits:
+            is_target = commit.id == targets[source]
+            is_named = record["id"] in record_ids_in(commit.message)
+            is_twin = (commit.authored, commit.subject) == (old.authored, old.subject)
+            if is_target or is_named or is_twin:
+                fit = carrier_for(commit).fit_record(record, source)
+                is_vouched_for = is_named or is_twin or source.startswith(melded)
+                if fit.keeps_share(_LEAST_SHARE) or (is_vouched_for and fit.overlaps):
+                    options.append(((fit.same, fit.share, is_target), commit, fit))
         if options:
             _, commit, fit = max(options, key=lambda option: option[0])
-            landing.setdefault(commit, []).append(fit)
-    for commit, fits in landing.items():
-        group = [old for name, old in olds.items() if targets[name] == commit.id]
-        attach(repo, commit, carrier(commit).carry(fits, "squash" if len(group) > 1 else "rebase", group))
+            fits_by_commit.setdefault(commit, []).append(fit)
+
+    for commit, fits in fits_by_commit.items():
+        made_from = [old for old in old_commits.values() if targets[old.id] == commit.id]
+        carried = carrier_for(commit).carry(fits, "squash" if len(made_from) > 1 else "rebase", made_from)
+        journal_carried_records(repo, commit, carried)
     Store(repo).flush()
 
 
-def attach(repo: Repo, commit: Commit, records: Sequence[Record]) -> list[Record]:
-    """Journal those of the carried records that the commit does not have yet, and return them."""
+def journal_carried_records(repo: Repo, commit: Commit, records: Sequence[Record]) -> list[Record]:
+    """Journals those of the records that the commit does not have yet, and returns them."""
     existing = {record["id"]: known_part(record) for record in Store(repo).read(commit.id).records}
     # A session that was captured for this very commit has told its story afresh.
-    fresh = {
-        r.get("session", {}).get("id") for r in existing.values() if r.get("captured", {}).get("commit") == commit.id
-    }
+    captured_here = (record for record in existing.values() if record.get("captured", {}).get("commit") == commit.id)
+    fresh_sessions = {record.get("session", {}).get("id") for record in captured_here}
     new = []
     for record in records:
         if (old := existing.get(record["id"])) is None:
-            if known_part(record).get("session", {}).get("id", "") not in fresh:
+            if known_part(record).get("session", {}).get("id", "") not in fresh_sessions:
                 new.append(record)
         elif not old.get("purged") and not is_for(old, commit.tree):  # git's own copy, under notes.rewriteRef
             new.append(record | {"revision": max(old["revision"], record["revision"]) + 1})
@@ -70,16 +76,17 @@ def attach(repo: Repo, commit: Commit, records: Sequence[Record]) -> list[Record
     return new
 
 
-def _pairs(text: str) -> dict[str, str]:
+def _parse_rewrites(text: str) -> dict[str, str]:
+    """By old commit, the new one."""
     return {old: new for old, new in re.findall(r"^([0-9a-f]{40,64}) ([0-9a-f]{40,64})", text, re.M) if old != new}
 
 
-def _follow(commit: str, amends: dict[str, str]) -> str:
+def _follow_amends(commit: str, amends: dict[str, str]) -> str:
     for _ in amends:
         commit = amends.get(commit, commit)
     return commit
 
 
-def _state(repo: Repo, name: str) -> str:
+def _read_rebase_file(repo: Repo, name: str) -> str:
     files = (repo.git_dir / folder / name for folder in ("rebase-merge", "rebase-apply"))
     return next((file.read_text(errors="replace") for file in files if file.is_file()), "")

@@ -12,10 +12,9 @@ from git_provenance.core.record import Record
 from git_provenance.git import reflog
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Commit, Repo
-from git_provenance.recording.rewrites import source_search
 
-_SOURCES = 500
-_SOME = 0.2
+_MOST_SOURCES = 500
+_LEAST_SHARE = 0.2  # of a record's lines, how many must be in the commit
 
 
 @dataclass
@@ -25,43 +24,48 @@ class Inheritance:
 
 
 def inherit(repo: Repo, change: Change, amended: Commit | None, ids: Sequence[str]) -> Inheritance:
-    by, sources, certain = _sources(repo, change, amended)
-    found = source_search.versions(repo, [commit.id for commit in sources]) if sources else []
-    if missing := set(ids) - {record["id"] for record, _ in found}:
-        holders = source_search.notes_with(repo, missing)
-        found += [
-            (record, source) for record, source in source_search.versions(repo, holders) if record["id"] in missing
-        ]
-    unknown = [name for name in ids if all(record["id"] != name for record, _ in found)]
+    """`ids` are those that the commit's message names."""
+    by, commits, is_certain = _origin_of(repo, change, amended)
+    sources = [commit.id for commit in commits]
+    if not sources and not ids:
+        return Inheritance()
+    # On demand, here and below: most commits inherit nothing, and each pays for what it imports.
+    from git_provenance.recording.rewrites.source_search import records_on, records_with_ids
+    from git_provenance.store.notes_index import NotesIndex
+
+    found = records_on(repo, sources)
+    if missing := set(ids) - {each.record["id"] for each in found}:
+        found += records_with_ids(repo, NotesIndex(repo), missing)
+    found_ids = dict.fromkeys(each.record["id"] for each in found)
+    unknown = [record_id for record_id in ids if record_id not in found_ids]
     if not found:
         return Inheritance([], unknown)
     from git_provenance.recording.rewrites.carrier import Carrier
 
-    carrier, direct = Carrier(repo, change), {commit.id for commit in sources}
-    fits = {}
-    for fit in sorted((carrier.fit(*each) for each in found), key=lambda fit: (fit.same, fit.share)):
-        if fit.is_there(_SOME) or (certain and fit.overlaps and fit.source in direct):
-            fits[fit.record["id"]] = fit
-    ordered = [fits.pop(record["id"]) for record, _ in found if record["id"] in fits]
-    return Inheritance(carrier.carry(ordered, by, sources), unknown)
+    carrier, best = Carrier(repo, change), {}
+    for fit in sorted((carrier.fit_record(*each) for each in found), key=lambda fit: (fit.same, fit.share)):
+        if fit.keeps_share(_LEAST_SHARE) or (is_certain and fit.overlaps and fit.source in sources):
+            best[fit.record["id"]] = fit
+    in_order = [best[record_id] for record_id in found_ids if record_id in best]
+    return Inheritance(carrier.carry(in_order, by, commits), unknown)
 
 
-def _sources(repo: Repo, change: Change, amended: Commit | None) -> tuple[str, list[Commit], bool]:
+def _origin_of(repo: Repo, change: Change, amended: Commit | None) -> tuple[str, list[Commit], bool]:
     """How the change came about, from which commits (oldest first), and whether git itself says so."""
     if amended:
         return "amend", [amended], True
     if picked := repo.resolve("CHERRY_PICK_HEAD"):
         return "cherry-pick", repo.log("-1", picked), True
     if (file := repo.git_dir / "SQUASH_MSG").exists():
-        listed = re.findall(rb"^commit ([0-9a-f]{40,64})$", file.read_bytes(), re.M)[:_SOURCES]
+        listed = re.findall(rb"^commit ([0-9a-f]{40,64})$", file.read_bytes(), re.M)[:_MOST_SOURCES]
         names = [name.decode() for name in reversed(listed)]
         return "squash", repo.log("--no-walk=unsorted", "--ignore-missing", *names) if names else [], True
     moves = reflog.moves(repo)[: MOVES_SINCE_RESET + 1]
-    left = [
+    tips_before_resets = [
         before.commit for move, before in pairwise(moves) if move.action == "reset" and move.commit != before.commit
     ]
-    if not (left and change.parents):
+    if not (tips_before_resets and change.parents):
         return "copy", [], False
-    undone = repo.log("--reverse", "--topo-order", f"-{_SOURCES}", *left, "--not", change.parents[0])
-    # After `reset --soft` the tree is the one that was left, so all of them are in it.
+    undone = repo.log("--reverse", "--topo-order", f"-{_MOST_SOURCES}", *tips_before_resets, "--not", change.parents[0])
+    # After `reset --soft` the tree is the one that was left, so all the undone commits are in it.
     return "reset", undone, any(commit.tree == change.tree for commit in undone)

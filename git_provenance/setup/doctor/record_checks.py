@@ -92,26 +92,26 @@ def waiting_drafts(repo: Repo) -> Iterator[Finding]:
 
 
 def trailers(repo: Repo) -> Iterator[Finding]:
-    commits = [
-        commit for commit in repo.log(f"-{_RECENT}", "--ignore-missing", "HEAD") if record_ids_in(commit.message)
-    ]
-    notes = lookup.read_many(repo, commits)
-    lacking = [c for c in commits if set(record_ids_in(c.message)) - {record["id"] for record in notes[c.id].records}]
+    recent = repo.log(f"-{_RECENT}", "--ignore-missing", "HEAD")
+    commits = [commit for commit in recent if record_ids_in(commit.message)]
+    notes = lookup.read_many(repo, commits, read_only=True)
+    lacking = [commit for commit in commits if lookup.absent_ids(commit, notes[commit.id])]
     lacking = [commit for commit in lacking if not missing_records.is_purged(repo, commit)]
-    near = agents.near(repo.worktrees) if lacking else []
-    ours = {
-        commit: sources for commit in reversed(lacking) if (sources := lost_records.transcripts_of(repo, commit, near))
-    }
+    sessions = agents.near(repo.worktrees) if lacking else []
+    ours = {}
+    for commit in reversed(lacking):
+        if lost := lost_records.sessions_of_lost_records(repo, commit, sessions):
+            ours[commit] = lost
 
-    def make() -> None:
-        for commit, sources in ours.items():
-            lost_records.remake(repo, commit, sources)
+    def remake() -> None:
+        for commit, lost in ours.items():
+            lost_records.remake_records(repo, commit, lost)
 
     if ours:
         message = f"The records of {count(len(ours), 'commit')} were never stored, but the transcripts are here."
-        yield Finding("problem", message, _FIX, make)
+        yield Finding("problem", message, _FIX, remake)
     if others := [commit for commit in lacking if commit not in ours]:
         message = f"No record for the trailer of {count(len(others), 'commit')} among the last {_RECENT}."
-        yield Finding("problem", message, missing_records.explain(repo, others[0]))
+        yield Finding("problem", message, missing_records.explain_absence(repo, others[0]))
     if not lacking:
         yield Finding("ok", f"Each one in the last {_RECENT} commits has its record.")
