@@ -35,7 +35,7 @@ __all__ = [
 ]
 
 # In a git hook these name the hook's repository, whichever directory git is run in.
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
 @dataclass(frozen=True)
@@ -49,18 +49,18 @@ class Commit:
 
 def show(revision: str = "HEAD", *, repo: str | os.PathLike[str] = ".") -> Commit:
     """One commit of the repository that holds the directory `repo`."""
-    opened = _open(repo)
-    return _commit(entries.read(opened, [opened.commit(revision)])[0])
+    opened = _open_repo(repo)
+    return _as_api_commit(entries.read_entries(opened, [opened.commit(revision)])[0])
 
 
 def log(*revisions: str, repo: str | os.PathLike[str] = ".") -> Iterator[Commit]:
     """The commits of a range such as `main..HEAD` (default: all of HEAD), newest first. Notes are read as you go."""
-    opened = _open(repo)
+    opened = _open_repo(repo)
     try:
         found = opened.log("--end-of-options", *revisions, "--") if revisions or opened.head() else []
     except GitError as error:
         raise UsageError(f"{error}. Give a range such as main..HEAD.") from None
-    return map(_commit, history.walk(opened, found, history.Filter()))
+    return map(_as_api_commit, history.walk(opened, found, history.Filter()))
 
 
 def schema() -> dict[str, Any]:
@@ -69,12 +69,12 @@ def schema() -> dict[str, Any]:
     return document
 
 
-def _commit(entry: entries.Entry) -> Commit:
+def _as_api_commit(entry: entries.Entry) -> Commit:
     return Commit(entry.commit.id, entry.commit.subject, entry.status, entry.records, entry.problems)
 
 
-def _open(directory: str | os.PathLike[str]) -> Repo:
+def _open_repo(directory: str | os.PathLike[str]) -> Repo:
     path = Path(directory).absolute()
     if not path.is_dir():
         raise UsageError(f"{path} is not a directory. Give one inside a git repository.")
-    return Repo.discover(path, {name: value for name, value in os.environ.items() if name not in _LOCATING})
+    return Repo.discover(path, {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES})

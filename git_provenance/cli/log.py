@@ -17,7 +17,7 @@ from git_provenance.queries.entries import Entry
 from git_provenance.views import review as view
 
 
-class _WithPaths(click.Command):
+class _CommandWithPaths(click.Command):
     """click forgets where `--` stood."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -27,7 +27,7 @@ class _WithPaths(click.Command):
         return rest
 
 
-@click.command(cls=_WithPaths, short_help="List and search commits with their goals and test status.")
+@click.command(cls=_CommandWithPaths, short_help="List and search commits with their goals and test status.")
 @click.argument("revisions", metavar="[RANGE] [-- PATH...]", nargs=-1)
 @click.option("--grep", metavar="REGEX", help="Only commits whose message or record matches, ignoring case.")
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent or model; may be repeated.")
@@ -55,10 +55,12 @@ def log(
     repo, wanted = Repo.discover(), history.Filter(_compile_grep(grep), agents, statuses)
     found = _warn_of_problems(history.search_history(repo, revisions, paths, wanted, limit))
     if form == "json":
-        document = {"stats": vars(entries.totals(found))} if stats else {"commits": [*map(Entry.as_json, found)]}
-        output.print_json(document)
+        if stats:
+            output.print_json({"stats": vars(entries.count_totals(found))})
+        else:
+            output.print_json({"commits": [entry.as_json() for entry in found]})
     elif stats:
-        view.stats(page := output.new_page(repo), entries.totals(found))
+        view.stats(page := output.new_page(repo), entries.count_totals(found))
         output.print_paged(repo, str(page))
     else:
         output.stream(repo, _render_entries(repo, found, wanted))
@@ -80,5 +82,5 @@ def _warn_of_problems(found: Iterable[Entry]) -> Iterator[Entry]:
 def _render_entries(repo: Repo, found: Iterable[Entry], wanted: history.Filter) -> Iterator[str]:
     blank = output.new_page(repo)
     for entry in found:
-        view.log(page := replace(blank, lines=[]), entry, wanted.matches(entry))
+        view.log(page := replace(blank, lines=[]), entry, wanted.matching_texts(entry))
         yield "".join(f"{line}\n" for line in page.lines)

@@ -43,7 +43,7 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
 
 
 def read_digest(repo: Repo, revisions: str | None, *, strict: bool = False) -> Digest:
-    digest = Digest.of(repo, commit_range.resolve(repo, revisions), strict=strict)
+    digest = Digest.of(repo, commit_range.parse_range(repo, revisions), strict=strict)
     report.warn(*digest.policy.warnings)
     if not digest.entries:
         report.warn(f"{digest.span.name} has no commits. Name a range to see others, such as HEAD~3..HEAD.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any
 
 import click
 
@@ -12,7 +11,6 @@ from git_provenance.cli import output
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.repository import Repo
 from git_provenance.queries import line_origins
-from git_provenance.queries.line_origins import Line, Origin
 from git_provenance.views import why as view
 
 
@@ -26,20 +24,19 @@ def why(place: str, form: str) -> None:
     """
     repo = Repo.discover()
     numbered = None if os.path.lexists(place) else re.fullmatch(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", place)
-    path = line_origins.repository_path(repo, numbered[1] if numbered else place)
-    line = line_origins.blame(repo, path, int(numbered[2]))[0] if numbered else None
-    found = [*filter(None, [line_origins.of_line(repo, line)])] if line else line_origins.of_file(repo, path)
+    path, line_number = (numbered[1], int(numbered[2])) if numbered else (place, None)
+    found = line_origins.find_origins(repo, path, line_number)
     if form == "json":
-        output.print_json({"file": path, "line": line and _line(line), "origins": [*map(_origin, found)]})
-    elif found:
+        output.print_json(found.as_json())
+    elif found.origins:
         page = output.new_page(repo)
-        if line:
-            view.why_line(page, path, line, found[0])
+        if found.line:
+            view.why_line(page, found.path, found.line, found.origins[0])
         else:
-            view.why_file(page, found)
+            view.why_file(page, found.origins)
         output.print_paged(repo, str(page))
-    if not found:
-        raise ProvenanceError(_unclaimed(repo, path, line))
+    if not found.origins:
+        raise ProvenanceError(found.explain_absence(repo))
 
 
 @click.command(short_help="Mark each line of a file with the agent that wrote it.")
@@ -51,42 +48,7 @@ def blame(file: str, form: str) -> None:
     path = line_origins.repository_path(repo, file)
     lines = line_origins.blame(repo, path)
     if form == "json":
-        output.print_json({"file": path, "lines": [*map(_line, lines)]})
+        output.print_json({"file": path, "lines": [line.as_json() for line in lines]})
     else:
         view.blame(page := output.new_page(repo), lines)
         output.print_paged(repo, str(page))
-
-
-def _unclaimed(repo: Repo, path: str, line: Line | None) -> str:
-    if line is None:
-        return f"no commit that changed {path} has a record of it."
-    if not line.commit:
-        return f"{path}:{line.number} is not committed yet; `git provenance preview` shows what it would get."
-    return f"no record claims {path}:{line.number}. It comes from {line.commit[:7]} {repo.commit(line.commit).subject}"
-
-
-def _line(line: Line) -> dict[str, Any]:
-    record = line.record or {}
-    agent = record.get("agent", {}).get("name")
-    return {
-        "line": line.number,
-        "text": line.text,
-        "commit": line.commit or None,
-        "agent": agent,
-        "record": record.get("id"),
-    }
-
-
-def _origin(origin: Origin) -> dict[str, Any]:
-    record = origin.record
-    return {
-        "commit": origin.commit.id,
-        "subject": origin.commit.subject,
-        "record": record["id"],
-        "agent": record.get("agent"),
-        "goal": record.get("intent", {}).get("goal"),
-        "prompt": origin.prompt,
-        "edit": origin.edit,
-        "reasoning": origin.reasons,
-        "verification": record.get("verification"),
-    }

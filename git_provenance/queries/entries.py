@@ -17,13 +17,13 @@ from git_provenance.store.note_text import Note
 
 RECORDS = 50  # of one commit, that a view spells out; the status and the findings cover all
 # How agents sign a commit when git-provenance is not installed. A person may be called Claude, so by address.
-_SIGNED = re.compile(
+_AGENT_CO_AUTHOR = re.compile(
     r"^Co-authored-by: *([^<\n]{1,60}?) *<(?:noreply@anthropic\.com|(?:noreply|codex)@openai\.com"
     r"|cursoragent@cursor\.com|(?:noreply|aider)@aider\.chat|(?:\d+\+)?copilot@users\.noreply\.github\.com)>",
     re.I | re.M,
 )
-_AGENT = re.compile(r"^Agent: (.{1,60}?)(?: \(.*\))?$", re.M)
-_DOES_NOT_HOLD = "a record says that the tests passed, but holds no passing run"
+_AGENT_TRAILER = re.compile(r"^Agent: (.{1,60}?)(?: \(.*\))?$", re.M)
+_UNBACKED_PASS = "a record says that the tests passed, but holds no passing run"
 
 
 @dataclass
@@ -35,14 +35,14 @@ class Entry:
     problems: list[str]
 
     @classmethod
-    def of(cls, commit: Commit, note: Note) -> Entry:
+    def from_note(cls, commit: Commit, note: Note) -> Entry:
         records = [known_part(record) for record in note.records if record.get("purged") is not True]
         problems = list(dict.fromkeys(note.problems))
-        for layer in (record["verification"] for record in records if "verification" in record):
-            runs = ((check.get("kind"), check.get("result")) for check in layer.get("checks", []))
-            if layer.get("status") == "passed" and ("test", "passed") not in runs:
-                layer["status"] = "unknown"
-                problems.append(_DOES_NOT_HOLD)
+        for verification in (record["verification"] for record in records if "verification" in record):
+            runs = ((check.get("kind"), check.get("result")) for check in verification.get("checks", []))
+            if verification.get("status") == "passed" and ("test", "passed") not in runs:
+                verification["status"] = "unknown"
+                problems.append(_UNBACKED_PASS)
         return cls(commit, records, lookup.absent_ids(commit, note), len(records) < len(note.records), problems)
 
     def as_json(self) -> dict[str, Any]:
@@ -51,14 +51,15 @@ class Entry:
 
     @cached_property
     def agents(self) -> list[str]:
-        """By its records or, failing those, by its message."""
+        """The agents that made the commit, by its records or, failing those, by its message."""
         names = [record["agent"].get("name", "") for record in self.records if "agent" in record]
-        names = names or (_AGENT.findall(self.commit.message) if self.absent or self.purged else [])
-        return list(dict.fromkeys(filter(None, names or _SIGNED.findall(self.commit.message))))
+        if not names and (self.absent or self.purged):
+            names = _AGENT_TRAILER.findall(self.commit.message)
+        return list(dict.fromkeys(filter(None, names or _AGENT_CO_AUTHOR.findall(self.commit.message))))
 
     @cached_property
     def status(self) -> str | None:
-        """That of its tests; `missing` if an agent's commit has no record; None if there is nothing to say."""
+        """The status of its tests; `missing` if an agent's commit has no record; None if there is nothing to say."""
         if not self.records:
             return "missing" if self.absent or (self.agents and not self.purged) else None
         status = worst_status(self.records)
@@ -78,40 +79,41 @@ class Totals:
     duration_s: int = 0
 
 
-def read(repo: Repo, commits: Sequence[Commit]) -> list[Entry]:
-    return from_notes(repo, commits, lookup.read_many(repo, commits))
+def read_entries(repo: Repo, commits: Sequence[Commit]) -> list[Entry]:
+    return entries_from_notes(repo, commits, lookup.read_many(repo, commits))
 
 
-def from_notes(repo: Repo, commits: Sequence[Commit], notes: dict[str, Note]) -> list[Entry]:
+def entries_from_notes(repo: Repo, commits: Sequence[Commit], notes: dict[str, Note]) -> list[Entry]:
     """`notes` come from the look-up."""
-    entries = [Entry.of(commit, notes[commit.id]) for commit in commits]
-    if not (absent := {name for entry in entries for name in entry.absent}):
+    entries = [Entry.from_note(commit, notes[commit.id]) for commit in commits]
+    absent = {name for entry in entries for name in entry.absent}
+    if not absent:
         return entries
-    gone = removals.purged_ids(repo, absent)
+    purged_ids = removals.purged_ids(repo, absent)
     for entry in entries:
-        entry.purged |= not gone.isdisjoint(entry.absent)
-        entry.absent = [name for name in entry.absent if name not in gone]
+        entry.purged |= not purged_ids.isdisjoint(entry.absent)
+        entry.absent = [name for name in entry.absent if name not in purged_ids]
     return entries
 
 
-def totals(entries: Iterable[Entry]) -> Totals:
-    found, seen = Totals(), set()
+def count_totals(entries: Iterable[Entry]) -> Totals:
+    totals, counted_ids = Totals(), set()
     for entry in entries:
-        found.commits += 1
-        found.agent_commits += bool(entry.agents)
-        found.recorded_commits += bool(entry.records)
-        found.agents.update(entry.agents)
+        totals.commits += 1
+        totals.agent_commits += bool(entry.agents)
+        totals.recorded_commits += bool(entry.records)
+        totals.agents.update(entry.agents)
         if entry.status:
-            found.statuses[entry.status] += 1
+            totals.statuses[entry.status] += 1
         added = max((record.get("lines", {}).get("added", 0) for record in entry.records), default=0)
         by_agent = sum(record.get("lines", {}).get("by_agent", 0) for record in entry.records)
-        found.lines["added"] += added
-        found.lines["by_agent"] += min(added, by_agent)
+        totals.lines["added"] += added
+        totals.lines["by_agent"] += min(added, by_agent)
         for record in entry.records:
-            if record["id"] not in seen:  # a cherry-pick repeats the record, not the work
-                seen.add(record["id"])
+            if record["id"] not in counted_ids:  # a cherry-pick repeats the record, not the work
+                counted_ids.add(record["id"])
                 process = record.get("process", {})
-                found.duration_s += process.get("duration_s", 0)
-                for name in found.tokens:
-                    found.tokens[name] += process.get("tokens", {}).get(name, 0)
-    return found
+                totals.duration_s += process.get("duration_s", 0)
+                for name in totals.tokens:
+                    totals.tokens[name] += process.get("tokens", {}).get(name, 0)
+    return totals

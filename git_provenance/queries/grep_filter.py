@@ -36,7 +36,7 @@ class GrepFilter:
                 sources.setdefault(commit.id, []).extend(note.commit for note in holders)
                 if not holders:
                     unheld.add(commit.id)
-        self._cache.fill(source for each in sources.values() for source in each)
+        self._cache.add_commits(source for each in sources.values() for source in each)
         return [
             commit
             for commit in commits

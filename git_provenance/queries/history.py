@@ -18,7 +18,7 @@ from git_provenance.queries import entries
 from git_provenance.queries.entries import Entry
 from git_provenance.queries.grep_filter import GrepFilter
 from git_provenance.queries.note_cache import NoteCache
-from git_provenance.queries.searched_text import words
+from git_provenance.queries.searched_text import searched_texts
 from git_provenance.recording.lookup import MANY_COMMITS, RecordLookup
 
 _FIRST_BATCH, _LARGEST_BATCH = 25, 1600
@@ -31,18 +31,21 @@ class Filter:
     statuses: Sequence[str] = ()
 
     def keeps(self, entry: Entry) -> bool:
-        models = [model for record in entry.records for model in record.get("agent", {}).get("models", [])]
-        names = _folded("\n".join([*entry.agents, *models]))
-        return (
-            (not self.statuses or entry.status in self.statuses)
-            and (not self.agents or any(_folded(agent) in names for agent in self.agents))
-            and (not self.pattern or bool(self.pattern.search(entry.commit.message) or self.matches(entry)))
-        )
+        if self.statuses and entry.status not in self.statuses:
+            return False
+        if self.agents:
+            models = [model for record in entry.records for model in record.get("agent", {}).get("models", [])]
+            names = _fold_name("\n".join([*entry.agents, *models]))
+            if not any(_fold_name(agent) in names for agent in self.agents):
+                return False
+        return not self.pattern or bool(self.pattern.search(entry.commit.message) or self.matching_texts(entry))
 
-    def matches(self, entry: Entry) -> list[tuple[str, str]]:
+    def matching_texts(self, entry: Entry) -> list[tuple[str, str]]:
         """What the records say that fits the pattern, each with its label."""
-        said = (each for record in entry.records for each in words(record)) if self.pattern else ()
-        return [(label, text) for label, text in said if self.pattern and self.pattern.search(text)]
+        if not self.pattern:
+            return []
+        labelled = (each for record in entry.records for each in searched_texts(record))
+        return [(label, text) for label, text in labelled if self.pattern.search(text)]
 
 
 def search_history(
@@ -75,12 +78,12 @@ def walk(repo: Repo, found: Iterable[Commit], wanted: Filter) -> Iterator[Entry]
     first = list(islice(rest, MANY_COMMITS))
     is_long = len(first) == MANY_COMMITS
     lookup = RecordLookup(repo, for_many=is_long)  # before the cache is opened, since finishing changes the notes
-    batches = _batches(chain(first, rest))
+    batches = _growing_batches(chain(first, rest))
     if is_long:
         yield from filter(wanted.keeps, _read_with_caches(repo, lookup, batches, wanted.pattern))
     else:
         for batch in batches:
-            yield from filter(wanted.keeps, entries.from_notes(repo, batch, lookup.read_many(batch)))
+            yield from filter(wanted.keeps, entries.entries_from_notes(repo, batch, lookup.read_many(batch)))
 
 
 def _read_with_caches(
@@ -91,21 +94,21 @@ def _read_with_caches(
     grep = GrepFilter(repo, lookup, cache, pattern) if pattern else None
     with suppress(GeneratorExit):  # the reader has seen enough, and what was learnt so far is worth keeping
         for batch in batches:
-            cache.fill(commit.id for commit in batch)
+            cache.add_commits(commit.id for commit in batch)
             if possible := grep.possible_matches(batch) if grep else batch:
                 notes = lookup.read_many(possible, cache.read_many([commit.id for commit in possible]))
-                yield from entries.from_notes(repo, possible, notes)
+                yield from entries.entries_from_notes(repo, possible, notes)
     cache.save()
     lookup.save_caches()
 
 
-def _batches(found: Iterator[Commit]) -> Iterator[list[Commit]]:
+def _growing_batches(found: Iterator[Commit]) -> Iterator[list[Commit]]:
     size = _FIRST_BATCH
     while batch := list(islice(found, size)):
         yield batch
         size = min(4 * size, _LARGEST_BATCH)
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
     """So that `claude-code` finds Claude Code."""
     return re.sub(r"[ _-]", "", name.casefold())

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from git_provenance.core.errors import UsageError
 from git_provenance.core.record import LineRange, Quote, Reason, Record, known_part
@@ -16,7 +17,7 @@ from git_provenance.matching.line_ranges import bounds
 from git_provenance.recording import lookup
 from git_provenance.store import slices
 
-_NEAREST, _HISTORY = 3, 200
+_MOST_REASONS, _MOST_COMMITS = 3, 200
 _BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t\n].*\n)*?filename (.*)\n\t(.*)$", re.M)
 
 
@@ -30,24 +31,80 @@ class Line:
     record: Record | None = None
     edit: LineRange | None = None
 
+    def as_json(self) -> dict[str, Any]:
+        record = self.record or {}
+        return {
+            "line": self.number,
+            "text": self.text,
+            "commit": self.commit or None,
+            "agent": record.get("agent", {}).get("name"),
+            "record": record.get("id"),
+        }
+
 
 @dataclass
 class Origin:
+    """What one record says about a line or a file."""
+
     commit: Commit
     record: Record
     prompt: Quote | None
     reasons: list[Reason]
     edit: LineRange | None = None
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "commit": self.commit.id,
+            "subject": self.commit.subject,
+            "record": self.record["id"],
+            "agent": self.record.get("agent"),
+            "goal": self.record.get("intent", {}).get("goal"),
+            "prompt": self.prompt,
+            "edit": self.edit,
+            "reasoning": self.reasons,
+            "verification": self.record.get("verification"),
+        }
+
+
+@dataclass
+class PlaceOrigins:
+    """The answer of `why`."""
+
+    path: str
+    line: Line | None  # None for a whole file
+    origins: list[Origin]
+
+    def as_json(self) -> dict[str, Any]:
+        origins = [origin.as_json() for origin in self.origins]
+        return {"file": self.path, "line": self.line and self.line.as_json(), "origins": origins}
+
+    def explain_absence(self, repo: Repo) -> str:
+        if self.line is None:
+            return f"no commit that changed {self.path} has a record of it."
+        place, commit = f"{self.path}:{self.line.number}", self.line.commit
+        if not commit:
+            return f"{place} is not committed yet; `git provenance preview` shows what it would get."
+        return f"no record claims {place}. It comes from {commit[:7]} {repo.commit(commit).subject}"
+
+
+def find_origins(repo: Repo, typed_path: str, line_number: int | None) -> PlaceOrigins:
+    path = repository_path(repo, typed_path)
+    if line_number is None:
+        return PlaceOrigins(path, None, _origins_of_file(repo, path))
+    line = blame(repo, path, line_number)[0]
+    origin = _origin_of_line(repo, line)
+    return PlaceOrigins(path, line, [origin] if origin else [])
+
 
 def repository_path(repo: Repo, typed: str) -> str:
+    """A path as the user typed it, from the work tree's root."""
     folder, name = os.path.split(os.path.abspath(typed))
     return os.path.relpath(os.path.join(os.path.realpath(folder), name), repo.top)
 
 
-def blame(repo: Repo, path: str, only: int | None = None) -> list[Line]:
+def blame(repo: Repo, path: str, line_number: int | None = None) -> list[Line]:
     """Git follows renames and moves; -w looks through a formatter's changes to white space."""
-    span = ("-L", f"{only},{only}") if only is not None else ()
+    span = ("-L", f"{line_number},{line_number}") if line_number is not None else ()
     try:
         out = repo.run("blame", "--line-porcelain", "-w", "-M", "-C", *span, "--", path)
     except GitError as error:
@@ -58,31 +115,31 @@ def blame(repo: Repo, path: str, only: int | None = None) -> list[Line]:
         Line(int(now), text, commit if commit.strip("0") else "", unquote(name), int(then))
         for commit, then, now, name, text in _BLAME_ENTRY.findall(out)
     ]
-    records = _records(repo, [line.commit for line in lines if line.commit])
+    records = _records_by_commit(repo, [line.commit for line in lines if line.commit])
     for line in lines:
-        line.record, line.edit = _claim(records.get(line.commit, []), line.path, line.original, line.original)
+        line.record, line.edit = _find_claim(records.get(line.commit, []), line.path, line.original, line.original)
     return lines
 
 
-def of_line(repo: Repo, line: Line) -> Origin | None:
+def _origin_of_line(repo: Repo, line: Line) -> Origin | None:
     """The record that claims the line or, if it has been changed since, the last one that claimed it."""
     if line.record and line.edit:
-        return _origin(repo, repo.commit(line.commit), line.record, line.path, line.edit, line.text)
-    versions = list(_versions(repo, line)) if line.commit else []
-    records = _records(repo, [commit for commit, *_ in versions])
+        return _build_origin(repo, repo.commit(line.commit), line.record, line.path, line.edit, line.text)
+    versions = list(_line_history(repo, line)) if line.commit else []
+    records = _records_by_commit(repo, [commit for commit, *_ in versions])
     for commit, path, first, last in versions:
-        record, edit = _claim(records[commit], path, first, last) if commit != line.commit else (None, None)
-        if record and edit:
-            return _origin(repo, repo.commit(commit), record, path, edit, line.text)
+        record, edit = _find_claim(records[commit], path, first, last)
+        if record and edit and commit != line.commit:
+            return _build_origin(repo, repo.commit(commit), record, path, edit, line.text)
     return None
 
 
-def of_file(repo: Repo, path: str) -> list[Origin]:
+def _origins_of_file(repo: Repo, path: str) -> list[Origin]:
     """Newest first."""
     out = repo.run(
         "log",
         "--follow",
-        f"-{_HISTORY}",
+        f"-{_MOST_COMMITS}",
         "--no-show-signature",
         "--format=%x01%H",
         "--name-only",
@@ -90,28 +147,33 @@ def of_file(repo: Repo, path: str) -> list[Origin]:
         "--",
         *literal([path]),
     )
-    names = {entry[0]: entry[1].lstrip("\n") for part in out.split("\x01") if len(entry := part.split("\0")) > 1}
+    rows = (part.split("\0") for part in out.split("\x01"))
+    names = {row[0]: row[1].lstrip("\n") for row in rows if len(row) > 1}  # by commit, the file's path there
     if not names:
         raise UsageError(f"no commit has {path!r}. Give a tracked file, as FILE or FILE:LINE.")
     found = []
-    recorded = {commit: records for commit, records in _records(repo, list(names)).items() if records}
+    recorded = {commit: records for commit, records in _records_by_commit(repo, list(names)).items() if records}
     commits = {commit.id: commit for commit in repo.log("--no-walk", *recorded)} if recorded else {}
     for commit, records in recorded.items():
         for record in records:
             edits = record.get("lines", {}).get("files", {}).get(names[commit], [])
             if edits or "agent" not in record or names[commit] in record.get("process", {}).get("files_written", []):
-                found.append(_origin(repo, commits[commit], record, names[commit], edits[0] if edits else None, ""))
+                found.append(
+                    _build_origin(repo, commits[commit], record, names[commit], edits[0] if edits else None, "")
+                )
     return found
 
 
-def _records(repo: Repo, commits: Sequence[str]) -> dict[str, list[Record]]:
+def _records_by_commit(repo: Repo, commits: Sequence[str]) -> dict[str, list[Record]]:
     listed = encode("".join(f"{commit}\n" for commit in dict.fromkeys(commits)))
     found = parse_log(repo.run(*LOG, "--no-walk=unsorted", "--stdin", "--", stdin=listed)) if commits else []
-    notes = lookup.read_many(repo, found)
-    return {commit: [known_part(r) for r in note.records if not r.get("purged")] for commit, note in notes.items()}
+    return {
+        commit: [known_part(record) for record in note.records if not record.get("purged")]
+        for commit, note in lookup.read_many(repo, found).items()
+    }
 
 
-def _claim(records: Sequence[Record], path: str, first: int, last: int) -> tuple[Record | None, LineRange | None]:
+def _find_claim(records: Sequence[Record], path: str, first: int, last: int) -> tuple[Record | None, LineRange | None]:
     for record in records:
         for edit in record.get("lines", {}).get("files", {}).get(path, []):
             start, end = bounds(edit)
@@ -120,7 +182,7 @@ def _claim(records: Sequence[Record], path: str, first: int, last: int) -> tuple
     return None, None
 
 
-def _versions(repo: Repo, line: Line) -> Iterator[tuple[str, str, int, int]]:
+def _line_history(repo: Repo, line: Line) -> Iterator[tuple[str, str, int, int]]:
     """Each commit that touched the line, with the path and the lines that it was there."""
     span = f"-L{line.original},{line.original}:{line.path}"
     plain = ("--no-show-signature", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x01%H")
@@ -130,11 +192,11 @@ def _versions(repo: Repo, line: Line) -> Iterator[tuple[str, str, int, int]]:
             yield part.partition("\n")[0], unquote(found[1])[2:], first, first + int(found[3] or 1) - 1
 
 
-def _origin(repo: Repo, commit: Commit, record: Record, path: str, edit: LineRange | None, text: str) -> Origin:
+def _build_origin(repo: Repo, commit: Commit, record: Record, path: str, edit: LineRange | None, text: str) -> Origin:
     intent = record.get("intent", {})
     prompts = [prompt for prompt in (intent.get("goal"), *intent.get("prompts", [])) if prompt]
-    at = _position(repo, record, edit)
-    led_here = [prompt for prompt in prompts[1:] if prompt.get("at", 0) <= at and "in" not in prompt]
+    at = _position_of_edit(repo, record, edit)
+    earlier_prompts = [prompt for prompt in prompts[1:] if prompt.get("at", 0) <= at and "in" not in prompt]
     names = set(re.findall(r"\w{4,}", f"{text} {os.path.splitext(os.path.basename(path))[0]}".lower()))
 
     def distance(reason: Reason) -> tuple[bool, bool, float]:
@@ -143,11 +205,11 @@ def _origin(repo: Repo, commit: Commit, record: Record, path: str, edit: LineRan
         mentions = not names.isdisjoint(re.findall(r"\w{4,}", reason.get("text", "").lower()))
         return reason.get("how") != "declared", not mentions, gap if gap >= 0 else -2 * gap
 
-    prompt = led_here[-1] if led_here else next(iter(prompts), None)
-    return Origin(commit, record, prompt, sorted(record.get("reasoning", []), key=distance)[:_NEAREST], edit)
+    prompt = earlier_prompts[-1] if earlier_prompts else next(iter(prompts), None)
+    return Origin(commit, record, prompt, sorted(record.get("reasoning", []), key=distance)[:_MOST_REASONS], edit)
 
 
-def _position(repo: Repo, record: Record, edit: LineRange | None) -> int:
+def _position_of_edit(repo: Repo, record: Record, edit: LineRange | None) -> int:
     """The edit's line in the session's own file. For a subagent's edit only the local slice can say."""
     if not edit or "in" not in edit:
         return edit.get("at", 0) if edit else 0

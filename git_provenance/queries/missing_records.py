@@ -14,14 +14,15 @@ def explain_absence(repo: Repo, commit: Commit) -> str:
     start = f"{commit.id[:7]} names a record that is"
     if is_purged(repo, commit):
         return f"the record of {commit.id[:7]} was purged."
-    if not (known := remotes.names(repo)):
+    names = remotes.names(repo)
+    if not names:
         return f"{start} not here, and there is no remote to fetch it from. It is in the clone that made the commit."
     branches = repo.run("for-each-ref", "--format=%(refname)", f"--contains={commit.id}", "refs/remotes").split()
-    having = [name for name in known if any(ref.startswith(f"refs/remotes/{name}/") for ref in branches)]
-    usual = remotes.default(repo) or known[0]
-    remote = remotes.named(repo, usual if usual in having or not having else having[0])
+    with_commit = [name for name in names if any(ref.startswith(f"refs/remotes/{name}/") for ref in branches)]
+    usual = remotes.default(repo) or names[0]
+    remote = remotes.named(repo, usual if usual in with_commit or not with_commit else with_commit[0])
     sync = f"`git provenance sync {remote.label}`"
-    if not _is_current(repo, remote):
+    if not _has_asked_since_last_fetch(repo, remote):
         return f"{start} not fetched. {sync} fetches it; after `git provenance init`, so does a plain `git fetch`."
     return (
         f"{start} not published: {remote.label} did not have it at the last fetch. "
@@ -34,7 +35,7 @@ def is_purged(repo: Repo, commit: Commit) -> bool:
     return bool(ids) and purged_ids(repo, ids) == ids
 
 
-def _is_current(repo: Repo, remote: remotes.Remote) -> bool:
+def _has_asked_since_last_fetch(repo: Repo, remote: remotes.Remote) -> bool:
     """Whether we have asked this remote for its records since commits last came in."""
     fetch_head, asked = repo.git_dir / "FETCH_HEAD", repo.files(ASKED_REMOTES).path / remote.key
     fetched_at = fetch_head.stat().st_mtime if fetch_head.exists() else 0

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from git_provenance.core.record import Record
 
 
-def words(record: Record) -> Iterator[tuple[str, str]]:
+def searched_texts(record: Record) -> Iterator[tuple[str, str]]:
     """Each text with its label."""
     intent, verification = record.get("intent", {}), record.get("verification", {})
     yield "goal", intent.get("goal", {}).get("text", "")

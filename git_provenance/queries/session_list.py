@@ -1,4 +1,4 @@
-"""A line's worth about each session, to choose one by."""
+"""One line about each session, so that the user can choose among them."""
 
 from __future__ import annotations
 
@@ -26,27 +26,25 @@ class Overview:
 
 
 def describe(repo: Repo, found: Iterable[Stored], limit: int, *, everywhere: bool = False) -> list[Overview]:
-    """The first few that worked in this repository or, with `everywhere`, in any."""
-    return list(islice(_describe(repo, found, everywhere), limit))
+    """The first few sessions that worked in this repository or, with `everywhere`, in any."""
+    return list(islice(_overviews(repo, found, everywhere), limit))
 
 
-def _describe(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator[Overview]:
+def _overviews(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator[Overview]:
     change, policy = changes.uncommitted(repo), settings_file.load_settings(repo)
+    roots = tuple(f"{root}/" for root in repo.worktrees)
     for stored in found:
         try:
             timeline = build_timeline(repo, stored.read(), change)
         except (ProvenanceError, OSError):
             continue
         places = {place for event in timeline.events for place in (event.cwd, *filter(None, [event.path]))}
-        if not (
-            everywhere
-            or any(is_inside(p) or f"{p}/".startswith(tuple(f"{w}/" for w in repo.worktrees)) for p in places)
-        ):
+        if not everywhere and not any(is_inside(place) or f"{place}/".startswith(roots) for place in places):
             continue
         prompts = [event.text for event in timeline.events if event.kind == "prompt"]
         first = next((text for text in prompts if not is_trivial(text)), prompts[0] if prompts else "")
-        gate = scrubber_for(timeline, policy)
+        scrubber = scrubber_for(timeline, policy)
         written = sum(number > 0 for _, number in timeline.credit.lines)
         yield Overview(
-            stored.id, stored.agent.NAME, format_time(int(stored.modified)), gist(gate.text(first), 200), written
+            stored.id, stored.agent.NAME, format_time(int(stored.modified)), gist(scrubber.text(first), 200), written
         )

@@ -14,22 +14,27 @@ from git_provenance.store.removals import Ledger
 class PurgeRules:
     def __init__(self, repo: Repo) -> None:
         self.repo, self.ledger, self.prints = repo, Ledger(repo.state), Fingerprints(repo.state)
-        # A sweep meets each record many times. By how many strings were purged then, and its digest.
+        # A sweep meets each record many times. Each entry is the number of purged strings and a clean record's digest.
         self._harmless: set[tuple[int, str]] = set()
 
     def slipped_through(self, record: Record) -> bool:
-        """Whether it holds something purged that the ledger does not know it holds."""
+        """Whether the record holds purged text, or is of a purged session, without the ledger knowing."""
         rest = self.ledger.apply(record)
         return not rest.get("purged") and (bool(self._purged_session(rest)) or self._without_strings(rest) != rest)
 
     def _without_strings(self, record: Record) -> Record:
-        if not self.prints or (key := (len(self.prints), digest(record))) in self._harmless:
+        if not self.prints:
             return record
-        if (clean := cast(Record, free_text.changed(record, self.prints.replace))) == record:
+        key = len(self.prints), digest(record)
+        if key in self._harmless:
+            return record
+        clean = cast(Record, free_text.changed(record, self.prints.replace))
+        if clean == record:
             self._harmless.add(key)
         return clean
 
     def _purged_session(self, record: Record) -> str:
+        """The hash of the record's session if all of that session was purged, or else nothing."""
         session = record.get("session")
         name = session.get("id") if isinstance(session, dict) else None
         whole = isinstance(name, str) and purged_sessions.WHOLE in purged_sessions.spans(self.repo.state, name)

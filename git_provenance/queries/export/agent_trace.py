@@ -8,43 +8,47 @@ from collections.abc import Iterator
 
 from git_provenance.core.record import Record, is_for
 from git_provenance.queries.entries import Entry
-from git_provenance.queries.export.rows import Row, spans
-from git_provenance.queries.export.times import utc
+from git_provenance.queries.export.rows import Row, line_spans
+from git_provenance.queries.export.utc_time import utc_time
 
 VERSION = "0.1.0"
 _LONGEST_MODEL = 250
 _PROVIDERS = {"anthropic": r"claude-", "openai": r"gpt-|codex-|o\d", "google": r"gemini-"}
 
 
-def traces(entry: Entry, repository: str) -> Iterator[Row]:
+def trace_rows(entry: Entry, repository: str) -> Iterator[Row]:
     commit = entry.commit
     for record in entry.records:
         # A trace's line numbers count in its commit. Those of a note copied from another tree do not.
-        if not is_for(record, commit.tree) or not (files := _files(record)):
+        if not is_for(record, commit.tree) or not (files := _attributed_files(record)):
             continue
         agent = record.get("agent", {})
-        ours = {"repository": repository, "record_id": record["id"], "session_id": record.get("session", {}).get("id")}
+        metadata = {
+            "repository": repository,
+            "record_id": record["id"],
+            "session_id": record.get("session", {}).get("id"),
+        }
         yield {
             "version": VERSION,
             "id": str(uuid.uuid5(uuid.NAMESPACE_URL, f"git-provenance:{commit.id}:{record['id']}")),
-            "timestamp": utc(record.get("captured", {}).get("at")) or utc(commit.committed) or utc(0),
+            "timestamp": utc_time(record.get("captured", {}).get("at")) or utc_time(commit.committed) or utc_time(0),
             "vcs": {"type": "git", "revision": commit.id},
             "tool": {"name": agent.get("name", "unknown"), "version": agent.get("version", "unknown")},
             "files": files,
-            "metadata": {"git-provenance": ours},
+            "metadata": {"git-provenance": metadata},
         }
 
 
-def _files(record: Record) -> list[Row]:
-    contributor = _contributor(record)
+def _attributed_files(record: Record) -> list[Row]:
+    contributor = _contributor_of(record)
     return [
         {"path": path, "conversations": [{"contributor": contributor, "ranges": found}]}
         for path, ranges in record.get("lines", {}).get("files", {}).items()
-        if (found := spans(ranges))
+        if (found := line_spans(ranges))
     ]
 
 
-def _contributor(record: Record) -> Row:
+def _contributor_of(record: Record) -> Row:
     """The format wants `provider/model`. A model whose maker we do not know keeps its bare name."""
     model = next(iter(record.get("agent", {}).get("models", [])), "")
     provider = next((name for name, start in _PROVIDERS.items() if re.match(start, model)), "")

@@ -13,15 +13,15 @@ _SCP = re.compile(r"(?:[^/]*@)?(\[[^\]]*\]|[^/:]{2,}):(?!:)(.*)")  # one letter 
 _HOME = re.compile(r"(?:^|/)(?:~|(?:home|Users|root)/)")
 
 
-def name(repo: Repo) -> str:
+def repository_name(repo: Repo) -> str:
     remote = "origin" if "remote.origin.url" in repo.config else remotes.default(repo)
     url = repo.ask("remote", "get-url", "--", remote) if remote else None
     # Not the work tree's name, which differs between the work trees of one clone.
     folder = repo.common_dir if repo.common_dir.name != ".git" else repo.common_dir.parent
-    return _from_url(url or "") or folder.name.removesuffix(".git")
+    return _name_from_url(url or "") or folder.name.removesuffix(".git")
 
 
-def _from_url(url: str) -> str:
+def _name_from_url(url: str) -> str:
     if re.match(r"[\w+.-]+::", url):  # a remote helper's address may be a whole command line
         return ""
     found = (_URL if "://" in url else _SCP).fullmatch(url)

@@ -8,31 +8,37 @@ from typing import Any
 from git_provenance.core.record import Check, LineRange, Record, worst_status
 from git_provenance.matching.line_ranges import bounds
 from git_provenance.queries.entries import Entry
-from git_provenance.queries.export.times import utc
+from git_provenance.queries.export.utc_time import utc_time
 
 Row = dict[str, Any]
 
 
-def rows(entry: Entry, repository: str) -> Iterator[Row]:
+def table_rows(entry: Entry, repository: str) -> Iterator[Row]:
     commit = entry.commit
     about = {
         "repository": repository,
         "commit": commit.id,
         "subject": commit.subject,
-        "authored_at": utc(commit.authored),
-        "committed_at": utc(commit.committed),
+        "authored_at": utc_time(commit.authored),
+        "committed_at": utc_time(commit.committed),
         "commit_status": entry.status,
     }
     for record in entry.records:
-        yield about | _identity(record) | _words(record) | _evidence(record) | _work(record)
+        yield (
+            about
+            | _identity_columns(record)
+            | _quote_columns(record)
+            | _evidence_columns(record)
+            | _work_columns(record)
+        )
 
 
-def spans(ranges: Iterable[LineRange]) -> list[dict[str, int]]:
-    """Without those that are no range of lines."""
+def line_spans(ranges: Iterable[LineRange]) -> list[dict[str, int]]:
+    """The ranges as numbers, without any that is malformed."""
     return [{"start_line": first, "end_line": last} for first, last in map(bounds, ranges) if 1 <= first <= last]
 
 
-def _identity(record: Record) -> Row:
+def _identity_columns(record: Record) -> Row:
     agent, session = record.get("agent", {}), record.get("session", {})
     return {
         "record_id": record["id"],
@@ -44,45 +50,47 @@ def _identity(record: Record) -> Row:
         "models": agent.get("models", []),
         "session_id": session.get("id"),
         "matched_by": session.get("matched_by"),
-        "started_at": utc(session.get("started")),
-        "ended_at": utc(session.get("ended")),
+        "started_at": utc_time(session.get("started")),
+        "ended_at": utc_time(session.get("ended")),
     }
 
 
-def _words(record: Record) -> Row:
+def _quote_columns(record: Record) -> Row:
     intent = record.get("intent", {})
     return {
         "goal": intent.get("goal", {}).get("text"),
         "prompts": [prompt["text"] for prompt in intent.get("prompts", []) if "text" in prompt],
-        "reasoning": [_fields(reason, "kind", "text", "by", "how") for reason in record.get("reasoning", [])],
+        "reasoning": [_pick_fields(reason, "kind", "text", "by", "how") for reason in record.get("reasoning", [])],
         "open": [todo["text"] for todo in record.get("open", []) if "text" in todo],
     }
 
 
-def _evidence(record: Record) -> Row:
+def _evidence_columns(record: Record) -> Row:
     verification = record.get("verification", {})
     return {
         "status": worst_status([record]) if "status" in verification else "unknown",
-        "checks": [_check(check) for check in verification.get("checks", [])],
-        "claims": [_fields(claim, "text", "backed") for claim in verification.get("claims", [])],
-        "reviews": [_fields(review, "reviewer", "verdict") for review in verification.get("reviews", [])],
+        "checks": [_check_fields(check) for check in verification.get("checks", [])],
+        "claims": [_pick_fields(claim, "text", "backed") for claim in verification.get("claims", [])],
+        "reviews": [_pick_fields(review, "reviewer", "verdict") for review in verification.get("reviews", [])],
         "flags": [flag["kind"] for flag in verification.get("flags", []) if "kind" in flag],
         "edited_after": verification.get("edited_after", []),
     }
 
 
-def _check(check: Check) -> Row:
-    counts = _fields(check.get("counts", {}), "passed", "failed", "skipped")
-    return _fields(check, "kind", "command", "result", "runs") | {"failed_runs": check.get("failed_runs", 0)} | counts
+def _check_fields(check: Check) -> Row:
+    counts = _pick_fields(check.get("counts", {}), "passed", "failed", "skipped")
+    return (
+        _pick_fields(check, "kind", "command", "result", "runs") | {"failed_runs": check.get("failed_runs", 0)} | counts
+    )
 
 
-def _work(record: Record) -> Row:
+def _work_columns(record: Record) -> Row:
     process, lines = record.get("process", {}), record.get("lines", {})
     files = lines.get("files", {})
     return {
         "lines_added": lines.get("added"),
         "lines_by_agent": lines.get("by_agent"),
-        "ranges": [{"path": path, **span} for path in files for span in spans(files[path])],
+        "ranges": [{"path": path, **span} for path in files for span in line_spans(files[path])],
         "files_read": process.get("files_read", []),
         "files_written": process.get("files_written", []),
         "commands": process.get("commands"),
@@ -94,5 +102,5 @@ def _work(record: Record) -> Row:
     }
 
 
-def _fields(item: Mapping[str, object], *keys: str) -> Row:
+def _pick_fields(item: Mapping[str, object], *keys: str) -> Row:
     return {key: item.get(key) for key in keys}

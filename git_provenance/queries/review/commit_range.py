@@ -9,7 +9,7 @@ from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.settings import Settings, SettingsError
 from git_provenance.git.repository import Commit, Repo
 
-_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _POLICY_LIMIT = 256 * 1024
 
 
@@ -21,7 +21,7 @@ class Span:
     commits: list[Commit]  # oldest first
 
 
-def resolve(repo: Repo, typed: str | None) -> Span:
+def parse_range(repo: Repo, typed: str | None) -> Span:
     """`BASE..HEAD`, or one revision, which stands for what it adds to the default branch."""
     typed = (typed or "HEAD").replace("...", "..")  # a forge's three dots list the same commits as git's two
     if ".." in typed:
@@ -30,7 +30,7 @@ def resolve(repo: Repo, typed: str | None) -> Span:
     if typed.endswith("^!"):
         commit = repo.commit(typed[:-2])
         return between(repo, f"{typed[:-2]}^" if commit.parents else None, typed[:-2])
-    return between(repo, _trunk(repo, typed), typed)
+    return between(repo, _default_branch(repo, typed), typed)
 
 
 def between(repo: Repo, base: str | None, head: str) -> Span:
@@ -38,7 +38,7 @@ def between(repo: Repo, base: str | None, head: str) -> Span:
     start, end = base and repo.commit(base).id, repo.commit(head).id
     commits = repo.log("--topo-order", "--reverse", end, *([f"^{start}"] if start else []))
     edge = shallow_edge(repo)
-    if any(commit.id in edge and "\nparent " in _header(repo, commit) for commit in commits):
+    if any(commit.id in edge and "\nparent " in _raw_header(repo, commit) for commit in commits):
         raise UsageError(f"this clone is too shallow to hold all of {name}. Run `git fetch --unshallow` first.")
     return Span(name, start, end, commits)
 
@@ -49,8 +49,8 @@ def shallow_edge(repo: Repo) -> set[str]:
     return set(path.read_text().split()) if path.is_file() else set()
 
 
-def policy(repo: Repo, span: Span) -> Settings:
-    """From the base, so that a branch cannot loosen the rules that it is judged by."""
+def read_policy(repo: Repo, span: Span) -> Settings:
+    """The settings at the base, so that a branch cannot loosen the rules that it is judged by."""
     name = f"{span.base or span.head}:{settings.FILE}"
     try:
         if (data := repo.blobs([name], _POLICY_LIMIT).get(name, b"")) is None:
@@ -62,13 +62,14 @@ def policy(repo: Repo, span: Span) -> Settings:
     return found
 
 
-def _header(repo: Repo, commit: Commit) -> str:
+def _raw_header(repo: Repo, commit: Commit) -> str:
     return repo.run("cat-file", "commit", commit.id).partition("\n\n")[0]
 
 
-def _trunk(repo: Repo, head: str) -> str | None:
+def _default_branch(repo: Repo, head: str) -> str | None:
+    """The first of the usual names that exists and is not `head` itself."""
     own = repo.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", head)
-    for name in _TRUNKS:
+    for name in _DEFAULT_BRANCHES:
         full = repo.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", name)
         if full and full != own:
             return full.removeprefix("refs/remotes/").removeprefix("refs/heads/")

@@ -23,9 +23,11 @@ class Digest:
     totals: Totals
 
     @classmethod
-    def of(cls, repo: Repo, commits: Span, *, strict: bool = False) -> Digest:
-        policy, found = commit_range.policy(repo, commits), entries.read(repo, commits.commits)
-        return cls(commits, policy, found, findings.of(found, policy, strict=strict), entries.totals(found))
+    def of(cls, repo: Repo, span: Span, *, strict: bool = False) -> Digest:
+        policy, found = commit_range.read_policy(repo, span), entries.read_entries(repo, span.commits)
+        return cls(
+            span, policy, found, findings.list_findings(found, policy, strict=strict), entries.count_totals(found)
+        )
 
     @property
     def ok(self) -> bool:

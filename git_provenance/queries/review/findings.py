@@ -12,8 +12,8 @@ from git_provenance.core.text import count, shorten
 from git_provenance.git.repository import Commit
 from git_provenance.queries.entries import Entry
 
-_BY_OPENING = {"Failed:": "failed", "Stale:": "stale", "Unknown:": "unknown", '"': "unbacked"}
-_LENGTH, _MOST = 400, 12  # a note can be of any size
+_CODE_BY_OPENING = {"Failed:": "failed", "Stale:": "stale", "Unknown:": "unknown", '"': "unbacked"}
+_LONGEST_TEXT, _MOST_PER_RECORD = 400, 12  # a note can be of any size
 _FIXES = {
     "failed": "fix the failure, run the check again and amend the commit",
     "invalid": "upgrade git-provenance, or repair the note with `git notes --ref=provenance edit COMMIT`",
@@ -37,30 +37,35 @@ class Finding:
         return _FIXES.get(self.code, "")
 
 
-def of(entries: list[Entry], policy: Settings, *, strict: bool = False) -> list[Finding]:
+def list_findings(entries: list[Entry], policy: Settings, *, strict: bool = False) -> list[Finding]:
     """Most serious first, then in the order of the commits."""
     found = [
-        Finding(entry.commit, code, shorten(text, _LENGTH), at, strict or code in policy.audit.fail_on)
+        Finding(entry.commit, code, shorten(text, _LONGEST_TEXT), at, strict or code in policy.audit.fail_on)
         for entry in entries
-        for code, text, at in dict.fromkeys(_found(entry, policy))
+        for code, text, at in dict.fromkeys(_findings_of(entry, policy))
     ]
     return sorted(found, key=lambda finding: (not finding.fails, FINDINGS.index(finding.code)))
 
 
-def _found(entry: Entry, policy: Settings) -> Iterator[tuple[str, str, str]]:
-    yield from (("invalid", f"Invalid: {problem}", "") for problem in entry.problems[:_MOST])
+def _findings_of(entry: Entry, policy: Settings) -> Iterator[tuple[str, str, str]]:
+    """Each finding's code, its text, and the position that it cites."""
+    yield from (("invalid", f"Invalid: {problem}", "") for problem in entry.problems[:_MOST_PER_RECORD])
     if why := _why_missing(entry, policy):
         yield "missing", f"No record: {why}", ""
     if entry.purged:
         yield "purged", "Purged: a record of this commit was removed", ""
     for record in entry.records:
-        for text, at in islice(wording.warnings(record, entry.commit.tree), _MOST):
-            yield next((code for start, code in _BY_OPENING.items() if text.startswith(start)), "flagged"), text, at
+        for text, at in islice(wording.warnings(record, entry.commit.tree), _MOST_PER_RECORD):
+            yield _code_of_warning(text), text, at
     if entry.records and (unanswered := evidence_gate.missing(entry.records, policy.gate)):
         yield "gate", f"Gate: no answer on {', '.join(unanswered)}", ""
     # Many good commits need no tests, so this is a finding only where the policy asks for them.
     if entry.status == "none" and "untested" in policy.audit.fail_on:
         yield "untested", "Untested: no test run is recorded", ""
+
+
+def _code_of_warning(text: str) -> str:
+    return next((code for opening, code in _CODE_BY_OPENING.items() if text.startswith(opening)), "flagged")
 
 
 def _why_missing(entry: Entry, policy: Settings) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from dataclasses import dataclass
 
@@ -9,11 +10,13 @@ from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record
 from git_provenance.git.repository import Repo
 from git_provenance.queries.entries import RECORDS, Entry
-from git_provenance.queries.review.diffs import Differ, FileDiff, Line
 from git_provenance.queries.review.digest import Digest
-from git_provenance.queries.review.story import Story, Why
+from git_provenance.queries.review.page_diffs import DiffReader, FileDiff, Line
+from git_provenance.queries.review.record_story import RecordStory, Why
 from git_provenance.scrub import Scrubber
 from git_provenance.store import slices
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -30,30 +33,31 @@ class Hunk:
 @dataclass
 class Chapter:
     entry: Entry
-    stories: list[Story]
+    stories: list[RecordStory]
     files: list[tuple[FileDiff, list[Hunk]]]
 
 
 def of(repo: Repo, digest: Digest, *, quoting: bool) -> list[Chapter]:
-    differ = Differ(repo, Scrubber(digest.policy.secrets, os.path.expanduser("~"), repo.state))
+    diff_reader = DiffReader(repo, Scrubber(digest.policy.secrets, os.path.expanduser("~"), repo.state))
     chapters = []
-    for entry, files in zip(digest.entries, differ.of(digest.span.commits), strict=True):
-        stories = [_story(repo, record, quoting=quoting) for record in entry.records[:RECORDS]]
-        chapters.append(Chapter(entry, stories, [(file, _hunks(file, stories)) for file in files]))
+    for entry, files in zip(digest.entries, diff_reader.read_diffs(digest.span.commits), strict=True):
+        stories = [_load_story(repo, record, quoting=quoting) for record in entry.records[:RECORDS]]
+        chapters.append(Chapter(entry, stories, [(file, _explain_hunks(file, stories)) for file in files]))
     return chapters
 
 
-def _story(repo: Repo, record: Record, *, quoting: bool) -> Story:
+def _load_story(repo: Repo, record: Record, *, quoting: bool) -> RecordStory:
     try:
         rows = slices.load(repo.state, record)
-    except ProvenanceError:  # a damaged slice only makes the page plainer
+    except ProvenanceError as error:  # a damaged slice only makes the page plainer
+        _log.info("%s", error)
         rows = None
-    return Story(record, rows or (), quoting=quoting)
+    return RecordStory(record, rows or (), quoting=quoting)
 
 
-def _hunks(file: FileDiff, stories: list[Story]) -> list[Hunk]:
+def _explain_hunks(file: FileDiff, stories: list[RecordStory]) -> list[Hunk]:
     hunks: list[Hunk] = []
     for lines in file.hunks:
-        whys = [why for story in stories for why in story.whys(file.path, lines)]
+        whys = [why for story in stories for why in story.explain_hunk(file.path, lines)]
         hunks.append(Hunk(lines, whys, bool(whys and hunks and whys == hunks[-1].whys)))
     return hunks

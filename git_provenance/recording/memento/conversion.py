@@ -15,50 +15,56 @@ from git_provenance.layers.reasoning import reasoning
 from git_provenance.recording.memento.note_parser import Entry
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
-_NAME, _POINT, _POINTS = 80, 300, 5
+_LONGEST_NAME, _LONGEST_REASON, _MOST_REASONS = 80, 300, 5
 
 
 def convert_entries(
     commit: str, entries: list[Entry], parent: list[Entry], policy: Settings, root: str
 ) -> list[Record]:
-    """One for each session. `parent` holds the entries of the commit before."""
-    gate = SessionScrubber((event for entry in entries for event in entry.events), policy, root)
+    """One record for each session. `parent` holds the entries of the commit before."""
+    scrubber = SessionScrubber((event for entry in entries for event in entry.events), policy, root)
     found = []
     for session, entry in {entry.session: entry for entry in entries}.items():
-        said, before = _events(entries, session, summary=False), _events(parent, session, summary=False)
+        said, before = _latest_events(entries, session, summary=False), _latest_events(parent, session, summary=False)
         # Each note repeats its session from the start. What the parent's note holds was about the parent.
         known = len(before) if len(before) < len(said) else 0
-        piece = gate.slice(Slice(said[:known], said[known:], [], {}, frozenset()))
-        summary = [point for event in _events(entries, session, summary=True) for point in _points(gate.event(event))]
+        clean_slice = scrubber.slice(Slice(said[:known], said[known:], [], {}, frozenset()))
+        summary = [
+            point
+            for event in _latest_events(entries, session, summary=True)
+            for point in _reasons_in_summary(scrubber.event(event))
+        ]
         when = parse_time(entry.captured)
         record = {
             "source": "memento",
-            "agent": {"name": shorten(gate.text(entry.provider), _NAME)},
-            "session": {"id": shorten(gate.text(session), _NAME), "matched_by": "explicit"},
-            "intent": intent(piece),
-            "reasoning": summary + reasoning(piece),
+            "agent": {"name": shorten(scrubber.text(entry.provider), _LONGEST_NAME)},
+            "session": {"id": shorten(scrubber.text(session), _LONGEST_NAME), "matched_by": "explicit"},
+            "intent": intent(clean_slice),
+            "reasoning": summary + reasoning(clean_slice),
         }
         head = {"provenance": FORMAT, "id": record_id(session, "memento", [commit]), "revision": 1}
         captured = {"at": format_time(when) if when and 0 < when < 2**36 else "", "commit": commit}
-        found.append(cast(Record, without_empty(head | {"captured": captured} | _uncited(gate.strings(record)))))
+        found.append(
+            cast(Record, without_empty(head | {"captured": captured} | _without_positions(scrubber.strings(record))))
+        )
     return found
 
 
-def _events(entries: Sequence[Entry], session: str, *, summary: bool) -> list[Event]:
-    """Of the session's latest entry, since an amend adds a longer one."""
+def _latest_events(entries: Sequence[Entry], session: str, *, summary: bool) -> list[Event]:
+    """The events of the session's latest entry, since an amend adds a longer one."""
     return next((e.events for e in reversed(entries) if e.session == session and e.is_summary == summary), [])
 
 
-def _points(summary: Event) -> list[Reason]:
+def _reasons_in_summary(summary: Event) -> list[Reason]:
     """The reasons in a model's summary or, if it gives none, its first statements."""
     found = reasoning(Slice([], [summary], [], {}, frozenset()))
     if not found:
         texts = [block.text for block in blocks(summary.text) if len(block.text.split()) > 7]
-        found = [{"kind": "decision", "text": shorten(text, _POINT), "by": "agent"} for text in texts]
-    return [reason | {"how": "summarised"} for reason in found[:_POINTS]]
+        found = [{"kind": "decision", "text": shorten(text, _LONGEST_REASON), "by": "agent"} for text in texts]
+    return [reason | {"how": "summarised"} for reason in found[:_MOST_REASONS]]
 
 
-def _uncited(record: dict[str, object]) -> dict[str, object]:
+def _without_positions(record: dict[str, object]) -> dict[str, object]:
     """`show --at` needs a slice, which these records lack, so they offer no positions."""
 
     def strip(value: object) -> object:

@@ -15,7 +15,7 @@ _CARRIED = re.compile(r"# Git Memento Carried Notes|## Source Commit [0-9a-f]{7,
 _BULLET = re.compile(r"- (Provider|Session ID|Committer|Captured At \(UTC\)): *(.+)")
 # Memento files what the agent's harness injects under the user's name.
 _INJECTED = re.compile(r"# AGENTS\.md instructions|<[A-Za-z][\w -]{2,40}>|Base directory for this skill|Caveat: ")
-_MOST = 50
+_MOST_ENTRIES = 50
 
 _Line = tuple[int, str]
 
@@ -31,11 +31,11 @@ class Entry:
 
 def parse_note(text: str) -> list[Entry]:
     """An entry that does not name its provider and its session is not Memento's, by its own audit."""
-    found = (_entry(lines) for lines in _split(text))
-    return [entry for entry in found if entry.provider and entry.session][-_MOST:]
+    found = (_parse_entry(lines) for lines in _split_entries(text))
+    return [entry for entry in found if entry.provider and entry.session][-_MOST_ENTRIES:]
 
 
-def _split(text: str) -> Iterator[list[_Line]]:
+def _split_entries(text: str) -> Iterator[list[_Line]]:
     """Inside an envelope only its markers end an entry. Old notes have none, so there a title does too."""
     current: list[_Line] = []
     enveloped = False
@@ -52,7 +52,7 @@ def _split(text: str) -> Iterator[list[_Line]]:
         yield current
 
 
-def _entry(lines: list[_Line]) -> Entry:
+def _parse_entry(lines: list[_Line]) -> Entry:
     is_summary = lines[0][1].strip() == _SUMMARY
     # The session's title is a whole prompt, with headings of its own, so no other heading ends the header.
     heading = "## Summary" if is_summary else "## Conversation"
@@ -64,11 +64,11 @@ def _entry(lines: list[_Line]) -> Entry:
     if is_summary and body:
         entry.events = [Event("message", lines[end][0], text="\n".join(line for _, line in body).strip())]
     elif body:
-        entry.events = list(_messages(body, last.get("Committer", ""), entry.provider))
+        entry.events = list(_parse_messages(body, last.get("Committer", ""), entry.provider))
     return entry
 
 
-def _messages(body: list[_Line], user: str, agent: str) -> Iterator[Event]:
+def _parse_messages(body: list[_Line], user: str, agent: str) -> Iterator[Event]:
     speakers: dict[str, Kind] = {"System": "context", "Tool": "context", user: "prompt", agent: "message"}
     turns: list[tuple[Kind, int, list[str]]] = []
     for at, line in body:

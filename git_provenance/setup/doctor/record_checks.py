@@ -18,8 +18,8 @@ from git_provenance.store import drafts, note_text, notes_repair, notes_tree
 from git_provenance.store.notes import Store
 
 _STALE_AFTER = 600  # git holds a ref's lock for milliseconds
-_RECENT = 200
-_FIX = "Run `git provenance doctor --fix`."
+_RECENT_COMMITS = 200
+_RUN_FIX = "Run `git provenance doctor --fix`."
 
 
 def locks(repo: Repo) -> Iterator[Finding]:
@@ -88,11 +88,11 @@ def waiting_drafts(repo: Repo) -> Iterator[Finding]:
             for draft, made in reversed(late):
                 draft_storage.store_draft(repo, draft, made)
 
-        yield Finding("problem", f"The records of {count(len(late), 'commit')} wait as drafts.", _FIX, store)
+        yield Finding("problem", f"The records of {count(len(late), 'commit')} wait as drafts.", _RUN_FIX, store)
 
 
 def trailers(repo: Repo) -> Iterator[Finding]:
-    recent = repo.log(f"-{_RECENT}", "--ignore-missing", "HEAD")
+    recent = repo.log(f"-{_RECENT_COMMITS}", "--ignore-missing", "HEAD")
     commits = [commit for commit in recent if record_ids_in(commit.message)]
     notes = lookup.read_many(repo, commits, read_only=True)
     lacking = [commit for commit in commits if lookup.absent_ids(commit, notes[commit.id])]
@@ -109,9 +109,9 @@ def trailers(repo: Repo) -> Iterator[Finding]:
 
     if ours:
         message = f"The records of {count(len(ours), 'commit')} were never stored, but the transcripts are here."
-        yield Finding("problem", message, _FIX, remake)
+        yield Finding("problem", message, _RUN_FIX, remake)
     if others := [commit for commit in lacking if commit not in ours]:
-        message = f"No record for the trailer of {count(len(others), 'commit')} among the last {_RECENT}."
+        message = f"No record for the trailer of {count(len(others), 'commit')} among the last {_RECENT_COMMITS}."
         yield Finding("problem", message, missing_records.explain_absence(repo, others[0]))
     if not lacking:
-        yield Finding("ok", f"Each one in the last {_RECENT} commits has its record.")
+        yield Finding("ok", f"Each one in the last {_RECENT_COMMITS} commits has its record.")

@@ -1,4 +1,7 @@
-"""A commit's diff as a page shows it: in hunks, numbered, bounded and scrubbed."""
+"""A commit's diff as a page shows it: in hunks, numbered, bounded and scrubbed.
+
+git/diff_parser.py keeps only what matching needs. A page also needs context, blank lines and the order of the lines.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,8 @@ from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.scrub import Scrubber, is_secret_file
 
-_FILE_BYTES, _FILE_LINES, _LINE = 1024 * 1024, 1500, 2000
-_HUNK = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n", re.M)
+_LARGEST_FILE, _MOST_LINES_PER_FILE, _LONGEST_LINE = 1024 * 1024, 1500, 2000
+_HUNK_HEADER = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n", re.M)
 
 
 class Line(NamedTuple):
@@ -31,55 +34,59 @@ class FileDiff:
 
 
 @dataclass
-class Differ:
+class DiffReader:
     repo: Repo
     scrubber: Scrubber
-    room: int = 20_000  # lines, for the whole page
+    lines_left: int = 20_000  # for the whole page
 
-    def of(self, commits: Sequence[Commit]) -> list[list[FileDiff]]:
+    def read_diffs(self, commits: Sequence[Commit]) -> list[list[FileDiff]]:
         """All are read before any is scrubbed, so that a secret seen anywhere is removed everywhere."""
-        raw = [self._commit(commit) for commit in commits]
-        return [[replace(file, hunks=[*map(self._scrubbed, file.hunks)]) for file in files] for files in raw]
+        raw = [self._read_commit(commit) for commit in commits]
+        return [[*map(self._scrub_file, files)] for files in raw]
 
-    def _commit(self, commit: Commit) -> list[FileDiff]:
+    def _read_commit(self, commit: Commit) -> list[FileDiff]:
         """Nothing for a merge, whose diff would repeat other commits."""
         if len(commit.parents) > 1:
             return []
         options = ("-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
         trees = (commit.parents[0] if commit.parents else self.repo.empty_tree, commit.id)
-        patch = self.repo.raw("-c", f"core.bigFileThreshold={_FILE_BYTES}", "diff-tree", *options, *trees)
-        return [self._file(part) for part in ("\n" + patch.decode(errors="replace")).split("\ndiff --git ")[1:]]
+        patch = self.repo.raw("-c", f"core.bigFileThreshold={_LARGEST_FILE}", "diff-tree", *options, *trees)
+        return [self._parse_file(part) for part in ("\n" + patch.decode(errors="replace")).split("\ndiff --git ")[1:]]
 
-    def _file(self, section: str) -> FileDiff:
-        header, *parts = _HUNK.split(section)
-        old, path = _paths(header)
-        hunks = [list(_lines(*parts[n : n + 3])) for n in range(0, len(parts), 3)]
+    def _parse_file(self, section: str) -> FileDiff:
+        header, *parts = _HUNK_HEADER.split(section)
+        old, path = _old_and_new_path(header)
+        hunks = [list(_parse_hunk(*parts[n : n + 3])) for n in range(0, len(parts), 3)]
         marks = [line.mark for hunk in hunks for line in hunk]
-        file = FileDiff(path, _note(header, old, path), marks.count("+"), marks.count("-"))
+        file = FileDiff(path, _describe_header(header, old, path), marks.count("+"), marks.count("-"))
         if is_secret_file(path) or is_secret_file(old):
-            self.scrubber.learn_secret_file("\n".join(map(_text, hunks)))
+            self.scrubber.learn_secret_file("\n".join(map(_text_of, hunks)))
             return replace(file, note="may hold secrets, so it is not shown")
-        if len(marks) > min(_FILE_LINES, self.room) or any(len(line.text) > _LINE for h in hunks for line in h):
+        has_long_line = any(len(line.text) > _LONGEST_LINE for hunk in hunks for line in hunk)
+        if has_long_line or len(marks) > min(_MOST_LINES_PER_FILE, self.lines_left):
             return replace(file, note="too large to show here")
-        self.room -= len(marks)
+        self.lines_left -= len(marks)
         for hunk in hunks:
-            self.scrubber.learn(_text(hunk))
+            self.scrubber.learn(_text_of(hunk))
         return replace(file, hunks=hunks)
 
-    def _scrubbed(self, hunk: list[Line]) -> list[Line]:
+    def _scrub_file(self, file: FileDiff) -> FileDiff:
+        return replace(file, hunks=[self._scrub_hunk(hunk) for hunk in file.hunks])
+
+    def _scrub_hunk(self, hunk: list[Line]) -> list[Line]:
         """A page travels further than a repository does, so a committed secret stays out of it too."""
-        texts = self.scrubber.scrub(_text(hunk)).split("\n")
+        texts = self.scrubber.scrub(_text_of(hunk)).split("\n")
         if len(texts) != len(hunk):  # a secret spanned lines
             kept = set(texts)
             texts = [line.text if line.text in kept else "[REDACTED]" for line in hunk]
         return [line._replace(text=text) for line, text in zip(hunk, texts, strict=True)]
 
 
-def _text(hunk: list[Line]) -> str:
+def _text_of(hunk: list[Line]) -> str:
     return "\n".join(line.text for line in hunk)
 
 
-def _paths(header: str) -> tuple[str, str]:
+def _old_and_new_path(header: str) -> tuple[str, str]:
     if renamed := re.search(r"^rename from (.*)\nrename to (.*)$", header, re.M):
         return unquote(renamed[1]), unquote(renamed[2])
     both = header.partition("\n")[0]  # the same name twice
@@ -87,7 +94,7 @@ def _paths(header: str) -> tuple[str, str]:
     return path, path
 
 
-def _note(header: str, old: str, path: str) -> str:
+def _describe_header(header: str, old: str, path: str) -> str:
     notes = {
         "new": "\nnew file mode" in header,
         "deleted": "\ndeleted file mode" in header,
@@ -98,7 +105,7 @@ def _note(header: str, old: str, path: str) -> str:
     return ", ".join(note for note, applies in notes.items() if applies)
 
 
-def _lines(old_start: str, new_start: str, body: str) -> Iterator[Line]:
+def _parse_hunk(old_start: str, new_start: str, body: str) -> Iterator[Line]:
     old, new = int(old_start), int(new_start)
     for line in body.removesuffix("\n").split("\n"):
         if (mark := line[:1] or " ") != "\\":
