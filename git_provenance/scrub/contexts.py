@@ -9,12 +9,13 @@ from typing import NamedTuple
 from git_provenance.scrub.assignments import read_value
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import Need, is_code, judge
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, rx
+from git_provenance.scrub.view import PASSWORD, SECRET, Finding, holds_any, rx
 
 
 class Place(NamedTuple):
-    """Runs on lower-cased text that holds one of `words` (both, for `a+b`) and `cue`, a piece of the pattern.
+    """Runs on lower-cased text that holds one of `words` (both, for `a+b`) and one of `cues`.
 
+    The cues are pieces of the pattern; they spare compiling and running it.
     The value is group 1, or else follows the match.
     """
 
@@ -22,7 +23,7 @@ class Place(NamedTuple):
     pattern: str
     kind: str = PASSWORD
     need: Need = Need.ANY
-    cue: str = ""
+    cues: tuple[str, ...] = ()
 
 
 _SPACE = r"[ \t]++(?:\\\r?\n[ \t]*+)?"
@@ -51,7 +52,7 @@ PLACES = (
     Place("sshpass", r"sshpass +-p *"),
     Place("redis valkey", rf"-cli{_ARGS}-a +"),
     Place("redis valkey", rf"-cli{_ARGS}auth +(?:[a-z]+ +(?=\S))?", need=Need.MIXED),
-    Place("login", rf"login{_ARGS}-p[ =]*", need=Need.MIXED, cue="-p"),
+    Place("login", rf"login{_ARGS}-p[ =]*", need=Need.MIXED, cues=("-p",)),
     Place(
         "docker+login podman+login helm+login az+login oc+login",
         rf"(?:docker|podman|registry|az|oc) login{_ARGS}-p[ =]+",
@@ -63,7 +64,7 @@ PLACES = (
     Place("ldapsearch ldapadd ldapmodify", rf"ldap\w{{3,6}}{_ARGS}-w +", need=Need.MIXED),
     Place("zip unzip", rf"zip{_ARGS}-p *", need=Need.MIXED),
     Place("rar unrar", rf"rar{_ARGS}-p *", need=Need.MIXED),
-    Place("z", rf"7z[ar]?{_ARGS}-p(?=\S)", cue="7z"),
+    Place("z", rf"7z[ar]?{_ARGS}-p(?=\S)", cues=("7z ", "7za ", "7zr ", "7z\t", "7za\t", "7zr\t")),
     Place("net+user", r"net user +\S+ +", need=Need.MIXED),
     Place("lftp", rf"lftp{_ARGS}-u +[\"']?[^\s,]{{1,60}}+,"),
     # Any program that is given a user and a password, or told to log in with a token
@@ -71,12 +72,12 @@ PLACES = (
         "u+p user+p username+p",
         rf" -(?:u|-user(?:name)?)[ =]\S{{1,80}}+{_ARGS}-p +(?![\d.:]+\b)",
         need=Need.MIXED,
-        cue="-p ",
+        cues=("-p ",),
     ),
     Place("login", r"login +([\w+/=-]{20,}+)(?![^\s\"'`])", SECRET, Need.RANDOM),
     Place("keygen", rf"ssh-keygen{_ARGS}-[np] +(?=[\"'])"),
     Place("curl", rf"curl{_ARGS}(?:-[a-z]{{0,4}}u *|--(?:proxy-)?user[ =])[\"']?{_USER}:(?!//)"),
-    Place("http+a https+a http+auth https+auth", rf"https?{_ARGS}(?:-a|--auth)[ =][\"']?{_USER}:(?!//)", cue="-a"),
+    Place("http+a https+a http+auth https+auth", rf"https?{_ARGS}(?:-a|--auth)[ =][\"']?{_USER}:(?!//)", cues=("-a",)),
     Place("curl", rf"curl{_ARGS}(?:-u *|--user[ =])[\"']?([\w-]{{16,}}+):", SECRET, Need.RANDOM),
     Place("smbclient rpcclient", rf"client{_ARGS}-u +[\"']?[^\s%]{{1,60}}+%"),
     Place("sqlplus", r"sqlplus +(?:-\w+ +)?\w+/([^\s@]++)"),
@@ -91,13 +92,13 @@ PLACES = (
             " ".join(f"{printer}+{word}" for word in ("stdin", "sudo", "secret", "secrets", "login")),
             rf"{printer}{_PRINTED}[\"']?([^\s\"']{{1,500}}+)[\"']? *\|[^\n|]{{0,120}}?"
             r"(?:-stdin|--with-token|sudo -s|secrets? (?:set|create|put)|login)",
-            cue=f"{printer} ",
+            cues=("-stdin", "--with-token", "sudo -s", " set", " create", " put", "login"),
         )
         for printer in ("echo", "printf")
     ),
-    Place("auth+t login+t", rf" (?:auth|login){_ARGS}-t +", SECRET, Need.RANDOM, cue="-t "),
+    Place("auth+t login+t", rf" (?:auth|login){_ARGS}-t +", SECRET, Need.RANDOM, cues=("-t ",)),
     Place("stdin with+token", r"(?:-stdin|--with-token)[^\n<]{0,80}+<<< *"),
-    Place("secret+set secrets+set", rf"secrets? set{_ARGS}(?:-b|--body|--value)[ =]*", SECRET, cue=" set"),
+    Place("secret+set secrets+set", rf"secrets? set{_ARGS}(?:-b|--body|--value)[ =]*", SECRET, cues=(" set",)),
     Place(
         "secretsmanager ssm keyvault+secret",
         rf"(?:-secret|secret-value|put-parameter){_ARGS}--(?:secret-string|value)[ =]+",
@@ -140,8 +141,16 @@ PLACES = (
     ),
     Place("webhooks", r"/api/(?:v\d+/)?webhooks/\d+/([\w-]{20,}+)", "webhook", Need.RANDOM),
     Place("webhook webhookb", r"/(?:webhookb2|incomingwebhook)/([\w@/-]{30,}+)", "webhook", Need.RANDOM),
-    Place("hooks hook", r"://hooks?\.[\w.-]{1,60}+/(?:[a-z]+/){0,3}([\w/-]{12,}+)", "webhook", Need.RANDOM, "://hook"),
-    Place("webhook webhooks hook hooks", r"hooks?/([\w-]{24,}+)(?![./])", "webhook", Need.OPAQUE),
+    Place(
+        "hooks hook",
+        r"://hooks?\.[\w.-]{1,60}+/(?:[a-z]+/){0,3}([\w/-]{12,}+)",
+        "webhook",
+        Need.RANDOM,
+        cues=("://hook",),
+    ),
+    Place(
+        "webhook webhooks hook hooks", r"hooks?/([\w-]{24,}+)(?![./])", "webhook", Need.OPAQUE, cues=("hook/", "hooks/")
+    ),
     Place(
         "infura alchemy quiknode",
         r"(?:infura\.io|alchemy\.com|quiknode\.pro)/(?:v\d/)?([\w-]{20,}+)",
@@ -153,9 +162,16 @@ PLACES = (
         r"sig(?:(?<=[?&;-]sig)|nature(?<=[?&;-]signature))=([\w%+/=~-]{16,}+)",
         SECRET,
         Need.RANDOM,
+        cues=("sig=", "signature="),
     ),
-    Place("code", r"code=(?<=[?&]code=)([\w%+/=.-]{20,}+)", SECRET, Need.OPAQUE),
-    Place("key appid", r"=(?:(?<=[?&]key=)|(?<=[?&]appid=))([\w%+/=-]{20,}+)", SECRET, Need.RANDOM),
+    Place("code", r"code=(?<=[?&]code=)([\w%+/=.-]{20,}+)", SECRET, Need.OPAQUE, cues=("?code=", "&code=")),
+    Place(
+        "key appid",
+        r"=(?:(?<=[?&]key=)|(?<=[?&]appid=))([\w%+/=-]{20,}+)",
+        SECRET,
+        Need.RANDOM,
+        cues=("?key=", "&key=", "appid="),
+    ),
     Place("bearer", r"bearer +([\w.~+/-]{12,}+=*)", SECRET, Need.RANDOM),
 )
 KINDS = tuple(place.kind for place in PLACES)
@@ -168,9 +184,11 @@ _USERINFO = (
     r"@(?=[\w\[$<{.-]*+(?:[\s:/?\"'`,;)}]|$))"
 )
 _DSN = r"@(?:tcp|unix)\("
+_DSN_CUES = ("@tcp(", "@unix(")
 # It must end its line. A match that failed on that would be tried again from each colon.
 _PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w*.@-]{1,60}+:(\S++)(\r?\n|$)?"
 _PASSWORD_HASH = r"\$(?:2[abxy]\$\d\d|argon2(?:id|i|d)|[156y]|apr1)\$[\w./$=,+]{20,}+"
+_PASSWORD_HASH_CUES = ("$2", "$argon2", "$1$", "$5$", "$6$", "$y$", "$apr1$")
 _COOKIES = r"cookie[\"']?(?::|=| +(?=[\"']))([^\n]{1,4000})"
 _SESSION_COOKIE = (
     r"(?i)(?<![\w.-])[\w.-]{0,30}?(?:sess|sid|auth|jwt|token|remember|login)[\w.-]{0,30}+=([^\s;\"']{12,}+)"
@@ -184,7 +202,7 @@ def _places_for(words: frozenset[bytes]) -> list[Place]:
 
 def _places(scan: Scan) -> Iterator[Finding | None]:
     for place in _places_for(_WORDS & scan.words):
-        if place.cue not in scan.folded:
+        if place.cues and not holds_any(scan.folded, place.cues):
             continue
         done = 0
         while match := rx(place.pattern).search(scan.folded, done):
@@ -201,14 +219,14 @@ def _urls(scan: Scan) -> Iterator[Finding | None]:
     text = scan.text
     if "@" not in text:
         return
-    for url in rx(r"://[^\s\"`@]{1,500}+@").finditer(text):
+    for url in rx(r"://[^\s\"`@]{1,500}+@").finditer(text) if "://" in text else ():
         match = rx(_USERINFO).match(text, url.start(), url.end() + 300)
         if not match:
             continue
         yield judge(match["user"], match.start("user"), SECRET, Need.RANDOM)
         if match["password"] and "://" not in match["password"]:
             yield judge(match["password"], match.start("password"), PASSWORD)
-    for host in rx(_DSN).finditer(text):
+    for host in rx(_DSN).finditer(text) if holds_any(text, _DSN_CUES) else ():
         if login := rx(r"\w:(\S+)$").search(text, max(host.start() - 80, 0), host.start()):
             yield judge(login[1], login.start(1), PASSWORD)
 
@@ -218,7 +236,7 @@ def _formats(scan: Scan) -> Iterator[Finding | None]:
     for match in rx(_PGPASS).finditer(text) if ":" in text else ():
         if match[2] is not None:
             yield judge(match[1], match.start(1), PASSWORD, Need.MIXED)
-    for match in rx(_PASSWORD_HASH).finditer(text) if "$" in text else ():
+    for match in rx(_PASSWORD_HASH).finditer(text) if "$" in text and holds_any(text, _PASSWORD_HASH_CUES) else ():
         yield Finding(*match.span(), PASSWORD)
     if b"cookie" in scan.words:
         for header in rx(_COOKIES).finditer(scan.folded):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import is_random
-from git_provenance.scrub.view import PRIVATE_KEY, Finding, rx
+from git_provenance.scrub.view import PRIVATE_KEY, Finding, holds_any, rx
 
 _HEADERS = (
     r"BEGIN [A-Z0-9 ]{0,30}?(?:PRIVATE KEY|SECRET KEY|OpenVPN Static key)(?: BLOCK| V1)?",
@@ -17,6 +17,7 @@ _OPENING = (
     r"|M[HI][A-Za-z0-9+/]CAQEE|MIG[A-Za-z0-9]Ag(?:EA|EB)|MC4CAQAw"
     r"|b3BlbnNzaC1rZXkt|LS0tLS1CRUdJTi(?:BSU0EgUFJJ|BQUklWQVRF|BFQyBQUklW|BPUEVOU1NI))"
 )
+_OPENING_CUES = ("MII", "CAQEE", "MIG", "MC4CAQAw", "b3BlbnNzaC1rZXkt", "LS0tLS1CRUdJTi")
 _LINE = r"[A-Za-z0-9+/]{16,}+={0,2}"
 # What comes between two lines of a body: quotes, comment signs, a line number, or grep's file name.
 _GAP = (
@@ -60,7 +61,9 @@ def _bodies(scan: Scan) -> Iterator[list[tuple[int, int]]]:
         floor = footer.end()
     done = 0
     for start, end in scan.runs:
-        if end - start >= 40 and start >= done and (opening := rx(_OPENING).search(text, start, end)):
+        if end - start < 40 or start < done or not holds_any(text[start:end], _OPENING_CUES):
+            continue
+        if opening := rx(_OPENING).search(text, start, end):
             lines = _body(text, opening.start())
             yield lines
             done = lines[-1][1] if lines else done

@@ -6,7 +6,7 @@ from git_provenance.scrub.assignments import read_value
 from git_provenance.scrub.names import demands
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import Need, is_code, is_term, judge
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, rx
+from git_provenance.scrub.view import PASSWORD, SECRET, Finding, holds_any, rx
 
 _NOUN = r"(?:p(?:ass(?:word|phrase|code|wd)?|wd?|at|in)|token|key|secret|cred(?:ential)?s?)"
 _NOUNS = frozenset(
@@ -25,6 +25,7 @@ _BACKWARD = (
     r" (?:as|is|for) (?:the|my|our|your|an?|its|their) ("
     rf"(?:[\w-]{{1,20}}+ ){{0,3}}?{_NOUN})\b(?! [a-z]{{2,}}+ ?[.:(])"
 )
+_LOGIN_NOUNS = {"cred(?:ential)?s": ("creds", "credentials"), "log ?in": ("login", "log in")}  # with their cues
 _PAIR = r"(?: (?:are|is|with|as)|:){1,2} +`?[\w.@-]{2,40}+`?(?: ?/ ?|:)"
 _WORD = (
     r"pass(?:word|phrase)(?: is:?|:) ((?:[a-z]{3,12}[ -]){3,11}[a-z]{3,12}"
@@ -86,8 +87,8 @@ def _english(scan: Scan) -> Iterator[Finding | None]:
         before = text[max(match.start() - 300, 0) : match.start()].rsplit(None, 1)
         if before and len(before[-1]) >= 6 and (wanted := demands(match[1])):
             yield _literal(text, match.start() - len(before[-1]), *wanted)
-    for cue, noun in (("cred", "cred(?:ential)?s"), ("log", "log ?in")):
-        for match in rx(noun + _PAIR).finditer(folded) if cue in scan.vocabulary else ():
+    for noun, cues in _LOGIN_NOUNS.items():
+        for match in rx(noun + _PAIR).finditer(folded) if holds_any(folded, cues) else ():
             yield _literal(text, match.end(), PASSWORD, Need.MIXED)
     for match in rx(_WORD).finditer(folded) if scan.names_password else ():
         if not rx(_DESCRIPTION).search(match[1]):

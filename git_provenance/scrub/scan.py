@@ -11,9 +11,11 @@ _SHORT_WORDS = frozenset(name.encode() for name in _SHORT_NAMES)
 
 _LOWER = b"abcdefghijklmnopqrstuvwxyz"
 _SIGNS = b"_+/=.:-\\~"
-_LETTERS = bytes(c if c in _LOWER else 32 for c in range(256))
-_IN_TOKEN = bytes(c in _LOWER + _LOWER.upper() + b"0123456789" + _SIGNS for c in range(256))
-_SHAPE = bytes.maketrans(_LOWER + _LOWER.upper() + b"0123456789", b"a" * 26 + b"A" * 26 + b"0" * 10)
+_ALPHANUMERIC = _LOWER + _LOWER.upper() + b"0123456789"
+# Tables for `bytes.translate`
+_LETTERS = bytes(code if code in _LOWER else ord(" ") for code in range(256))
+_IN_TOKEN = bytes(code in _ALPHANUMERIC or code in _SIGNS for code in range(256))
+_SHAPE = bytes.maketrans(_ALPHANUMERIC, b"a" * 26 + b"A" * 26 + b"0" * 10)
 RUN = 20
 _RUN_START = b"\1" * RUN
 

@@ -13,117 +13,136 @@ from typing import NamedTuple
 from git_provenance.scrub import registry
 from git_provenance.scrub.scan import Scan
 from git_provenance.scrub.values import has_random_part, is_stand_in
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, rx
+from git_provenance.scrub.view import PASSWORD, SECRET, Finding, holds_any, rx
 
 
 class Detector(NamedTuple):
+    """The gate is tried only on a text that passes each of the quick checks that are set."""
+
     plugin: str
     kind: str
     gate: str  # matched against the text in lower case
-    # The gate is tried only if this matches one of the text's long runs, which are far quicker to search.
-    run: str = ""
-    # For a detector whose matches need no long run: the gate is tried if the text holds these letters.
-    literal: str = ""
-    # The shape is so distinctive that the value need not look random.
-    trusted: bool = False
+    in_word: str = ""  # letters that one of the text's words must hold
+    in_run: str = ""  # pieces, one of which must be in one of the text's long runs
+    run_shape: str = ""  # a pattern that one of those runs must match; they are far quicker to search than the text
+    distinctive: bool = False  # the shape is so telling that the value need not look random
 
 
 _NAMED = r"(?:key|pwd?|pass(?:word)?|token)[\"']?\]?[ =:>]++[\"']?"
 
-_URL_LOGIN = Detector("basic_auth.BasicAuthDetector", PASSWORD, r"://[^\s:/@]++:(?P<value>[^\s:/@]++)@", trusted=True)
+_URL_LOGIN = Detector(
+    "basic_auth.BasicAuthDetector", PASSWORD, r"://[^\s:/@]++:(?P<value>[^\s:/@]++)@", distinctive=True
+)
 DETECTORS = (
     Detector(
         "artifactory.ArtifactoryDetector",
         "Artifactory token",
         r"akc(?<![^\s=:\"]akc)(?P<value>[a-z0-9]{10,}+)",
-        literal="akc",
+        in_word="akc",
     ),
     Detector(
         "artifactory.ArtifactoryDetector",
         "Artifactory token",
         r"ap(?<![^\s=:\"]ap)(?P<value>[\da-f][a-z0-9]{8,}+)",
-        literal="ap",
+        in_word="ap",
     ),
     Detector(
         "aws.AWSKeyDetector",
         "AWS key",
         r"a(?:3t[a-z0-9]|bia|cca|kia|sia)[a-z0-9]{16}",
-        r"A(?:3T.|BIA|CCA|KIA|SIA)[A-Z0-9]{16}",
-        trusted=True,
+        in_run="A3T ABIA ACCA AKIA ASIA",
+        distinctive=True,
     ),
     Detector(
         "aws.AWSKeyDetector",
         "AWS key",
         r"aws.{0,20}?(?:key|pw|pass|token).{0,28}?['\"](?P<value>[\w/+]{40})['\"]",
-        r"\n[\w/+]{40}\n",
+        in_word="aws",
+        run_shape=r"\n[\w/+]{40}\n",
     ),
-    Detector("azure_storage_key.AzureStorageKeyDetector", "Azure secret", r"accountkey=[\w+/=]{88}", "AccountKey="),
+    Detector(
+        "azure_storage_key.AzureStorageKeyDetector", "Azure secret", r"accountkey=[\w+/=]{88}", in_run="AccountKey="
+    ),
     _URL_LOGIN,
     Detector(
         "cloudant.CloudantDetector",
         "Cloudant key",
         rf"cl(?:ou(?:dant)?)?[_-]?(?:api)?{_NAMED}\w{{24}}",
-        r"[\n=:][A-Za-z0-9]{24}",
+        in_word="cl",
+        run_shape=r"[\n=:][A-Za-z0-9]{24}",
     ),
-    Detector("cloudant.CloudantDetector", "Cloudant key", r"@[\w-]++\.cloudant\.com", r":[A-Za-z0-9]{24}"),
+    Detector(
+        "cloudant.CloudantDetector",
+        "Cloudant key",
+        r"@[\w-]++\.cloudant\.com",
+        in_word="cloudant",
+        run_shape=r":[A-Za-z0-9]{24}",
+    ),
     Detector(
         "discord.DiscordBotTokenDetector",
         "Discord token",
         r"\.(?<=[\w-]{24}\.)[\w-]{6}\.(?P<value>[\w-]{27})",
-        r"\.[\w-]{6}\.[\w-]{27}",
+        in_run=".",
+        run_shape=r"\.[\w-]{6}\.[\w-]{27}",
     ),
-    Detector("github_token.GitHubTokenDetector", "GitHub token", r"gh[pousr]_\w{36}", "gh[pousr]_"),
+    Detector(
+        "github_token.GitHubTokenDetector", "GitHub token", r"gh[pousr]_\w{36}", in_run="ghp_ gho_ ghu_ ghs_ ghr_"
+    ),
     Detector(
         "gitlab_token.GitLabTokenDetector",
         "GitLab token",
         r"gl(?:pat|dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-[\w-]{20}",
-        "gl[a-z]{2,5}-",
+        in_run="gl",
+        run_shape="gl[a-z]{2,5}-",
     ),
-    Detector("gitlab_token.GitLabTokenDetector", "GitLab token", r"gr1348941[\w-]{20}", "GR1348941"),
+    Detector("gitlab_token.GitLabTokenDetector", "GitLab token", r"gr1348941[\w-]{20}", in_run="GR1348941"),
     Detector(
         "ibm_cloud_iam.IbmCloudIamDetector",
         SECRET,
         _NAMED + r"(?P<value>[\w-]{44})(?![\w-])",
-        r"[\n=:][\w-]{44}(?![\w-])",
+        run_shape=r"[\n=:][\w-]{44}(?![\w-])",
     ),
     Detector(
         "ibm_cos_hmac.IbmCosHmacDetector",
         SECRET,
         _NAMED + r"[0-9a-f]{48}(?![0-9a-f])",
-        r"[\n=:][0-9a-fA-F]{48}",
+        run_shape=r"[\n=:][0-9a-fA-F]{48}",
     ),
     Detector(
         "jwt.JwtTokenDetector",
         "JSON Web Token",
         r"eyj(?P<value>(?>(?:(?!eyj[\w=-])[\w=-])+))\.[\w=-]",
-        literal="eyj",
-        trusted=True,
+        in_word="eyj",
+        distinctive=True,
     ),
-    Detector("mailchimp.MailchimpDetector", "Mailchimp key", r"-us(?<=[0-9a-z]{32}-us)\d", r"-us\d"),
-    Detector("npm.NpmDetector", "npm token", r"/:_authtoken=\s*+(?:npm_.|[a-f0-9-]{36})", literal="authtoken"),
-    Detector("openai.OpenAIDetector", "OpenAI key", r"t3blbkfj[a-z0-9]{20}", "T3BlbkFJ"),
-    Detector("pypi_token.PypiTokenDetector", "PyPI token", r"pypi-age[\w-]{70}", "pypi-AgE"),
-    Detector("sendgrid.SendGridDetector", "SendGrid key", r"sg\.[\w-]{22}\.[\w-]{43}", r"SG\."),
-    Detector("slack.SlackDetector", "Slack token", r"xox[abposr]-\d+-\w", literal="xox"),
+    Detector(
+        "mailchimp.MailchimpDetector", "Mailchimp key", r"-us(?<=[0-9a-z]{32}-us)\d", in_run="-us", run_shape=r"-us\d"
+    ),
+    Detector("npm.NpmDetector", "npm token", r"/:_authtoken=\s*+(?:npm_.|[a-f0-9-]{36})", in_word="authtoken"),
+    Detector("openai.OpenAIDetector", "OpenAI key", r"t3blbkfj[a-z0-9]{20}", in_run="T3BlbkFJ"),
+    Detector("pypi_token.PypiTokenDetector", "PyPI token", r"pypi-age[\w-]{70}", in_run="pypi-AgE"),
+    Detector("sendgrid.SendGridDetector", "SendGrid key", r"sg\.[\w-]{22}\.[\w-]{43}", in_run="SG."),
+    Detector("slack.SlackDetector", "Slack token", r"xox[abposr]-\d+-\w", in_word="xox"),
     Detector(
         "slack.SlackDetector",
         "Slack webhook",
         r"hooks\.slack\.com/services/t\w+/b\w+/(?P<value>\w+)",
-        literal="slack",
+        in_word="slack",
     ),
     Detector(
         "softlayer.SoftlayerDetector",
         SECRET,
         rf"s(?:(?:l|oftlayer)[_-]?(?:api)?[_-]?{_NAMED}|oap/v3(?:.1)?/)\w{{64}}",
-        r"[\n=:/][A-Za-z0-9]{64}",
+        run_shape=r"[\n=:/][A-Za-z0-9]{64}",
     ),
-    Detector("square_oauth.SquareOAuthDetector", "Square token", r"sq0csp-[\w\\-]{43}", "sq0csp-"),
-    Detector("stripe.StripeDetector", "Stripe key", r"k_live_\w{24}", "k_live_"),
+    Detector("square_oauth.SquareOAuthDetector", "Square token", r"sq0csp-[\w\\-]{43}", in_run="sq0csp-"),
+    Detector("stripe.StripeDetector", "Stripe key", r"k_live_\w{24}", in_run="k_live_"),
     Detector(
         "telegram_token.TelegramBotTokenDetector",
         "Telegram token",
         r":(?<=\d{8}:)(?P<value>[\w-]{35})",
-        r":(?<=\d{8}:)[\w-]{35}",
+        in_run=":",
+        run_shape=r":(?<=\d{8}:)[\w-]{35}",
     ),
 )
 # Detectors left out, and why.
@@ -137,9 +156,8 @@ UNUSED = {
 }
 KINDS = tuple(detector.kind for detector in DETECTORS)
 PLUGINS = tuple(dict.fromkeys(detector.plugin for detector in DETECTORS))
-_BY_LITERAL = [detector for detector in DETECTORS if detector.literal]
-_BY_RUN = [detector for detector in DETECTORS if detector.run]
-_ANY_RUN = "|".join(detector.run for detector in _BY_RUN)
+_BY_RUN = [detector for detector in DETECTORS if detector.in_run or detector.run_shape]
+_BY_WORD = [detector for detector in DETECTORS if detector.in_word and detector not in _BY_RUN]
 _REACH = 160  # several stock patterns are quadratic or worse, so they see only this much around a gate
 
 
@@ -200,7 +218,7 @@ def _public_part(text: str, start: int) -> int:
 
 def _is_real(detector: Detector, text: str, start: int, end: int) -> bool:
     value = text[start:end]
-    if detector.trusted:
+    if detector.distinctive:
         in_blob = detector.kind == "AWS key" and len(value) > 24
         return len(value) >= 12 and not in_blob and not rx(r"(?i)x{8}").search(value)
     return len(value) >= 16 and has_random_part(value)
@@ -208,14 +226,21 @@ def _is_real(detector: Detector, text: str, start: int, end: int) -> bool:
 
 def candidates(scan: Scan) -> list[Detector]:
     """The detectors whose gates are worth a try."""
-    found = [detector for detector in _BY_LITERAL if detector.literal in scan.vocabulary]
-    if "@" in scan.text:
+    found = [detector for detector in _BY_WORD if detector.in_word in scan.vocabulary]
+    if "@" in scan.text and "://" in scan.text:
         found.append(_URL_LOGIN)
     if scan.runs:
         runs = "\n".join(["", *{scan.text[start:end] for start, end in scan.runs}, ""])
-        if rx(_ANY_RUN).search(runs):
-            found += [detector for detector in _BY_RUN if rx(detector.run).search(runs)]
+        found += [
+            detector for detector in _BY_RUN if detector.in_word in scan.vocabulary and _fits_runs(detector, runs)
+        ]
     return found
+
+
+def _fits_runs(detector: Detector, runs: str) -> bool:
+    if detector.in_run and not holds_any(runs, detector.in_run.split()):
+        return False
+    return not detector.run_shape or bool(rx(detector.run_shape).search(runs))
 
 
 def find(scan: Scan) -> Iterator[Finding]:

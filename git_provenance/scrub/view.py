@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -31,6 +32,11 @@ class Finding(NamedTuple):
 def rx(pattern: str) -> re.Pattern[str]:
     """Compile on first use."""
     return re.compile(pattern, re.ASCII)
+
+
+def holds_any(text: str, cues: Iterable[str]) -> bool:
+    """A plain search, which spares compiling a pattern that cannot match without one of the cues."""
+    return any(map(text.__contains__, cues))
 
 
 def word_set(text: str) -> frozenset[str]:
