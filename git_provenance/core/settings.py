@@ -67,7 +67,7 @@ def parse(data: bytes) -> Settings:
     return settings
 
 
-def _texts(value: object, key: str, allowed: tuple[str, ...] = ()) -> list[str]:
+def _read_texts(value: object, key: str, allowed: tuple[str, ...] = ()) -> list[str]:
     items: list[Any] = value if isinstance(value, list) else [value]
     for item in items:
         if not isinstance(item, str) or not item.strip() or (allowed and item not in allowed):
@@ -86,11 +86,11 @@ def _check_spelling(text: str, key: str) -> None:
         raise SettingsError(f"`{key}` is in double quotes, where `\\b` is a backspace; it needs single ones")
 
 
-def _layers(value: object) -> tuple[str, ...]:
-    return tuple(_texts(value, "layers", LAYERS))
+def _read_layers(value: object) -> tuple[str, ...]:
+    return tuple(_read_texts(value, "layers", LAYERS))
 
 
-def _secrets(value: object) -> dict[str, str]:
+def _read_secrets(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise SettingsError("`secrets` takes `name: regular expression` lines")
     for name, pattern in value.items():
@@ -128,27 +128,33 @@ def _compile_secret_pattern(name: object, source: object) -> Pattern[str]:
         raise SettingsError(f"`secrets.{name}` {error}") from None
 
 
-def _checks(value: object) -> dict[str, list[str]]:
+def _read_checks(value: object) -> dict[str, list[str]]:
     if not isinstance(value, dict):
         raise SettingsError("`checks` takes lines such as `test: [make verify]`")
-    _texts(list(value), "checks", CHECK_KINDS)
-    return {kind: _texts(commands, f"checks.{kind}") for kind, commands in value.items()}
+    _read_texts(list(value), "checks", CHECK_KINDS)
+    return {kind: _read_texts(commands, f"checks.{kind}") for kind, commands in value.items()}
 
 
-def _gate(value: object) -> tuple[str, ...]:
+def _read_gate(value: object) -> tuple[str, ...]:
     if isinstance(value, bool):
         return tuple(QUESTIONS) if value else ()
-    return tuple(_texts(value, "gate", tuple(QUESTIONS)))
+    return tuple(_read_texts(value, "gate", tuple(QUESTIONS)))
 
 
-def _audit(value: object) -> AuditPolicy:
+def _read_audit(value: object) -> AuditPolicy:
     # A misspelt key here would quietly loosen the gate, so it is an error.
     if not isinstance(value, dict) or value.keys() - {"records", "fail_on"}:
         raise SettingsError("`audit` takes the keys `records` and `fail_on`")
     if (records := value.get("records", AuditPolicy().records)) not in ("agent", "all"):
         raise SettingsError(f"`audit.records` takes agent or all, not {records!r}")
-    fail_on = _texts(value.get("fail_on", list(AuditPolicy().fail_on)), "audit.fail_on", FINDINGS)
+    fail_on = _read_texts(value.get("fail_on", list(AuditPolicy().fail_on)), "audit.fail_on", FINDINGS)
     return AuditPolicy(records, tuple(fail_on))
 
 
-_READERS = {"audit": _audit, "gate": _gate, "layers": _layers, "secrets": _secrets, "checks": _checks}
+_READERS = {
+    "audit": _read_audit,
+    "gate": _read_gate,
+    "layers": _read_layers,
+    "secrets": _read_secrets,
+    "checks": _read_checks,
+}

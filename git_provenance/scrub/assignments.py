@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from git_provenance.scrub.names import Role, classify
-from git_provenance.scrub.scan import Scan
-from git_provenance.scrub.values import Need, is_code, is_random, is_term, judge
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, rx
+from git_provenance.scrub.credential_names import Role, classify_name
+from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
+from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.text_scan import Scan
+from git_provenance.scrub.value_shapes import Need, is_code, is_random, is_term, judge_value
 
 _CLOSE = r"(?:[\"'`]?\]|[\"'`]|\*\*|`\*\*)?"
 _BLANK = r"[ \t]{0,80}+"
@@ -50,12 +51,12 @@ _TYPE_OR_NAME = r"[a-z]*(?:[A-Z][a-z]+)+|[A-Z]+|.{,5}|bool(?:ean)?|number|unknow
 _NAME_REVERSED = r"([\w-]*)(?:(?P<line>[\w.]*[ \t]*(?:- *)?(?:\n|$|\u2192))|(?P<sentence> [A-Za-z]))?"
 _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _AMBIGUOUS = ("pass", "pin", "pw")
-_GLANCE = 160  # enough of a value to judge it by
+_PREVIEW = 160  # enough of a value to judge it by
 
 
 def read_value(text: str, at: int) -> tuple[str, int, bool]:
     """The value that starts here, its place, and whether it is quoted."""
-    match = rx(_VALUE).match(text, at)
+    match = compiled(_VALUE).match(text, at)
     if not match:
         return "", at, False
     if match["quote"]:
@@ -72,45 +73,45 @@ def read_value(text: str, at: int) -> tuple[str, int, bool]:
 @lru_cache(maxsize=1024)
 def _name_before(text: str) -> tuple[str, str]:
     """The name that ends this text, and how it stands: first on its `line`, in a `sentence`, or neither."""
-    name = rx(_NAME_REVERSED).match(text[::-1])
+    name = compiled(_NAME_REVERSED).match(text[::-1])
     return (name[1][::-1], name.lastgroup or "") if name else ("", "")
 
 
-def _is_setting(name: str, stance: str, joint: str, value: str, after: str) -> bool:
+def _is_setting(name: str, position: str, joint: str, value: str, after: str) -> bool:
     """Whether this is a command line or a file of settings, where an unquoted word is a literal."""
     if name.startswith("--") or (joint.endswith(">") and "=" not in joint):
         return joint.strip() != "" or after[:2] in ("", " -") or after.startswith("\n")
     if joint == "=" and (name.isupper() or name.startswith("-D") or after.startswith(";")):
         return True
-    alone = stance == "line" and after[:1] in ("", "\r", "\n") and joint.strip() in (":", "=")
-    return alone and not rx(_TYPE_OR_NAME).fullmatch(value) and name.lower() not in _AMBIGUOUS
+    alone = position == "line" and after[:1] in ("", "\r", "\n") and joint.strip() in (":", "=")
+    return alone and not compiled(_TYPE_OR_NAME).fullmatch(value) and name.lower() not in _AMBIGUOUS
 
 
-def _need(role: Role, name: str, stance: str, join: str, literal: bool) -> Need:
+def _need_for(role: Role, name: str, position: str, join: str, literal: bool) -> Need:
     if role is Role.MAYBE:
         return Need.OPAQUE
     loose = join in ("argument", "cell", "space", "block") and not (literal and name.startswith("--"))
     if role is Role.CREDENTIAL:
         return Need.MIXED if literal and not loose else Need.RANDOM
-    if name.lower() in _AMBIGUOUS and (loose or stance == "sentence" or (name == "PASS" and not literal)):
+    if name.lower() in _AMBIGUOUS and (loose or position == "sentence" or (name == "PASS" and not literal)):
         return Need.OPAQUE
-    if join == "space" and stance == "sentence" and name.endswith("secret") and "_" not in name:
+    if join == "space" and position == "sentence" and name.endswith("secret") and "_" not in name:
         return Need.RANDOM
     return Need.ANY if literal and not loose else Need.MIXED
 
 
 @lru_cache(maxsize=1024)
-def _assess(before: str, join: str, joint: str, rest: str) -> Finding | None:
+def _judge_assignment(before: str, join: str, joint: str, rest: str) -> Finding | None:
     """Judge the value at the start of `rest`. Cached, since logs repeat their lines."""
-    name, stance = _name_before(before)
-    role = classify(name)
+    name, position = _name_before(before)
+    role = classify_name(name)
     value, start, quoted = read_value(rest, 0)
     if not role or len(value) < 4:
         return None
     after = rest[start + len(value) : start + len(value) + 2]
-    setting = not quoted and _is_setting(name, stance, joint, value, after)
+    setting = not quoted and _is_setting(name, position, joint, value, after)
     # `db_password` is a variable in code, but a password in a setting that has a digit or a shouted name.
-    word = setting and rx(r"\w*[a-z]\w*").fullmatch(value) and (name.isupper() or rx(r"\d").search(value))
+    word = setting and compiled(r"\w*[a-z]\w*").fullmatch(value) and (name.isupper() or compiled(r"\d").search(value))
     if not quoted and not word and is_code(value):
         return None
     if joint.isspace() and (is_term(value) or (value.startswith("-") and not is_random(value))):
@@ -118,34 +119,36 @@ def _assess(before: str, join: str, joint: str, rest: str) -> Finding | None:
     kind = PASSWORD if role is Role.PASSWORD and "secret" not in name.lower() else SECRET
     # In Markdown, what follows a colon in backticks is as often a command or a name.
     literal = setting or (quoted and rest[start - 1] not in "`*")
-    return judge(value, start, kind, _need(role, name, stance, join, literal))
+    return judge_value(value, start, kind, _need_for(role, name, position, join, literal))
 
 
-def _further_items(text: str, at: int) -> Iterator[Finding]:
-    while (item := rx(_NEXT_ITEM).match(text, at)) and (found := judge(item[1], item.start(1), SECRET, Need.OPAQUE)):
+def _find_further_items(text: str, at: int) -> Iterator[Finding]:
+    while (item := compiled(_NEXT_ITEM).match(text, at)) and (
+        found := judge_value(item[1], item.start(1), SECRET, Need.OPAQUE)
+    ):
         yield found
         at = found.end
 
 
-def find(scan: Scan) -> Iterator[Finding]:
+def find_assigned(scan: Scan) -> Iterator[Finding]:
     if "K" not in scan.marked:
         return
     text, done = scan.text, 0
-    for match in rx(_NAME).finditer(scan.marked):
+    for match in compiled(_NAME).finditer(scan.marked):
         end, join = match.end(), match.lastgroup or ""
         if end < done:
             continue
         before, at = text[end - 64 if end > 64 else 0 : end], match.end(join)
-        if not classify(_name_before(before)[0]):
+        if not classify_name(_name_before(before)[0]):
             continue
-        found = _assess(before, join, match[join], text[at : at + _GLANCE])
-        if found and found.end > _GLANCE - 40:  # the value may go on
+        found = _judge_assignment(before, join, match[join], text[at : at + _PREVIEW])
+        if found and found.end > _PREVIEW - 40:  # the value may go on
             value, start, _ = read_value(text, at)
             found = found._replace(start=start - at, end=max(start - at + len(value), found.end))
         if found:
             done = at + found.end
             yield Finding(at + found.start, done, found.kind, found.spread)
             if text[at] == "[":
-                for more in _further_items(text, done):
+                for more in _find_further_items(text, done):
                     done = more.end
                     yield more

@@ -12,9 +12,10 @@ from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.state_files import DamagedEntry, StateFiles
 from git_provenance.core.state_registry import FINGERPRINTS
 from git_provenance.core.text import PURGED_MARKER
+from git_provenance.scrub.findings import MASK
 from git_provenance.scrub.known import FRAGMENT, SHORTEST, spellings
-from git_provenance.scrub.values import is_random
-from git_provenance.scrub.view import MASK, rx
+from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.value_shapes import is_random
 
 KIND = "purged"
 # Hashing at every position would be slow. The key sorts characters into two classes, and the classes of a
@@ -25,30 +26,30 @@ _HINT = 12
 class Fingerprints:
     def __init__(self, state: Path | None) -> None:
         self._files = StateFiles(FINGERPRINTS, state) if state else None
-        self._sets = list(_load_all(self._files)) if self._files else []
+        self._strings = list(_load_all(self._files)) if self._files else []
 
     def __len__(self) -> int:
-        return len(self._sets)
+        return len(self._strings)
 
     def add(self, value: str) -> bool:
         """Returns whether it is new. Each string has a file and a key of its own, so writers never collide."""
         if not self._files or (0, len(value)) in self.find(value):
             return False
-        new = _Set(os.urandom(32))
-        for form in _forms(value):
+        new = _StringHashes(os.urandom(32))
+        for form in _forms_of(value):
             new.add(form)
         self._files.write_json(new.as_json(), f"{os.urandom(8).hex()}.json")
-        self._sets.append(new)
+        self._strings.append(new)
         return True
 
     def find(self, text: str) -> Iterator[tuple[int, int]]:
-        for each in self._sets:
+        for each in self._strings:
             yield from each.find(text)
 
     def replace(self, text: str) -> str:
-        if not self._sets:
+        if not self._strings:
             return text
-        masked = rx(r"\[REDACTED:purged\]").sub(MASK * len(PURGED_MARKER), text)
+        masked = compiled(r"\[REDACTED:purged\]").sub(MASK * len(PURGED_MARKER), text)
         pieces, done = [], 0
         for start, end in sorted(self.find(masked)):
             if start >= done:
@@ -57,7 +58,7 @@ class Fingerprints:
         return "".join([*pieces, text[done:]])
 
 
-class _Set:
+class _StringHashes:
     """The fingerprints of one string's forms."""
 
     def __init__(self, key: bytes) -> None:
@@ -66,7 +67,7 @@ class _Set:
         self._hashes: dict[tuple[bytes, int], set[str]] = {}  # by hint and length
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> _Set:
+    def from_json(cls, saved: dict[str, Any]) -> _StringHashes:
         loaded = cls(bytes.fromhex(saved["key"]))
         loaded._hashes = {(hint.encode(), int(length)): set(hashes) for hint, length, hashes in saved["forms"]}
         return loaded
@@ -93,15 +94,15 @@ class _Set:
         return hashlib.blake2b(text.encode(errors="replace"), key=self._key, digest_size=16).hexdigest()
 
 
-def _load_all(files: StateFiles) -> Iterator[_Set]:
+def _load_all(files: StateFiles) -> Iterator[_StringHashes]:
     for path in files.entries():
         try:
-            yield files.load(path, _Set.from_json)
+            yield files.load(path, _StringHashes.from_json)
         except DamagedEntry as error:  # going on would let the string through
             raise ProvenanceError(f"{error} Delete it, then run `git provenance purge --string`.") from None
 
 
-def _forms(value: str) -> set[str]:
+def _forms_of(value: str) -> set[str]:
     """As it may be spelled, reflowed in a quote or cut short."""
     forms = {*spellings(value), " ".join(value.split())}
     forms |= {line.strip() for line in value.splitlines() if len(line.strip()) >= FRAGMENT}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import compress, count
 from typing import Literal, NamedTuple
 
-from git_provenance.scrub.values import is_random
-from git_provenance.scrub.view import rx
+from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.value_shapes import is_random
 
 SHORTEST = 6  # a shorter value turns up by chance
 LONGEST = 8000  # beyond this a value is removed where it was found, but not looked for elsewhere
@@ -25,12 +25,12 @@ def spellings(value: str) -> set[str]:
     """The value as it is written in base64, in URLs, in JSON and in HTML."""
     data = value.encode(errors="replace")
     found = {value, b2a_base64(data, newline=False).decode().rstrip("=")}
-    if rx(r"[^\w.~-]").search(value):
+    if compiled(r"[^\w.~-]").search(value):
         from html import escape
         from urllib.parse import quote, quote_plus, unquote
 
         urls = {quote(data), quote(data, safe=""), quote(data, safe="!*'()"), quote_plus(data)}
-        lower = {rx(r"%..").sub(lambda match: match[0].lower(), url) for url in urls}
+        lower = {compiled(r"%..").sub(lambda match: match[0].lower(), url) for url in urls}
         once = json.dumps(value)[1:-1]
         found |= {*urls, *lower, unquote(value), escape(value), once, json.dumps(once)[1:-1]}
     return found
@@ -50,7 +50,7 @@ class _Sieve:
     def add(self, text: str) -> None:
         self._waiting.append(text)
 
-    def _take_in(self) -> None:
+    def _index_waiting(self) -> None:
         data = memoryview("\0".join(self._waiting).encode("ascii", "replace"))
         for start in range(self.width):
             self._cells.update(data[start : len(data) - (len(data) - start) % self.width].cast(self._cell))
@@ -59,7 +59,7 @@ class _Sieve:
     def places(self, text: str) -> Iterator[int]:
         """The starts of the text's cells that occur in one of the strings."""
         if self._waiting:
-            self._take_in()
+            self._index_waiting()
         data = text.encode("ascii", "replace") + bytes(self.width - len(text) % self.width)
         cells = memoryview(data).cast(self._cell)
         if not self._cells.isdisjoint(cells):

@@ -7,26 +7,59 @@ from operator import itemgetter
 from pathlib import Path
 
 from git_provenance.core.settings import Settings
-from git_provenance.scrub import assignments, contexts, files, fingerprints, keys, nearby, prose, stock, tables, tokens
+from git_provenance.scrub import (
+    assignments,
+    detect_secrets_rules,
+    fingerprints,
+    nearby_words,
+    private_keys,
+    secret_places,
+    sentence_secrets,
+    table_columns,
+    token_shapes,
+)
+from git_provenance.scrub.emails import find_emails
+from git_provenance.scrub.findings import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding
+from git_provenance.scrub.home_folders import HomeFolders
 from git_provenance.scrub.known import SHORTEST, Known, Secret
-from git_provenance.scrub.personal import Homes, find_emails
-from git_provenance.scrub.scan import Scan
-from git_provenance.scrub.team import TeamPatterns
-from git_provenance.scrub.values import judge
-from git_provenance.scrub.view import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding, View, rx
+from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.secret_file_values import find_values
+from git_provenance.scrub.team_patterns import TeamPatterns
+from git_provenance.scrub.text_scan import Scan
+from git_provenance.scrub.unescaped_text import UnescapedText
+from git_provenance.scrub.value_shapes import judge_value
 
 _Span = tuple[int, int, Secret]
 
 # The rules that can name a vendor come first, since a value keeps the kind that it is first found as.
-_RULES = (*(each.find for each in (keys, tokens, stock, contexts, assignments, prose, tables, nearby)), find_emails)
+_RULES = (
+    private_keys.find_private_keys,
+    token_shapes.find_tokens,
+    detect_secrets_rules.find_by_detectors,
+    secret_places.find_by_place,
+    assignments.find_assigned,
+    sentence_secrets.find_in_sentences,
+    table_columns.find_under_headings,
+    nearby_words.find_near_words,
+    find_emails,
+)
 _KINDS = frozenset(
-    {EMAIL, PASSWORD, PRIVATE_KEY, SECRET, fingerprints.KIND, *tokens.KINDS, *stock.KINDS, *contexts.KINDS}
+    {
+        EMAIL,
+        PASSWORD,
+        PRIVATE_KEY,
+        SECRET,
+        fingerprints.KIND,
+        *token_shapes.KINDS,
+        *detect_secrets_rules.KINDS,
+        *secret_places.KINDS,
+    }
 )
 # Ordinary text settles in up to three rounds. In a chain such as `pw=pw=pw=…` each round uncovers one more value.
 _EXACT_ROUNDS = 4
 _ROUNDS = 8
 _REACH = 2000  # characters; no rule looks further for its context, except within a paragraph
-_VAGUE = (SECRET, PASSWORD)
+_VAGUE_KINDS = (SECRET, PASSWORD)
 
 
 class Scrubber:
@@ -40,12 +73,12 @@ class Scrubber:
         self._team = TeamPatterns(patterns)
         markers = [f"[REDACTED:{kind}]" for kind in (*_KINDS, *patterns)]
         self._masks = {marker: MASK * len(marker) for marker in markers}
-        self._homes = Homes(home)
+        self._homes = HomeFolders(home)
         self.known = Known()
         self._purged = fingerprints.Fingerprints(state)
         self._found: dict[str, list[_Span]] = {}
         self._replaced: dict[str, str] = {}
-        self._last = ("", View(""))
+        self._last_unescaped = ("", UnescapedText(""))
         self._clean: dict[str, tuple[int, str]] = {}  # a text's result, and how many secrets were known for it
 
     @classmethod
@@ -66,96 +99,98 @@ class Scrubber:
     def learn(self, text: str) -> None:
         """Find the secrets in a text and remember them."""
         if text not in self._found:
-            view = self._view(text)
-            self._found[text] = self._remember(view, self._team.find(view.text) + _apply_rules(view.text))
+            unescaped = self._unescaped(text)
+            self._found[text] = self._remember_findings(
+                unescaped, self._team.find(unescaped.text) + _apply_rules(unescaped.text)
+            )
 
-    def _learn_again(self, text: str, sign: str) -> None:
+    def _learn_after_replacing(self, text: str, sign: str) -> None:
         """After a replacement, our rules can find something new only near the sign that it left. Mostly they do not."""
         if len(text) > 8 * _REACH and text not in self._found:
-            view = self._view(text)
-            if not any(map(_has_secret, _around(sign, view.text))):
-                self._found[text] = self._remember(view, self._team.find(view.text))
+            unescaped = self._unescaped(text)
+            if not any(map(_has_secret, _paragraphs_around(sign, unescaped.text))):
+                self._found[text] = self._remember_findings(unescaped, self._team.find(unescaped.text))
 
     def learn_secret_file(self, text: str) -> None:
         """Learn the body of a file such as .env, where a value is suspect whatever its name."""
         self.learn(text)
-        view = self._view(text)
-        self._remember(view, list(files.find_values(view.text)))
+        unescaped = self._unescaped(text)
+        self._remember_findings(unescaped, list(find_values(unescaped.text)))
 
     def scrub(self, text: str) -> str:
         """Replace secrets and e-mail addresses by markers, and home directories by `~`."""
         known, clean = self._clean.get(text, (-1, ""))
         if known != len(self.known):
-            known, clean = self._clean[text] = len(self.known), self._settle(text)
+            known, clean = self._clean[text] = len(self.known), self._scrub_until_stable(text)
         return clean
 
-    def _settle(self, text: str) -> str:
+    def _scrub_until_stable(self, text: str) -> str:
         # A replacement changes its neighbours' context. Going on until nothing changes makes this idempotent.
-        for turn in range(_ROUNDS):
+        for round_number in range(_ROUNDS):
             self.learn(text)
-            spans = self._found[text] + self._recognise(text) + self._recognise_purged(text)
+            spans = self._found[text] + self._find_known(text) + self._find_purged(text)
             if spans:
-                text = self._replace(text, spans if turn < _EXACT_ROUNDS else _whole_lines(text, spans))
-                self._learn_again(text, MASK)
+                text = self._replace(text, spans if round_number < _EXACT_ROUNDS else _widen_to_lines(text, spans))
+                self._learn_after_replacing(text, MASK)
             elif (short := self._homes.shorten(text)) != text:
                 text = short
-                self._learn_again(text, "~")
+                self._learn_after_replacing(text, "~")
             else:
                 return text
         return self._replace(text, [(0, len(text), Secret(text, SECRET))])
 
-    def _view(self, text: str) -> View:
-        if text is not self._last[0]:
-            self._last = text, View(self._mask(text))
-        return self._last[1]
+    def _unescaped(self, text: str) -> UnescapedText:
+        if text is not self._last_unescaped[0]:
+            self._last_unescaped = text, UnescapedText(self._mask_markers(text))
+        return self._last_unescaped[1]
 
-    def _mask(self, text: str) -> str:
+    def _mask_markers(self, text: str) -> str:
         """Hide our own markers from the rules. A marker of any other kind is text like the rest."""
         if "[REDACTED:" not in text:
             return text
-        pieces = rx(r"(\[REDACTED:[^\[\]]{1,60}+\])").split(text)
+        pieces = compiled(r"(\[REDACTED:[^\[\]]{1,60}+\])").split(text)
         markers = pieces[1::2]
         pieces[1::2] = map(self._masks.get, markers, markers)
         return "".join(pieces)
 
-    def _remember(self, view: View, findings: list[Finding]) -> list[_Span]:
+    def _remember_findings(self, unescaped: UnescapedText, findings: list[Finding]) -> list[_Span]:
         if not findings:
             return []
         spans: list[_Span] = []
         secrets: dict[tuple[str, str, bool], Secret | None] = {}
         for start, end, kind, spread in dict.fromkeys(findings):
-            if (key := (view.text[start:end], kind, spread)) not in secrets:
-                secrets[key] = self._admit(*key)
+            if (key := (unescaped.text[start:end], kind, spread)) not in secrets:
+                secrets[key] = self._remember_value(*key)
             if secret := secrets[key]:
                 spans.append((start, end, secret))
-        return _located(view, spans)
+        return _spans_in_source(unescaped, spans)
 
-    def _admit(self, value: str, kind: str, spread: bool) -> Secret | None:
+    def _remember_value(self, value: str, kind: str, spread: bool) -> Secret | None:
         if not value.strip(MASK):
             return None
         if spread and MASK not in value and value not in self.known:
             self.known.add(Secret(value, kind))
-            inner = contexts.basic_password(value)
-            if inner and (found := judge(inner, 0, PASSWORD)) and found.spread:
+            inner = secret_places.basic_password(value)
+            if inner and (found := judge_value(inner, 0, PASSWORD)) and found.spread:
                 self.known.add(Secret(inner, PASSWORD))
         return Secret(value, kind)
 
-    def _recognise(self, text: str) -> list[_Span]:
+    def _find_known(self, text: str) -> list[_Span]:
         if len(text) < SHORTEST or not self.known:
             return []
-        view = self._view(text)
-        spans = _located(view, list(self.known.find(view.text)))
-        if view.text != view.source:  # what looked like an escape may be part of a secret
-            spans += self.known.find(view.source)
+        unescaped = self._unescaped(text)
+        spans = _spans_in_source(unescaped, list(self.known.find(unescaped.text)))
+        if unescaped.text != unescaped.source:  # what looked like an escape may be part of a secret
+            spans += self.known.find(unescaped.source)
         return spans
 
-    def _recognise_purged(self, text: str) -> list[_Span]:
+    def _find_purged(self, text: str) -> list[_Span]:
         if not self._purged:
             return []
-        view = self._view(text)
-        places = [view.locate(start, end) for start, end in self._purged.find(view.text)]
-        if view.text != view.source:
-            places += self._purged.find(view.source)
+        unescaped = self._unescaped(text)
+        places = [unescaped.locate(start, end) for start, end in self._purged.find(unescaped.text)]
+        if unescaped.text != unescaped.source:
+            places += self._purged.find(unescaped.source)
         return [(start, end, Secret(text[start:end], fingerprints.KIND)) for start, end in places]
 
     def _replace(self, text: str, spans: Iterable[_Span]) -> str:
@@ -163,7 +198,9 @@ class Scrubber:
         best: dict[int, _Span] = {}
         for span in spans:
             rival = best.setdefault(span[0], span)
-            if span[1] > rival[1] or (span[1] == rival[1] and rival[2].kind in _VAGUE and span[2].kind not in _VAGUE):
+            if span[1] > rival[1] or (
+                span[1] == rival[1] and rival[2].kind in _VAGUE_KINDS and span[2].kind not in _VAGUE_KINDS
+            ):
                 best[span[0]] = span
         pieces: list[str] = []
         done = 0
@@ -184,7 +221,7 @@ def _has_secret(text: str) -> bool:
     return any(text[start:end].strip(MASK) for start, end, _, _ in _apply_rules(text))
 
 
-def _around(sign: str, text: str) -> Iterator[str]:
+def _paragraphs_around(sign: str, text: str) -> Iterator[str]:
     """Whole paragraphs, since the rules for a table or a key read on to its end."""
     end = 0
     while (marker := text.find(sign, end)) >= 0:
@@ -195,13 +232,13 @@ def _around(sign: str, text: str) -> Iterator[str]:
         yield text[start:end]
 
 
-def _located(view: View, spans: list[_Span]) -> list[_Span]:
-    if len(view.text) == len(view.source):
+def _spans_in_source(unescaped: UnescapedText, spans: list[_Span]) -> list[_Span]:
+    if len(unescaped.text) == len(unescaped.source):
         return spans
-    return [(*view.locate(start, end), secret) for start, end, secret in spans]
+    return [(*unescaped.locate(start, end), secret) for start, end, secret in spans]
 
 
-def _whole_lines(text: str, spans: list[_Span]) -> Iterator[_Span]:
+def _widen_to_lines(text: str, spans: list[_Span]) -> Iterator[_Span]:
     done = 0
     for start, end, secret in sorted(spans, key=itemgetter(0)):
         if end > done:

@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from git_provenance.core.shell_lines import steps
 from git_provenance.core.text import ANSI
-from git_provenance.scrub import is_secret_file
-from git_provenance.scrub.view import rx
+from git_provenance.scrub.files import is_secret_file
+from git_provenance.scrub.lazy_patterns import compiled
 
 WITHHELD = "[REDACTED:secret file]"
 _PRINTERS = {"cat", "bat", "head", "tail", "nl", "less", "more", "sort", "cd"}
-_TOKEN = r"(?u:[\w./~*?@+-]{3,300})"
+_PATH_WORD = r"(?u:[\w./~*?@+-]{3,300})"
 _QUOTED = r"""["']((?u:[\w./~*?@+ -]){3,300})["']"""
 _CODE = r"(?iu:(?:process|import\.meta|Deno|Bun|self|this|os|ctx|cmd)\.\w+.*)"  # as in process.env
 _ASSIGNMENT = r"""(?mu:[A-Z][A-Z0-9_]{1,99}+=[^\s/\\"'|;&]+(?:/[^\s\\"'|;&/]+)*|^\W{0,9}"?[\w.-]+"? ?[:=] ?"[^"\n]+")"""
@@ -23,7 +23,7 @@ _SEARCH_HIT = r"\n(?u:([^\s:]{1,300}?)(?::\d+:|-\d+-|:))(.+)"
 
 def named_in(text: str) -> bool:
     """Whether some word of the text is a secret file, or a glob for such files."""
-    return any(map(_is_one, set(rx(_TOKEN).findall(text))))
+    return any(map(_is_secret_file_word, set(compiled(_PATH_WORD).findall(text))))
 
 
 @lru_cache(maxsize=1024)
@@ -31,7 +31,15 @@ def named_by(line: str) -> bool:
     """As `named_in` for a shell line. In a here-document, which is mostly code, only a quoted name counts."""
     return any(
         named_in(" ".join((*step.words, *step.reads, *step.writes)))
-        or (step.stdin and any(map(_is_one, rx(_QUOTED).findall(step.stdin) + rx(r"File: (.+)").findall(step.stdin))))
+        or (
+            step.stdin
+            and any(
+                map(
+                    _is_secret_file_word,
+                    compiled(_QUOTED).findall(step.stdin) + compiled(r"File: (.+)").findall(step.stdin),
+                )
+            )
+        )
         for step in steps(line)
     )
 
@@ -41,37 +49,37 @@ def only_prints(line: str) -> bool:
     shown = [
         word for step in steps(line) if step.program != "cd" for word in step.words[1:] if not re.match(r"-|\d+$", word)
     ]
-    return all(step.program in _PRINTERS for step in steps(line)) and all(map(_is_one, shown))
+    return all(step.program in _PRINTERS for step in steps(line)) and all(map(_is_secret_file_word, shown))
 
 
 def assignments(text: str) -> str:
     """Only the settings in a text that holds other things too."""
-    return "\n".join(rx(_ASSIGNMENT).findall(text))
+    return "\n".join(compiled(_ASSIGNMENT).findall(text))
 
 
 def split_output(output: str) -> tuple[str, str]:
     """An output without the parts that show a secret file (diffs and search hits), and those parts."""
     hidden: list[str] = []
 
-    def hit(match: re.Match[str]) -> str:
+    def withhold_hit(match: re.Match[str]) -> str:
         if not is_secret_file(match[1]):
             return match[0]
         hidden.append(match[2])
         return f"\n{match[1]}:{WITHHELD}"
 
     output = ANSI.sub("", output)
-    sections = rx(_DIFF_HEADER).split(output) if "diff --git " in output else [output]
+    sections = compiled(_DIFF_HEADER).split(output) if "diff --git " in output else [output]
     for number, section in enumerate(sections):
         header, _, body = section.partition("\n")
         if header.startswith("diff --git ") and is_secret_file(header.rpartition(" b/")[2].strip('"')):
             hidden += [line[1:] for line in body.partition("\n@@")[2].split("\n")[1:]]
             sections[number] = f"{header}\n{WITHHELD}\n"
-    return rx(_SEARCH_HIT).sub(hit, "".join(["\n", *sections]))[1:], "\n".join(hidden)
+    return compiled(_SEARCH_HIT).sub(withhold_hit, "".join(["\n", *sections]))[1:], "\n".join(hidden)
 
 
-def _is_one(word: str) -> bool:
+def _is_secret_file_word(word: str) -> bool:
     if not ("." in word or "/" in word or word.startswith(("id_", "kube"))):
         return False
     name = word.rstrip(".")
     named = is_secret_file(name.replace("*", "")) or ("*" in name and is_secret_file(name.replace("*", "x")))
-    return named and not rx(_CODE).fullmatch(word)
+    return named and not compiled(_CODE).fullmatch(word)

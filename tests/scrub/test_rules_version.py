@@ -17,7 +17,7 @@ def test_the_version_changes_with_a_rule_and_with_detect_secrets_and_with_nothin
     shutil.copytree(Path(git_provenance.__file__).parent, tmp_path / "git_provenance", copy_function=shutil.copy)
     assert version() == installed
 
-    with (tmp_path / "git_provenance/scrub/vendors.py").open("a") as rules:
+    with (tmp_path / "git_provenance/scrub/vendor_prefixes.py").open("a") as rules:
         rules.write('PREFIXES["Acme token"] = "acme_"\n')
     with_new_rule = version()
     assert with_new_rule != installed

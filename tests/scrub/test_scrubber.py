@@ -7,7 +7,7 @@ import pytest
 from scrub.dummies import ALNUM, HEX, chars, github_token, survives
 
 from git_provenance.scrub import Scrubber, scrubber
-from git_provenance.scrub.vendors import PREFIXES
+from git_provenance.scrub.vendor_prefixes import PREFIXES
 
 TOKEN = github_token()
 MARKER = "[REDACTED:GitHub token]"

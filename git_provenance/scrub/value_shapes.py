@@ -4,7 +4,8 @@ from enum import StrEnum
 from functools import lru_cache
 from operator import add
 
-from git_provenance.scrub.view import MASK, PASSWORD, SECRET, Finding, rx, word_set
+from git_provenance.scrub.findings import MASK, PASSWORD, SECRET, Finding
+from git_provenance.scrub.lazy_patterns import compiled, word_set
 
 # The letters that commonly follow each letter in English words and in identifiers.
 _FOLLOWERS = {
@@ -35,7 +36,7 @@ _FOLLOWERS = {
     "y": "eilmnopst",
     "z": "aeio",
 }
-_USUAL = frozenset(a + b for a, followers in _FOLLOWERS.items() for b in followers)
+_USUAL_PAIRS = frozenset(a + b for a, followers in _FOLLOWERS.items() for b in followers)
 
 _STAND_IN_WORDS = word_set(
     """a access account actual admin an and anthropic api apikey app auth aws base bearer bot change
@@ -82,52 +83,56 @@ class Need(StrEnum):
 def is_random(value: str) -> bool:
     """Whether many neighbouring characters are ones that words and identifiers do not put together."""
     value = value[:120]
-    pieces = rx(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
-    joints = len(pieces) - len(rx(r"[A-Za-z0-9]+").findall(value))  # within a word; each is odd
+    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
+    joints = len(pieces) - len(compiled(r"[A-Za-z0-9]+").findall(value))  # within a word; each is odd
     words = list(filter(str.isalpha, pieces))
     letters = " ".join(words).lower()
     pairs = joints + sum(map(len, words)) - len(words)
-    odd = pairs - sum(map(_USUAL.__contains__, map(add, letters, letters[1:])))
+    odd = pairs - sum(map(_USUAL_PAIRS.__contains__, map(add, letters, letters[1:])))
     return odd >= 3 and odd >= 0.38 * pairs and len(set(value)) > 4
 
 
 @lru_cache(maxsize=4096)
 def has_random_part(value: str) -> bool:
     """Whether the value is random as a whole, or words with a random piece."""
-    return is_random(value) or any(map(is_random, rx(r"[A-Za-z0-9]{12,}").findall(value[:400])))
+    return is_random(value) or any(map(is_random, compiled(r"[A-Za-z0-9]{12,}").findall(value[:400])))
 
 
 def is_mixed(value: str) -> bool:
     """Whether the value has letters, and digits or symbols as well."""
-    return bool(rx(r"[^\W\d_]").search(value) and rx(r"\d|[!@#$%^&*+?=].|\w[!#$%]").search(value))
+    return bool(compiled(r"[^\W\d_]").search(value) and compiled(r"\d|[!@#$%^&*+?=].|\w[!#$%]").search(value))
 
 
 @lru_cache(maxsize=4096)
 def is_stand_in(value: str) -> bool:
     """Whether this only stands where a secret would: a variable, a template slot, a path or a sample."""
-    if rx(_REFERENCE).match(value) or rx(_PATTERN_OR_VERSION).search(value) or not any(map(str.isalnum, value)):
+    if (
+        compiled(_REFERENCE).match(value)
+        or compiled(_PATTERN_OR_VERSION).search(value)
+        or not any(map(str.isalnum, value))
+    ):
         return True
-    if rx(_LOCATION).match(value):
-        return not (rx(r"/[A-Za-z0-9+/=]{19,}").fullmatch(value) and is_random(value))
-    if rx(_FILLER).search(value):
-        return not any(map(is_random, rx(r"\w{16,}").findall(value.replace("xxx", " "))))
-    variable = rx(r"\$[A-Za-z_]+(?:\d[A-Za-z_]*)?|.*\$[{(].*").fullmatch(value)
-    if rx(_FILE).fullmatch(value) or (variable and not is_random(value)):
+    if compiled(_LOCATION).match(value):
+        return not (compiled(r"/[A-Za-z0-9+/=]{19,}").fullmatch(value) and is_random(value))
+    if compiled(_FILLER).search(value):
+        return not any(map(is_random, compiled(r"\w{16,}").findall(value.replace("xxx", " "))))
+    variable = compiled(r"\$[A-Za-z_]+(?:\d[A-Za-z_]*)?|.*\$[{(].*").fullmatch(value)
+    if compiled(_FILE).fullmatch(value) or (variable and not is_random(value)):
         return True
-    words = rx(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\sA-Za-z_.:-]").findall(value)
+    words = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\sA-Za-z_.:-]").findall(value)
     return all(word.lower() in _STAND_IN_WORDS for word in words)
 
 
 @lru_cache(maxsize=4096)
 def is_term(value: str) -> bool:
     """Whether this is an ordinary word of technical prose, such as `base64` or `30d`."""
-    return bool(rx(_TERM).fullmatch(value))
+    return bool(compiled(_TERM).fullmatch(value))
 
 
 @lru_cache(maxsize=4096)
 def is_code(value: str) -> bool:
     """Whether an unquoted value is an expression or the name of a variable."""
-    head = rx(_CODE).match(value)
+    head = compiled(_CODE).match(value)
     if not head:
         return value.startswith(("[]", "{", "()")) and not is_random(value)
     name, rest = head[0], value[head.end() :]
@@ -135,27 +140,27 @@ def is_code(value: str) -> bool:
         return not is_random(name) or (len(name) < 8 and not is_random(value)) or "." in name
     if rest.strip("!?"):
         return False
-    if rx(r"\.|->|::").search(name):
-        return not rx(r"\d{2}").search(name) and not (len(name) > 24 and has_random_part(name))
-    named = rx(r"(?i)_|pass|pwd|secret|token|key|^(?:u?int|float|bytes|base)\d+$").search(name)
-    return bool(named) and not rx(r"\d{3}").search(name) and not has_random_part(name)
+    if compiled(r"\.|->|::").search(name):
+        return not compiled(r"\d{2}").search(name) and not (len(name) > 24 and has_random_part(name))
+    named = compiled(r"(?i)_|pass|pwd|secret|token|key|^(?:u?int|float|bytes|base)\d+$").search(name)
+    return bool(named) and not compiled(r"\d{3}").search(name) and not has_random_part(name)
 
 
 @lru_cache(maxsize=4096)
-def _verdict(value: str, kind: str, need: Need) -> tuple[bool, bool]:
+def _is_secret_and_spreads(value: str, kind: str, need: Need) -> tuple[bool, bool]:
     if len(value) < 4 or is_stand_in(value):
         return False, False
     if " " in value:
-        phrase = need is Need.ANY and not rx(_MESSAGE).search(value)
+        phrase = need is Need.ANY and not compiled(_MESSAGE).search(value)
         return phrase, len(value) >= 16 and value.count(" ") >= 2
     random = len(value) >= 8 and has_random_part(value)
     if need is Need.OPAQUE:
-        return random and len(value) >= 16 and not rx(rf"{UUID}|\b[0-9a-fA-F]{{40}}\b|^_").search(value), True
+        return random and len(value) >= 16 and not compiled(rf"{UUID}|\b[0-9a-fA-F]{{40}}\b|^_").search(value), True
     if random or (value.isdigit() and len(value) >= 16):
         return need is not Need.RANDOM or len(value) >= 12 or kind == PASSWORD, True
     if need is Need.RANDOM:
         return False, False
-    if rx(r"(?:[a-z]+[-_:.])+[a-z]*\d{1,2}").fullmatch(value):  # reads like the name of something
+    if compiled(r"(?:[a-z]+[-_:.])+[a-z]*\d{1,2}").fullmatch(value):  # reads like the name of something
         return need is Need.ANY or kind == PASSWORD, kind == PASSWORD
     if is_mixed(value):
         return need is Need.ANY or len(value) >= (6 if kind == PASSWORD else 10), len(value) >= 7
@@ -163,10 +168,10 @@ def _verdict(value: str, kind: str, need: Need) -> tuple[bool, bool]:
     return need is Need.ANY, passphrase or (value.isdigit() and len(value) >= 8)
 
 
-def judge(value: str, start: int, kind: str = SECRET, need: Need = Need.ANY) -> Finding | None:
+def judge_value(value: str, start: int, kind: str = SECRET, need: Need = Need.ANY) -> Finding | None:
     """Report the value at `start` if it looks enough like a secret."""
     if MASK in value:
         start += len(value) - len(value.lstrip(MASK))
         value = value.strip(MASK)
-    secret, spread = _verdict(value, kind, need)
+    secret, spread = _is_secret_and_spreads(value, kind, need)
     return Finding(start, start + len(value), kind, spread) if secret else None

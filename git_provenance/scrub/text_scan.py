@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from git_provenance.scrub.view import rx
+from git_provenance.scrub.lazy_patterns import compiled
 
 # Every name of a credential holds one of the first, or is one of the second.
 _STEMS = ("key", "token", "secret", "pass", "pw", "auth", "cred", "sessid")
@@ -16,8 +16,8 @@ _ALPHANUMERIC = _LOWER + _LOWER.upper() + b"0123456789"
 _LETTERS = bytes(code if code in _LOWER else ord(" ") for code in range(256))
 _IN_TOKEN = bytes(code in _ALPHANUMERIC or code in _SIGNS for code in range(256))
 _SHAPE = bytes.maketrans(_ALPHANUMERIC, b"a" * 26 + b"A" * 26 + b"0" * 10)
-RUN = 20
-_RUN_START = b"\1" * RUN
+_SHORTEST_RUN = 20
+_RUN_START = b"\1" * _SHORTEST_RUN
 
 
 class Scan:
@@ -41,12 +41,12 @@ class Scan:
             if stem in self.vocabulary:
                 self.marked = self.marked.replace(stem, "K" + stem[1:])
         for name in map(bytes.decode, self.words & _SHORT_WORDS):
-            self.marked = rx(rf"{name}(?<![a-z]{name})(?![a-z])").sub("K" + name[1:], self.marked)
+            self.marked = compiled(rf"{name}(?<![a-z]{name})(?![a-z])").sub("K" + name[1:], self.marked)
         self.names_password = "passw" in self.vocabulary or "passphrase" in self.vocabulary
-        self.runs = _runs(data) if len(text) >= RUN else []
+        self.runs = _find_runs(data) if len(text) >= _SHORTEST_RUN else []
 
 
-def _runs(data: bytes) -> list[tuple[int, int]]:
+def _find_runs(data: bytes) -> list[tuple[int, int]]:
     found, end = [], 0
     inside = data.translate(_IN_TOKEN) + b"\0"
     while (start := inside.find(_RUN_START, end)) >= 0:

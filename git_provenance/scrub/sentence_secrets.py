@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from git_provenance.scrub.assignments import read_value
-from git_provenance.scrub.names import demands
-from git_provenance.scrub.scan import Scan
-from git_provenance.scrub.values import Need, is_code, is_term, judge
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, holds_any, rx
+from git_provenance.scrub.credential_names import kind_and_need
+from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
+from git_provenance.scrub.lazy_patterns import compiled, holds_any
+from git_provenance.scrub.text_scan import Scan
+from git_provenance.scrub.value_shapes import Need, is_code, is_term, judge_value
 
 _NOUN = r"(?:p(?:ass(?:word|phrase|code|wd)?|wd?|at|in)|token|key|secret|cred(?:ential)?s?)"
 _NOUNS = frozenset(
@@ -20,14 +21,14 @@ _VERB = (
     r"|updated) to|reads|equals|here|below|again|-+>?|\?))"
     r"(?: (?:now|still|just|actually|currently|this))?[:,]?|:)"
 )
-_FORWARD = rf"(K[a-z]{{1,10}}+)\b[*`]{{0,2}}({_ABOUT}){_VERB}\s{{1,8}}+(?:```\w*\s{{1,8}}+)?(?=\S{{4}})"
-_BACKWARD = (
+_NOUN_THEN_VALUE = rf"(K[a-z]{{1,10}}+)\b[*`]{{0,2}}({_ABOUT}){_VERB}\s{{1,8}}+(?:```\w*\s{{1,8}}+)?(?=\S{{4}})"
+_VALUE_THEN_NOUN = (
     r" (?:as|is|for) (?:the|my|our|your|an?|its|their) ("
     rf"(?:[\w-]{{1,20}}+ ){{0,3}}?{_NOUN})\b(?! [a-z]{{2,}}+ ?[.:(])"
 )
 _LOGIN_NOUNS = {"cred(?:ential)?s": ("creds", "credentials"), "log ?in": ("login", "log in")}  # with their cues
-_PAIR = r"(?: (?:are|is|with|as)|:){1,2} +`?[\w.@-]{2,40}+`?(?: ?/ ?|:)"
-_WORD = (
+_USER_THEN_PASSWORD = r"(?: (?:are|is|with|as)|:){1,2} +`?[\w.@-]{2,40}+`?(?: ?/ ?|:)"
+_PASSWORD_OF_WORDS = (
     r"pass(?:word|phrase)(?: is:?|:) ((?:[a-z]{3,12}[ -]){3,11}[a-z]{3,12}"
     r"|(?<=is )[a-z]{6,20})(?=\.?[ \t]*+(?:\r?\n|$))"
 )
@@ -61,43 +62,43 @@ _FOREIGN_JOIN = (
 _FOREIGN = rf"({_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}|{_BORROWED}){_FOREIGN_JOIN}([!-~]{{6,}}+)"
 
 
-def _literal(text: str, at: int, kind: str, need: Need) -> Finding | None:
+def _judge_literal_at(text: str, at: int, kind: str, need: Need) -> Finding | None:
     value, start, _ = read_value(text, at)
     if is_code(value) or is_term(value):
         return None
-    return judge(value, start, kind, need)
+    return judge_value(value, start, kind, need)
 
 
-def _english(scan: Scan) -> Iterator[Finding | None]:
+def _find_in_english(scan: Scan) -> Iterator[Finding | None]:
     text, folded, done = scan.text, scan.folded, 0
-    for match in rx(_FORWARD).finditer(scan.marked):
-        if match.end() < done or not rx(_WORTH_READING).match(text, match.end()):
+    for match in compiled(_NOUN_THEN_VALUE).finditer(scan.marked):
+        if match.end() < done or not compiled(_WORTH_READING).match(text, match.end()):
             continue
         name = " ".join(folded[max(match.start() - 20, 0) : match.end(1)].split()[-2:])
-        if wanted := demands(name):
+        if wanted := kind_and_need(name):
             kind, need = wanted
             if kind == PASSWORD and text[match.end()] in "\"'" and not match[2] and " is" in match[0]:
                 need = Need.ANY
             elif name.endswith(("pass", "pin", "pat", "auth")) and (match[2] or " is" not in match[0]):
                 need = Need.OPAQUE
-            if found := _literal(text, match.end(), kind, need):
+            if found := _judge_literal_at(text, match.end(), kind, need):
                 done = found.end
                 yield found
-    for match in rx(_BACKWARD).finditer(folded):
+    for match in compiled(_VALUE_THEN_NOUN).finditer(folded):
         before = text[max(match.start() - 300, 0) : match.start()].rsplit(None, 1)
-        if before and len(before[-1]) >= 6 and (wanted := demands(match[1])):
-            yield _literal(text, match.start() - len(before[-1]), *wanted)
+        if before and len(before[-1]) >= 6 and (wanted := kind_and_need(match[1])):
+            yield _judge_literal_at(text, match.start() - len(before[-1]), *wanted)
     for noun, cues in _LOGIN_NOUNS.items():
-        for match in rx(noun + _PAIR).finditer(folded) if holds_any(folded, cues) else ():
-            yield _literal(text, match.end(), PASSWORD, Need.MIXED)
-    for match in rx(_WORD).finditer(folded) if scan.names_password else ():
-        if not rx(_DESCRIPTION).search(match[1]):
-            yield judge(text[match.start(1) : match.end(1)], match.start(1), PASSWORD)
+        for match in compiled(noun + _USER_THEN_PASSWORD).finditer(folded) if holds_any(folded, cues) else ():
+            yield _judge_literal_at(text, match.end(), PASSWORD, Need.MIXED)
+    for match in compiled(_PASSWORD_OF_WORDS).finditer(folded) if scan.names_password else ():
+        if not compiled(_DESCRIPTION).search(match[1]):
+            yield judge_value(text[match.start(1) : match.end(1)], match.start(1), PASSWORD)
 
 
 def _foreign_starts(scan: Scan, lower: str) -> Iterator[int]:
     """Where `_FOREIGN` may match. A search for it would take longer than all other rules together."""
-    yield from (match.start() for match in rx(_BORROWED_CUE).finditer(scan.marked))
+    yield from (match.start() for match in compiled(_BORROWED_CUE).finditer(scan.marked))
     for noun in _FOREIGN_NOUNS:
         if noun.rpartition(" ")[2] in scan.vocabulary if noun.isascii() else max(noun) in lower:
             at = -1
@@ -105,26 +106,26 @@ def _foreign_starts(scan: Scan, lower: str) -> Iterator[int]:
                 yield at
 
 
-def _foreign(scan: Scan) -> Iterator[Finding | None]:
+def _find_in_other_languages(scan: Scan) -> Iterator[Finding | None]:
     # Folding with lower() is quick, and keeps offsets once the dotted capital I is out of the way.
     lower = scan.text.replace("\u0130", "i").lower()
     done = 0
     for at in sorted(_foreign_starts(scan, lower)):
-        if at < done or not (match := rx(_FOREIGN).match(lower, at)):
+        if at < done or not (match := compiled(_FOREIGN).match(lower, at)):
             continue
         done = match.end()
         value = scan.text[match.start(2) : match.end(2)].rstrip(".,;\"'`)")
         if is_code(value) or is_term(value):
             continue
-        if match[1] == "password" or rx(_FOREIGN_PASSWORDS).fullmatch(match[1]):
-            yield judge(value, match.start(2), PASSWORD, Need.MIXED)
+        if match[1] == "password" or compiled(_FOREIGN_PASSWORDS).fullmatch(match[1]):
+            yield judge_value(value, match.start(2), PASSWORD, Need.MIXED)
         else:
-            yield judge(value, match.start(2), SECRET, Need.OPAQUE)
+            yield judge_value(value, match.start(2), SECRET, Need.OPAQUE)
 
 
-def find(scan: Scan) -> Iterator[Finding]:
+def find_in_sentences(scan: Scan) -> Iterator[Finding]:
     if not scan.words.isdisjoint(_NOUNS):
-        yield from filter(None, _english(scan))
+        yield from filter(None, _find_in_english(scan))
     letters = not scan.text.isascii() and scan.text.encode(errors="replace").translate(None, _NO_LETTER)
     if letters or not scan.words.isdisjoint(_FOREIGN_WORDS):
-        yield from filter(None, _foreign(scan))
+        yield from filter(None, _find_in_other_languages(scan))

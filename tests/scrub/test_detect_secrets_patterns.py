@@ -7,7 +7,7 @@ import pytest
 from detect_secrets.plugins.aws import AWSKeyDetector
 from scrub.dummies import chars
 
-from git_provenance.scrub import registry, stock
+from git_provenance.scrub import detect_secrets_patterns, detect_secrets_rules
 
 TEXT = f"try AKC{chars(60)} now"  # only detect-secrets knows this one
 CLEAN = "try [REDACTED:Artifactory token] now"
@@ -45,10 +45,10 @@ def test_no_cache_holds_a_word_of_the_text_the_team_or_the_user(shop, cache, mon
 
 
 def test_the_copy_is_exact(monkeypatch):
-    installed = registry.load(stock.PLUGINS)
+    installed = detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS)
     assert installed["aws.AWSKeyDetector"] == [(each.pattern, each.flags) for each in AWSKeyDetector.denylist]
-    monkeypatch.setattr(registry, "import_module", None)
-    assert registry.load(stock.PLUGINS) == installed
+    monkeypatch.setattr(detect_secrets_patterns, "import_module", None)
+    assert detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS) == installed
 
 
 @pytest.mark.parametrize(
@@ -63,27 +63,27 @@ def test_the_copy_is_exact(monkeypatch):
     ],
 )
 def test_a_damaged_cache_is_ignored_and_replaced(cache, damage):
-    installed = registry.load(stock.PLUGINS)
+    installed = detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS)
     file = cache / "detectors"
     sound = file.read_bytes()
     file.write_bytes(damage(sound))
     assert file.read_bytes() != sound
 
-    assert registry.load(stock.PLUGINS) == installed
+    assert detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS) == installed
     assert file.read_bytes() == sound
 
 
 def test_the_patterns_of_another_version_are_not_used(monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(registry, "version", lambda: "VERSION = '0.1'")
-        older.setattr(registry, "_imported", lambda plugin: [])
-        registry.load(stock.PLUGINS)
-    assert all(registry.load(stock.PLUGINS).values())
+        older.setattr(detect_secrets_patterns, "detect_secrets_version", lambda: "VERSION = '0.1'")
+        older.setattr(detect_secrets_patterns, "_import_patterns", lambda plugin: [])
+        detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS)
+    assert all(detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS).values())
 
 
-def test_a_detector_that_the_cache_lacks_is_imported():
-    registry.load(stock.PLUGINS[1:])
-    assert registry.load(stock.PLUGINS)[stock.PLUGINS[0]]
+def test_a_detector_that_the_cache_lacks_is_import_patterns():
+    detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS[1:])
+    assert detect_secrets_patterns.load_patterns(detect_secrets_rules.PLUGINS)[detect_secrets_rules.PLUGINS[0]]
 
 
 def test_a_cache_that_cannot_be_written(cache):

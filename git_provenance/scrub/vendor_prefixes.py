@@ -1,6 +1,6 @@
 """The prefixes by which vendors mark their tokens."""
 
-from git_provenance.scrub.view import word_set
+from git_provenance.scrub.lazy_patterns import word_set
 
 # kind: prefixes. A random tail must follow, so a short prefix is no risk to ordinary names.
 PREFIXES = {

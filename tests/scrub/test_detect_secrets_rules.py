@@ -1,4 +1,4 @@
-"""Our use of detect-secrets: every detector is accounted for, no gate loses a match, nothing is verified."""
+"""Our use of detect-secrets: every detector is accounted for, no prefilter loses a match, nothing is verified."""
 
 import subprocess
 import sys
@@ -8,24 +8,30 @@ from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_cla
 from scrub.dummies import chars, github_token
 from scrub.pattern_samples import matching_texts
 
-from git_provenance.scrub import Scrubber, stock
-from git_provenance.scrub.scan import Scan
-from git_provenance.scrub.view import rx
+from git_provenance.scrub import Scrubber, detect_secrets_rules
+from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.text_scan import Scan
 
 
 def test_every_detector_is_used_or_left_out_on_purpose():
     installed = {plugin.__name__ for plugin in get_mapping_from_secret_type_to_class().values()}
-    assert installed == {plugin.split(".")[1] for plugin in stock.PLUGINS} | set(stock.UNUSED)
+    assert installed == {plugin.split(".")[1] for plugin in detect_secrets_rules.PLUGINS} | set(
+        detect_secrets_rules.UNUSED
+    )
 
 
-@pytest.mark.parametrize("plugin", stock.PLUGINS)
-def test_gates_lose_no_match(plugin):
-    for pattern in stock.patterns(plugin):
+@pytest.mark.parametrize("plugin", detect_secrets_rules.PLUGINS)
+def test_prefilters_lose_no_match(plugin):
+    for pattern in detect_secrets_rules.plugin_patterns(plugin):
         texts = matching_texts(pattern, 300)
         assert texts
         for scan in map(Scan, texts):
-            gates = [detector.gate for detector in stock.candidates(scan) if detector.plugin == plugin]
-            assert any(rx(gate).search(scan.folded) for gate in gates), scan.text
+            prefilters = [
+                detector.prefilter
+                for detector in detect_secrets_rules.likely_detectors(scan)
+                if detector.plugin == plugin
+            ]
+            assert any(compiled(prefilter).search(scan.folded) for prefilter in prefilters), scan.text
 
 
 def test_a_token_that_only_detect_secrets_knows():

@@ -1,13 +1,14 @@
 """Tells from the name of a variable, field, flag or header whether its value is a credential.
 
-A name gets here only if it holds one of the stems in scan.py.
+A name gets here only if it holds one of the stems in text_scan.py.
 """
 
 from enum import Enum
 from functools import lru_cache
 
-from git_provenance.scrub.values import Need
-from git_provenance.scrub.view import PASSWORD, SECRET, rx, word_set
+from git_provenance.scrub.findings import PASSWORD, SECRET
+from git_provenance.scrub.lazy_patterns import compiled, word_set
+from git_provenance.scrub.value_shapes import Need
 
 
 class Role(Enum):
@@ -47,8 +48,8 @@ _ATTRIBUTES = word_set(
 )
 
 
-def _role(last: str, before: str, shouted: bool) -> Role | None:
-    if last.endswith(_PASSWORD_ENDINGS) or rx(_JOINED_PASSWORDS).fullmatch(last):
+def _role_of_word(last: str, before: str, in_capitals: bool) -> Role | None:
+    if last.endswith(_PASSWORD_ENDINGS) or compiled(_JOINED_PASSWORDS).fullmatch(last):
         return Role.PASSWORD
     if last in _SHORT_PASSWORDS:
         return None if before in _NOT_PASSWORDS else Role.PASSWORD
@@ -62,20 +63,20 @@ def _role(last: str, before: str, shouted: bool) -> Role | None:
             return None
         if owner == "secret":
             return Role.PASSWORD
-        return Role.CREDENTIAL if rx(_KEY_OWNERS).search(owner) or (shouted and owner) else Role.MAYBE
+        return Role.CREDENTIAL if compiled(_KEY_OWNERS).search(owner) or (in_capitals and owner) else Role.MAYBE
     return Role.MAYBE if last in ("tokens", "secrets", "passwords", "salt", "sig", "sid", "hmac") else None
 
 
 @lru_cache(maxsize=4096)
-def classify(name: str) -> Role | None:
-    words = [word.lower() for word in rx(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+def classify_name(name: str) -> Role | None:
+    words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
     while words and words[-1] in _QUALIFIERS:
         words.pop()
     if words[-2:] == ["secret", "id"]:  # Vault's name for an AppRole's password
         return Role.MAYBE
     if not words or words[-1] in _ATTRIBUTES:
         return None
-    roles = [_role(word, before, name.isupper()) for before, word in zip(["", *words], words, strict=False)]
+    roles = [_role_of_word(word, before, name.isupper()) for before, word in zip(["", *words], words, strict=False)]
     if roles[-1]:
         return roles[-1]
     if Role.PASSWORD in roles or Role.CREDENTIAL in roles:
@@ -83,9 +84,9 @@ def classify(name: str) -> Role | None:
     return None
 
 
-def demands(name: str) -> tuple[str, Need] | None:
+def kind_and_need(name: str) -> tuple[str, Need] | None:
     """The kind of a value that is only loosely tied to this name, and what it must look like."""
-    role = classify(name)
+    role = classify_name(name)
     if role is Role.PASSWORD and "secret" not in name.lower():
         return PASSWORD, Need.MIXED
     return (SECRET, Need.OPAQUE if role is Role.MAYBE else Need.RANDOM) if role else None

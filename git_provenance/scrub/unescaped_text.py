@@ -1,57 +1,24 @@
-"""The form of a text that rules read, and what they report about it."""
+"""The form of a text that rules read."""
 
-import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
-# Stands for each character of a marker of ours, whose words would otherwise look like context.
-MASK = "\ufdd0"
-
-PASSWORD = "password"
-SECRET = "secret"
-PRIVATE_KEY = "private key"
-EMAIL = "email"
+from git_provenance.scrub.lazy_patterns import compiled
 
 _ESCAPE = r"\\\\{0,7}+(?:(?:u001[bB]|x1[bB]|033|e)\[[0-9;?]{0,24}+[A-Za-z]|[nrt\"'/]|u[0-9a-fA-F]{4})"
 _HIDDEN = r"\x1b(?:\[[0-9;?]{0,24}+[A-Za-z]|\(B)|\[REDACTED:|\u200b|\ufeff"
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
-class Finding(NamedTuple):
-    """A secret's place. One that could be an ordinary word elsewhere does not `spread` to other places."""
-
-    start: int
-    end: int
-    kind: str
-    spread: bool = True
-
-
-@cache
-def rx(pattern: str) -> re.Pattern[str]:
-    """Compile on first use."""
-    return re.compile(pattern, re.ASCII)
-
-
-def holds_any(text: str, cues: Iterable[str]) -> bool:
-    """A plain search, which spares compiling a pattern that cannot match without one of the cues."""
-    return any(map(text.__contains__, cues))
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 @lru_cache(maxsize=256)
-def _undo(noise: str) -> str:
+def _unescape(noise: str) -> str:
     code = noise.lstrip("\\")
     if code == noise or "[" in code:
         return ""
     return chr(int(code[1:], 16)) if code[0] == "u" else _ESCAPES.get(code, code)
 
 
-class View:
+class UnescapedText:
     """A text without colour codes, backslash escapes and fake markers, all of which hide word boundaries."""
 
     def __init__(self, source: str) -> None:
@@ -59,13 +26,13 @@ class View:
         hidden = "\x1b" in source or "[REDACTED:" in source or "\u200b" in source or "\ufeff" in source
         self._noise = f"{_HIDDEN}|{_ESCAPE}" if hidden else _ESCAPE  # which alone is much faster
         if hidden or "\\" in source:
-            self.text = rx(self._noise).sub(lambda match: _undo(match[0]), source)
+            self.text = compiled(self._noise).sub(lambda match: _unescape(match[0]), source)
 
     @cached_property
     def _shifts(self) -> tuple[list[int], list[int]]:
         places, shifts = [0], [0]
-        for match in rx(self._noise).finditer(self.source):
-            shifts.append(shifts[-1] + len(match[0]) - len(_undo(match[0])))
+        for match in compiled(self._noise).finditer(self.source):
+            shifts.append(shifts[-1] + len(match[0]) - len(_unescape(match[0])))
             places.append(match.end() - shifts[-1])
         return places, shifts
 
@@ -76,5 +43,5 @@ class View:
         places, shifts = self._shifts
         first = start + shifts[bisect_right(places, start) - 1]
         last = end - 1 + shifts[bisect_right(places, end - 1) - 1]
-        escape = rx(self._noise).match(self.source, last) if self.source[last] == "\\" else None
+        escape = compiled(self._noise).match(self.source, last) if self.source[last] == "\\" else None
         return first, escape.end() if escape else last + 1

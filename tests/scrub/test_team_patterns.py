@@ -10,7 +10,7 @@ from harness import Claude
 
 from git_provenance.core import settings
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.scrub import Scrubber, team
+from git_provenance.scrub import Scrubber, team_patterns
 
 
 def test_team_patterns():
@@ -78,8 +78,8 @@ def test_possessive_repeats_work(pattern):
     ids=["exponential", "quadratic", "many matches", "in sum"],
 )
 def test_a_slow_pattern_fails_closed(monkeypatch, pattern, texts):
-    monkeypatch.setattr(team, "SECONDS", 0.05)
-    monkeypatch.setattr(team, "SECONDS_PER_CHARACTER", 1e-7)
+    monkeypatch.setattr(team_patterns, "SECONDS", 0.05)
+    monkeypatch.setattr(team_patterns, "SECONDS_PER_CHARACTER", 1e-7)
     one = Scrubber({"ticket": "T-1", "badge": pattern})
     with pytest.raises(ProvenanceError, match="'badge' takes too long"):
         list(map(one.scrub, texts))

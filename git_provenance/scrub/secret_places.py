@@ -7,9 +7,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from git_provenance.scrub.assignments import read_value
-from git_provenance.scrub.scan import Scan
-from git_provenance.scrub.values import Need, is_code, judge
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, holds_any, rx
+from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
+from git_provenance.scrub.lazy_patterns import compiled, holds_any
+from git_provenance.scrub.text_scan import Scan
+from git_provenance.scrub.value_shapes import Need, is_code, judge_value
 
 
 class Place(NamedTuple):
@@ -41,7 +42,7 @@ _PRINTED = r"(?: -[ne]+| [\"']%s\s?[\"'])? ++"
 _LOGIN_CALLS = "login authenticate credential credentials auth authentication basic signin userpassword"
 
 
-def _after(functions: str) -> str:
+def _after_call_to(functions: str) -> str:
     """Checks a call's name from its bracket, since a pattern that starts with one literal is fast."""
     return "(?:" + "|".join(rf"(?<={name}\()" for name in functions.split()) + ")"
 
@@ -123,7 +124,7 @@ PLACES = (
     Place(
         "login authenticate credential credentials networkcredential httpbasicauth httpdigestauth basicauth "
         "setbasicauth basic signin userpassword usernamepasswordcredentials passwordauthentication auth",
-        rf"\({_after(_LOGIN_CALLS)}"
+        rf"\({_after_call_to(_LOGIN_CALLS)}"
         rf"\s*+{_STRING},{_QUOTED}",
         need=Need.MIXED,
     ),
@@ -175,8 +176,8 @@ PLACES = (
     Place("bearer", r"bearer +([\w.~+/-]{12,}+=*)", SECRET, Need.RANDOM),
 )
 KINDS = tuple(place.kind for place in PLACES)
-_NEEDS = [(set(choice.encode().split(b"+")), place) for place in PLACES for choice in place.words.split()]
-_WORDS = frozenset(word for words, _ in _NEEDS for word in words)
+_PLACES_BY_WORDS = [(set(choice.encode().split(b"+")), place) for place in PLACES for choice in place.words.split()]
+_WORDS = frozenset(word for words, _ in _PLACES_BY_WORDS for word in words)
 
 # The password may hold any sign, so it runs to the last @ before the host.
 _USERINFO = (
@@ -197,55 +198,57 @@ _SESSION_COOKIE = (
 
 @lru_cache(maxsize=1024)
 def _places_for(words: frozenset[bytes]) -> list[Place]:
-    return list(dict.fromkeys(place for needed, place in _NEEDS if needed <= words))
+    return list(dict.fromkeys(place for needed, place in _PLACES_BY_WORDS if needed <= words))
 
 
-def _places(scan: Scan) -> Iterator[Finding | None]:
+def _find_in_places(scan: Scan) -> Iterator[Finding | None]:
     for place in _places_for(_WORDS & scan.words):
         if place.cues and not holds_any(scan.folded, place.cues):
             continue
         done = 0
-        while match := rx(place.pattern).search(scan.folded, done):
+        while match := compiled(place.pattern).search(scan.folded, done):
             if match.lastindex:
                 value, start, quoted = scan.text[match.start(1) : match.end(1)], match.start(1), True
             else:
                 value, start, quoted = read_value(scan.text, match.end())
             done = max(match.end(), start + len(value))
             if quoted or not (value.startswith("-") or ("(" in value and is_code(value))):
-                yield judge(value, start, place.kind, place.need)
+                yield judge_value(value, start, place.kind, place.need)
 
 
-def _urls(scan: Scan) -> Iterator[Finding | None]:
+def _find_in_urls(scan: Scan) -> Iterator[Finding | None]:
     text = scan.text
     if "@" not in text:
         return
-    for url in rx(r"://[^\s\"`@]{1,500}+@").finditer(text) if "://" in text else ():
-        match = rx(_USERINFO).match(text, url.start(), url.end() + 300)
+    for url in compiled(r"://[^\s\"`@]{1,500}+@").finditer(text) if "://" in text else ():
+        match = compiled(_USERINFO).match(text, url.start(), url.end() + 300)
         if not match:
             continue
-        yield judge(match["user"], match.start("user"), SECRET, Need.RANDOM)
+        yield judge_value(match["user"], match.start("user"), SECRET, Need.RANDOM)
         if match["password"] and "://" not in match["password"]:
-            yield judge(match["password"], match.start("password"), PASSWORD)
-    for host in rx(_DSN).finditer(text) if holds_any(text, _DSN_CUES) else ():
-        if login := rx(r"\w:(\S+)$").search(text, max(host.start() - 80, 0), host.start()):
-            yield judge(login[1], login.start(1), PASSWORD)
+            yield judge_value(match["password"], match.start("password"), PASSWORD)
+    for host in compiled(_DSN).finditer(text) if holds_any(text, _DSN_CUES) else ():
+        if login := compiled(r"\w:(\S+)$").search(text, max(host.start() - 80, 0), host.start()):
+            yield judge_value(login[1], login.start(1), PASSWORD)
 
 
-def _formats(scan: Scan) -> Iterator[Finding | None]:
+def _find_in_formats(scan: Scan) -> Iterator[Finding | None]:
     text = scan.text
-    for match in rx(_PGPASS).finditer(text) if ":" in text else ():
+    for match in compiled(_PGPASS).finditer(text) if ":" in text else ():
         if match[2] is not None:
-            yield judge(match[1], match.start(1), PASSWORD, Need.MIXED)
-    for match in rx(_PASSWORD_HASH).finditer(text) if "$" in text and holds_any(text, _PASSWORD_HASH_CUES) else ():
+            yield judge_value(match[1], match.start(1), PASSWORD, Need.MIXED)
+    for match in (
+        compiled(_PASSWORD_HASH).finditer(text) if "$" in text and holds_any(text, _PASSWORD_HASH_CUES) else ()
+    ):
         yield Finding(*match.span(), PASSWORD)
     if b"cookie" in scan.words:
-        for header in rx(_COOKIES).finditer(scan.folded):
-            for match in rx(_SESSION_COOKIE).finditer(text, *header.span(1)):
-                yield judge(match[1], match.start(1), SECRET, Need.RANDOM)
-            for match in rx(r"=([^\s;\"']{20,}+)").finditer(text, *header.span(1)):
-                yield judge(match[1], match.start(1), SECRET, Need.OPAQUE)
+        for header in compiled(_COOKIES).finditer(scan.folded):
+            for match in compiled(_SESSION_COOKIE).finditer(text, *header.span(1)):
+                yield judge_value(match[1], match.start(1), SECRET, Need.RANDOM)
+            for match in compiled(r"=([^\s;\"']{20,}+)").finditer(text, *header.span(1)):
+                yield judge_value(match[1], match.start(1), SECRET, Need.OPAQUE)
     if b"basic" in scan.words:
-        for match in rx(r"basic +([a-z0-9+/]{8,}+={0,2})").finditer(scan.folded):
+        for match in compiled(r"basic +([a-z0-9+/]{8,}+={0,2})").finditer(scan.folded):
             if basic_password(text[match.start(1) : match.end(1)]):
                 yield Finding(*match.span(1), PASSWORD)
 
@@ -253,11 +256,11 @@ def _formats(scan: Scan) -> Iterator[Finding | None]:
 def basic_password(value: str) -> str:
     """The password in the base64 of `user:password`, or nothing if the value is not that."""
     try:
-        login = rx(r"[!-9;-~]*:([ -~]+)\n?").fullmatch(a2b_base64(value + "==").decode())
+        login = compiled(r"[!-9;-~]*:([ -~]+)\n?").fullmatch(a2b_base64(value + "==").decode())
     except (Error, ValueError):
         return ""
     return login[1] if login else ""
 
 
-def find(scan: Scan) -> Iterator[Finding]:
-    return filter(None, chain(_places(scan), _urls(scan), _formats(scan)))
+def find_by_place(scan: Scan) -> Iterator[Finding]:
+    return filter(None, chain(_find_in_places(scan), _find_in_urls(scan), _find_in_formats(scan)))

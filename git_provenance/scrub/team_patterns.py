@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.settings import FILE, compile_secret_patterns
-from git_provenance.scrub.view import Finding
+from git_provenance.scrub.findings import Finding
 
 if TYPE_CHECKING:
     from regex import Pattern

@@ -1,7 +1,7 @@
-"""Uses detect-secrets' detectors as a registry of patterns.
+"""Uses detect-secrets' detectors as a source of patterns.
 
 Its scan functions are never called: they obey pragmas in the text, report only parts of a secret and can
-send it to its vendor. Its patterns are slow to load and to run, so each detector stands behind a gate,
+send it to its vendor. Its patterns are slow to load and to run, so each detector has a prefilter:
 a cheap pattern that matches wherever the detector does.
 """
 
@@ -10,18 +10,19 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from git_provenance.scrub import registry
-from git_provenance.scrub.scan import Scan
-from git_provenance.scrub.values import has_random_part, is_stand_in
-from git_provenance.scrub.view import PASSWORD, SECRET, Finding, holds_any, rx
+from git_provenance.scrub import detect_secrets_patterns
+from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
+from git_provenance.scrub.lazy_patterns import compiled, holds_any
+from git_provenance.scrub.text_scan import Scan
+from git_provenance.scrub.value_shapes import has_random_part, is_stand_in
 
 
 class Detector(NamedTuple):
-    """The gate is tried only on a text that passes each of the quick checks that are set."""
+    """The prefilter is tried only on a text that passes each of the quick checks that are set."""
 
     plugin: str
     kind: str
-    gate: str  # matched against the text in lower case
+    prefilter: str  # matched against the text in lower case
     in_word: str = ""  # letters that one of the text's words must hold
     in_run: str = ""  # pieces, one of which must be in one of the text's long runs
     run_shape: str = ""  # a pattern that one of those runs must match; they are far quicker to search than the text
@@ -147,85 +148,85 @@ DETECTORS = (
 )
 # Detectors left out, and why.
 UNUSED = {
-    "Base64HighEntropyString": "randomness alone marks hashes and ids; nearby.py asks for a word close by",
+    "Base64HighEntropyString": "randomness alone marks hashes and ids; nearby_words.py asks for a word close by",
     "HexHighEntropyString": "most of what it finds are commit hashes",
     "IPPublicDetector": "an address is not a credential",
     "KeywordDetector": "quadratic, and assignments.py finds more",
-    "PrivateKeyDetector": "finds only the header, where keys.py finds the body",
+    "PrivateKeyDetector": "finds only the header, where private_keys.py finds the body",
     "TwilioKeyDetector": "matches account and key ids, not secrets",
 }
 KINDS = tuple(detector.kind for detector in DETECTORS)
 PLUGINS = tuple(dict.fromkeys(detector.plugin for detector in DETECTORS))
 _BY_RUN = [detector for detector in DETECTORS if detector.in_run or detector.run_shape]
 _BY_WORD = [detector for detector in DETECTORS if detector.in_word and detector not in _BY_RUN]
-_REACH = 160  # several stock patterns are quadratic or worse, so they see only this much around a gate
+_REACH = 160  # several stock patterns are quadratic or worse, so they see only this much around a prefilter's match
 
 
 @cache
-def _sources() -> registry.Sources:
-    return registry.load(PLUGINS)
+def _pattern_sources() -> detect_secrets_patterns.Sources:
+    return detect_secrets_patterns.load_patterns(PLUGINS)
 
 
 @cache
-def patterns(plugin: str) -> list[re.Pattern[str]]:
-    return [re.compile(source, flags) for source, flags in _sources()[plugin]]
+def plugin_patterns(plugin: str) -> list[re.Pattern[str]]:
+    return [re.compile(source, flags) for source, flags in _pattern_sources()[plugin]]
 
 
 @lru_cache(maxsize=256)
-def _values(plugin: str, window: str) -> tuple[str, ...]:
+def _matched_values(plugin: str, window: str) -> tuple[str, ...]:
     """What a detector matches. A group is the secret only if it is long: some hold just the prefix."""
-    window = rx(r" {2,}").sub(" ", window)  # the IBM patterns are cubic in a run of spaces
+    window = compiled(r" {2,}").sub(" ", window)  # the IBM patterns are cubic in a run of spaces
     found: list[str] = []
-    for pattern in patterns(plugin):
+    for pattern in plugin_patterns(plugin):
         for match in pattern.finditer(window):
             inner = pattern.groups and match[1] and (len(match[1]) >= 20 or match[0].startswith("://"))
             found += match[1 if inner else 0].strip(' \t\r\n=:"').split()[:1]
     return tuple(dict.fromkeys(found))
 
 
-def _run(detector: Detector, scan: Scan) -> Iterator[Finding]:
+def _run_detector(detector: Detector, scan: Scan) -> Iterator[Finding]:
     text, done, seen = scan.text, 0, set()
-    while gate := rx(detector.gate).search(scan.folded, done):
-        done = gate.end()
-        value = text[gate.start("value") : gate.end("value")] if gate.lastgroup else ""
+    while hit := compiled(detector.prefilter).search(scan.folded, done):
+        done = hit.end()
+        value = text[hit.start("value") : hit.end("value")] if hit.lastgroup else ""
         if value and (len(value) < 8 or not has_random_part(value) or is_stand_in(value)):
             continue  # not worth the import; our own rules judge what people chose
-        left = max(gate.start() - _REACH, 0)
-        right = min(gate.end(), gate.start() + 8000) + _REACH
-        for value in _values(detector.plugin, text[left:right]):
-            start = text.find(value, max(left, gate.start() - len(value) - 1), right)
+        left = max(hit.start() - _REACH, 0)
+        right = min(hit.end(), hit.start() + 8000) + _REACH
+        for value in _matched_values(detector.plugin, text[left:right]):
+            start = text.find(value, max(left, hit.start() - len(value) - 1), right)
             if start < 0:
                 start = text.find(value, left, right)
-            if start < 0 or start > gate.end():
+            if start < 0 or start > hit.end():
                 continue
             if (start, value) in seen:  # the windows of neighbours overlap
                 continue
             seen.add((start, value))
             # Stock patterns often stop short of the token's end.
-            rest = rx(r"(?>(?:[\w-]|\.(?=[\w-]{16}))*)").match(text, start + len(value))
+            rest = compiled(r"(?>(?:[\w-]|\.(?=[\w-]{16}))*)").match(text, start + len(value))
             end = rest.end() if rest else start + len(value)
             done = max(done, end)
-            if _is_real(detector, text, start, end):
-                yield Finding(start + _public_part(text, start), end, detector.kind)
+            if _is_real_secret(detector, text, start, end):
+                yield Finding(start + _public_prefix_length(text, start), end, detector.kind)
             if end > right:
                 break
 
 
-def _public_part(text: str, start: int) -> int:
-    public = rx(r"https://[^/]+/services/|AccountKey=").match(text, start)
+def _public_prefix_length(text: str, start: int) -> int:
+    public = compiled(r"https://[^/]+/services/|AccountKey=").match(text, start)
     return len(public[0]) if public else 0
 
 
-def _is_real(detector: Detector, text: str, start: int, end: int) -> bool:
+def _is_real_secret(detector: Detector, text: str, start: int, end: int) -> bool:
     value = text[start:end]
     if detector.distinctive:
         in_blob = detector.kind == "AWS key" and len(value) > 24
-        return len(value) >= 12 and not in_blob and not rx(r"(?i)x{8}").search(value)
+        return len(value) >= 12 and not in_blob and not compiled(r"(?i)x{8}").search(value)
     return len(value) >= 16 and has_random_part(value)
 
 
-def candidates(scan: Scan) -> list[Detector]:
-    """The detectors whose gates are worth a try."""
+def likely_detectors(scan: Scan) -> list[Detector]:
+    """The detectors whose prefilters are worth a try."""
     found = [detector for detector in _BY_WORD if detector.in_word in scan.vocabulary]
     if "@" in scan.text and "://" in scan.text:
         found.append(_URL_LOGIN)
@@ -240,9 +241,9 @@ def candidates(scan: Scan) -> list[Detector]:
 def _fits_runs(detector: Detector, runs: str) -> bool:
     if detector.in_run and not holds_any(runs, detector.in_run.split()):
         return False
-    return not detector.run_shape or bool(rx(detector.run_shape).search(runs))
+    return not detector.run_shape or bool(compiled(detector.run_shape).search(runs))
 
 
-def find(scan: Scan) -> Iterator[Finding]:
-    for detector in candidates(scan):
-        yield from _run(detector, scan)
+def find_by_detectors(scan: Scan) -> Iterator[Finding]:
+    for detector in likely_detectors(scan):
+        yield from _run_detector(detector, scan)
