@@ -5,8 +5,8 @@ Against detect-secrets, both read one file in a process of their own; what each 
 subtracted, or this would measure how fast Python starts.
 
 Repetitive text is one unit repeated to 200 kB. The units are the words and signs that the rules react to, whole
-secrets, and the slowest that a random search over such pieces found. Each text is scrubbed in a fork that has its
-patterns compiled and remembers no value, and only that call is timed. The slowest is then timed as a whole process too.
+secrets, and the slowest that a random search over such pieces found. Each text is scrubbed with the patterns
+compiled and no value remembered, and only that call is timed. The slowest is then timed as a whole process too.
 """
 
 import gc
@@ -16,6 +16,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from unittest.mock import patch
 
 from benchmarks.speed.bench import Bench, Cost, Row, against, ms
 from benchmarks.speed.work import library
@@ -53,36 +54,26 @@ def repeated(unit: str) -> str:
     return unit * (SIZE // len(unit.encode())) + " end"
 
 
-def _in_fork(work: Callable[[], float]) -> float:
-    reading, writing = os.pipe()
-    if not (child := os.fork()):
-        try:
-            os.write(writing, str(work()).encode())
-        finally:
-            os._exit(0)
-    os.close(writing)
-    with open(reading) as answer:
-        said = answer.read()
-    os.waitpid(child, 0)
-    return float(said)
-
-
-def scrub_cost(bench: Bench, text: str) -> Cost:
-    def work() -> float:
-        os.environ.clear()
-        os.environ.update(bench.env)
-        gc.set_threshold(200_000)  # as the command does
-        Scrubber(home="/home/ann").scrub(text[:2000])
-        for name, module in sys.modules.items():
-            for function in vars(module).values() if name.startswith("git_provenance.scrub.") else ():
-                if hasattr(function, "cache_info") and function.cache_info().maxsize:  # not the patterns
-                    function.cache_clear()
+def scrub_cost(text: str) -> Cost:
+    Scrubber(home="/home/ann").scrub(text[:2000])  # compiles the patterns
+    _forget_values()
+    gc.disable()  # the command hardly collects either
+    try:
         began = time.process_time()
         Scrubber(home="/home/ann").scrub(text)
-        return time.process_time() - began
-
-    seconds = _in_fork(work)
+        seconds = time.process_time() - began
+    finally:
+        gc.enable()
     return Cost(seconds, seconds)
+
+
+def _forget_values() -> None:
+    """Empties the rules' bounded caches. The unbounded ones hold patterns."""
+    for name, module in sys.modules.items():
+        if name.startswith("git_provenance.scrub."):
+            for function in vars(module).values():
+                if hasattr(function, "cache_info") and function.cache_info().maxsize:
+                    function.cache_clear()
 
 
 def _command(bench: Bench, text: str) -> Callable[[], Cost]:
@@ -106,8 +97,9 @@ def _against_file_scan(bench: Bench) -> Row:
 
 
 def _repetitive(bench: Bench) -> Iterator[Row]:
-    trials = [partial(scrub_cost, bench, text) for text in (ordinary()[:SIZE], *map(repeated, UNITS))]
-    base, *costs = (cost.cpu for cost in bench.side_by_side(*trials, rounds=min(bench.rounds, 3)))
+    trials = [partial(scrub_cost, text) for text in (ordinary()[:SIZE], *map(repeated, UNITS))]
+    with patch.dict(os.environ, bench.env, clear=True):  # keeps the scrubber's cache out of the user's home
+        base, *costs = (cost.cpu for cost in bench.side_by_side(*trials, rounds=min(bench.rounds, 3)))
     worst, unit = max(zip(costs, UNITS, strict=True))
     measured = f"{ms(worst)} CPU for `` {ascii(unit).replace('|', '¦')} ``; ordinary text {ms(base)}"
     over = sum(cost > 10 * base for cost in costs)

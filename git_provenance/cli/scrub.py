@@ -1,4 +1,4 @@
-"""`scrub`."""
+"""The `scrub` command, a filter that shows what the scrubber removes from any text."""
 
 from __future__ import annotations
 

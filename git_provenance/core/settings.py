@@ -77,7 +77,7 @@ def _read_texts(value: object, key: str, allowed: tuple[str, ...] = ()) -> list[
 
 
 def _check_spelling(text: str, key: str) -> None:
-    """Each of these is valid YAML, and would quietly match nothing: for `secrets`, that is a leak."""
+    """Refuses slips that are valid YAML but would quietly match nothing: for `secrets`, that is a leak."""
     if "\ufffd" in text:
         raise SettingsError(f"`{key}` has a character that is not UTF-8, in which the file must be saved")
     if text[0] in "‘’“”„" and text.rstrip()[-1:] in "‘’“”":

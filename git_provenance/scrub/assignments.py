@@ -72,7 +72,7 @@ def read_value(text: str, at: int) -> tuple[str, int, bool]:
 
 @lru_cache(maxsize=1024)
 def _name_before(text: str) -> tuple[str, str]:
-    """The name that ends this text, and how it stands: first on its `line`, in a `sentence`, or neither."""
+    """The name that ends this text, and its position: first on its `line`, in a `sentence`, or neither."""
     name = compiled(_NAME_REVERSED).match(text[::-1])
     return (name[1][::-1], name.lastgroup or "") if name else ("", "")
 
@@ -110,7 +110,7 @@ def _judge_assignment(before: str, join: str, joint: str, rest: str) -> Finding 
         return None
     after = rest[start + len(value) : start + len(value) + 2]
     setting = not quoted and _is_setting(name, position, joint, value, after)
-    # `db_password` is a variable in code, but a password in a setting that has a digit or a shouted name.
+    # `db_password` is a variable in code, but a password in a setting that has a digit or a name in capitals.
     word = setting and compiled(r"\w*[a-z]\w*").fullmatch(value) and (name.isupper() or compiled(r"\d").search(value))
     if not quoted and not word and is_code(value):
         return None
@@ -123,9 +123,11 @@ def _judge_assignment(before: str, join: str, joint: str, rest: str) -> Finding 
 
 
 def _find_further_items(text: str, at: int) -> Iterator[Finding]:
-    while (item := compiled(_NEXT_ITEM).match(text, at)) and (
-        found := judge_value(item[1], item.start(1), SECRET, Need.OPAQUE)
-    ):
+    """The items of a list that follow its first."""
+    while item := compiled(_NEXT_ITEM).match(text, at):
+        found = judge_value(item[1], item.start(1), SECRET, Need.OPAQUE)
+        if not found:
+            return
         yield found
         at = found.end
 
@@ -138,7 +140,7 @@ def find_assigned(scan: Scan) -> Iterator[Finding]:
         end, join = match.end(), match.lastgroup or ""
         if end < done:
             continue
-        before, at = text[end - 64 if end > 64 else 0 : end], match.end(join)
+        before, at = text[max(end - 64, 0) : end], match.end(join)
         if not classify_name(_name_before(before)[0]):
             continue
         found = _judge_assignment(before, join, match[join], text[at : at + _PREVIEW])

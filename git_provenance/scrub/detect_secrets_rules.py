@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from git_provenance.scrub import detect_secrets_patterns
 from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
-from git_provenance.scrub.lazy_patterns import compiled, holds_any
+from git_provenance.scrub.lazy_patterns import compiled
 from git_provenance.scrub.text_scan import Scan
 from git_provenance.scrub.value_shapes import has_random_part, is_stand_in
 
@@ -158,6 +158,7 @@ UNUSED = {
 KINDS = tuple(detector.kind for detector in DETECTORS)
 PLUGINS = tuple(dict.fromkeys(detector.plugin for detector in DETECTORS))
 _BY_RUN = [detector for detector in DETECTORS if detector.in_run or detector.run_shape]
+_RUN_CUES = [(cue, detector) for detector in _BY_RUN for cue in detector.in_run.split() or [""]]
 _BY_WORD = [detector for detector in DETECTORS if detector.in_word and detector not in _BY_RUN]
 _REACH = 160  # several stock patterns are quadratic or worse, so they see only this much around a prefilter's match
 
@@ -232,16 +233,10 @@ def likely_detectors(scan: Scan) -> list[Detector]:
         found.append(_URL_LOGIN)
     if scan.runs:
         runs = "\n".join(["", *{scan.text[start:end] for start, end in scan.runs}, ""])
-        found += [
-            detector for detector in _BY_RUN if detector.in_word in scan.vocabulary and _fits_runs(detector, runs)
-        ]
+        for detector in dict.fromkeys(detector for cue, detector in _RUN_CUES if cue in runs):
+            if detector.in_word in scan.vocabulary and compiled(detector.run_shape).search(runs):
+                found.append(detector)
     return found
-
-
-def _fits_runs(detector: Detector, runs: str) -> bool:
-    if detector.in_run and not holds_any(runs, detector.in_run.split()):
-        return False
-    return not detector.run_shape or bool(compiled(detector.run_shape).search(runs))
 
 
 def find_by_detectors(scan: Scan) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ def find_emails(scan: Scan) -> Iterator[Finding]:
         return
     for domain in compiled(_DOMAIN).finditer(text):
         at, end = domain.span()
-        length = _user_length(text[at - 80 if at > 80 else 0 : at])
+        length = _user_length(text[max(at - 80, 0) : at])
         if not length or domain[1].lower() in _NOT_DOMAINS:
             continue
         if not (text.startswith(":", end) and compiled(r":[\w.-]{0,80}+[~/]").match(text, end)):  # a git remote

@@ -24,6 +24,8 @@ _HINT = 12
 
 
 class Fingerprints:
+    """The strings that were purged from a clone, whose own directory is `state`."""
+
     def __init__(self, state: Path | None) -> None:
         self._files = StateFiles(FINGERPRINTS, state) if state else None
         self._strings = list(_load_all(self._files)) if self._files else []
@@ -32,7 +34,7 @@ class Fingerprints:
         return len(self._strings)
 
     def add(self, value: str) -> bool:
-        """Returns whether it is new. Each string has a file and a key of its own, so writers never collide."""
+        """Returns whether the value is new. Each string has a file and a key of its own, so writers never collide."""
         if not self._files or (0, len(value)) in self.find(value):
             return False
         new = _StringHashes(os.urandom(32))
@@ -43,8 +45,8 @@ class Fingerprints:
         return True
 
     def find(self, text: str) -> Iterator[tuple[int, int]]:
-        for each in self._strings:
-            yield from each.find(text)
+        for string in self._strings:
+            yield from string.find(text)
 
     def replace(self, text: str) -> str:
         if not self._strings:
@@ -103,7 +105,7 @@ def _load_all(files: StateFiles) -> Iterator[_StringHashes]:
 
 
 def _forms_of(value: str) -> set[str]:
-    """As it may be spelled, reflowed in a quote or cut short."""
+    """The value as it may be spelled, reflowed in a quote or cut short."""
     forms = {*spellings(value), " ".join(value.split())}
     forms |= {line.strip() for line in value.splitlines() if len(line.strip()) >= FRAGMENT}
     if len(value.split()) == 1:

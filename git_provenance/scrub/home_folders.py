@@ -31,14 +31,13 @@ class HomeFolders:
         self._home = home
         self._words = compiled(r"[A-Za-z0-9]+").findall(home) or [home.strip("/\\")[-1:]]
         # What a text must hold for the user's own pattern to add anything. Compiling it is slow.
-        self._own_cues = (
-            [home.replace("/", "-")] if compiled(r"/(?:home|Users)/[A-Za-z0-9]+").fullmatch(home) else self._words
-        )
+        is_usual = compiled(r"/(?:home|Users)/[A-Za-z0-9]+").fullmatch(home)
+        self._own_cues = [home.replace("/", "-")] if is_usual else self._words
         self._reach = 2 * len(home) + 32
 
     @cached_property
     def _own_pattern_and_cue(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        """The pattern and its cue. They name the user, so they do not go through `compiled`."""
+        """The pattern with the user's own home added, and a quicker one that says where to try it."""
         home = self._home
         parts = [part for part in compiled(r"[/\\]").split(home) if part]
         root = r"\\{0,4}/" if home.startswith("/") else ""

@@ -26,6 +26,7 @@ def spellings(value: str) -> set[str]:
     data = value.encode(errors="replace")
     found = {value, b2a_base64(data, newline=False).decode().rstrip("=")}
     if compiled(r"[^\w.~-]").search(value):
+        # Loaded on demand: most sessions have no such secret, and these modules are slow to import.
         from html import escape
         from urllib.parse import quote, quote_plus, unquote
 
@@ -67,6 +68,8 @@ class _Sieve:
 
 
 class Known:
+    """The secrets learnt so far. A random one is found by any fragment, any other only as a whole."""
+
     def __init__(self) -> None:
         self._values: dict[str, Secret] = {}
         self._whole: dict[str, Secret] = {}

@@ -1,4 +1,4 @@
-"""The last net: something that looks like a secret, close to a word for one, however the two are joined."""
+"""Finds something that looks like a secret, close to a word for one, however the two are joined."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,6 +10,7 @@ from git_provenance.scrub.text_scan import Scan
 from git_provenance.scrub.value_shapes import UUID, Need, is_code, is_random, is_stand_in, is_term, judge_value
 from git_provenance.scrub.vendor_prefixes import PUBLIC
 
+_TELLING_WORDS = ("key", "token", "secret", "password", "credential", "bearer")
 _TOKEN = r"(?<![\w+/.~-])[\w+/-]{20,200}+={0,2}(?![\w=(]|\.\w)"
 _PUBLIC_WORD = r"public|fingerprint|sha\d|h1:|ssh-|integrity|base64|signature|cursor|page|nonce|digest|hash|sum\b"
 _LABEL = r"(?:(?<!val)id|sha|etag|commit|name|session|request|trace|ref|rev|version|checkpoint)\W{1,5}$"
@@ -26,13 +27,16 @@ _CHOSEN_BY_PERSON = r"(?=.*\d)[^/\\:(){}\[\]<>=_.-]+"
 
 @lru_cache(maxsize=1024)
 def _strongest_role(text: str) -> Role | None:
+    """The surest thing that any word of the text says about a value near it."""
     words = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(text)
-    roles = {
-        classify_name(f"{before} {word} {after}" if after.lower() in ("id", "name") else f"{before} {word}".lower())
-        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
-        if compiled(r"(?i)(?:key|token|secret|password|credential|bearer)s?$").search(word)
-    }
-    return Role.CREDENTIAL if roles & {Role.CREDENTIAL, Role.PASSWORD} else Role.MAYBE if any(roles) else None
+    roles = set()
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if word.lower().removesuffix("s").endswith(_TELLING_WORDS):
+            name = f"{before} {word} {after}" if after.lower() in ("id", "name") else f"{before} {word}".lower()
+            roles.add(classify_name(name))
+    if roles & {Role.CREDENTIAL, Role.PASSWORD}:
+        return Role.CREDENTIAL
+    return Role.MAYBE if Role.MAYBE in roles else None
 
 
 @lru_cache(maxsize=256)

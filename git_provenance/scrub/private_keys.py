@@ -32,7 +32,9 @@ _JWK = r"[\"'](?:d|p|q|dp|dq|qi|k)[\"']\s{0,9}:\s{0,9}[\"']([\w+/=-]{20,}+)"
 
 def _body_lines(text: str, at: int) -> list[tuple[int, int]]:
     lines = []
-    while (line := compiled(rf"{_GAP}({_LINE})").match(text, at)) and (len(line[1]) >= 40 or is_random(line[1])):
+    while line := compiled(rf"{_GAP}({_LINE})").match(text, at):
+        if len(line[1]) < 40 and not is_random(line[1]):
+            break
         lines.append(line.span(1))
         at = line.end()
     last = compiled(rf"{_GAP}({_LAST_LINE})(?={_GAP}(?:END |Private-MAC))").match(text, at)

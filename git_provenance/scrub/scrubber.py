@@ -76,8 +76,8 @@ class Scrubber:
         self._homes = HomeFolders(home)
         self.known = Known()
         self._purged = fingerprints.Fingerprints(state)
-        self._found: dict[str, list[_Span]] = {}
-        self._replaced: dict[str, str] = {}
+        self._found: dict[str, list[_Span]] = {}  # what the rules found in each text
+        self._replaced: dict[str, str] = {}  # the kind of each value that was replaced
         self._last_unescaped = ("", UnescapedText(""))
         self._clean: dict[str, tuple[int, str]] = {}  # a text's result, and how many secrets were known for it
 
@@ -100,12 +100,11 @@ class Scrubber:
         """Find the secrets in a text and remember them."""
         if text not in self._found:
             unescaped = self._unescaped(text)
-            self._found[text] = self._remember_findings(
-                unescaped, self._team.find(unescaped.text) + _apply_rules(unescaped.text)
-            )
+            findings = self._team.find(unescaped.text) + _apply_rules(unescaped.text)
+            self._found[text] = self._remember_findings(unescaped, findings)
 
     def _learn_after_replacing(self, text: str, sign: str) -> None:
-        """After a replacement, our rules can find something new only near the sign that it left. Mostly they do not."""
+        """Spares a long text a second full search: our rules can find more only near the `sign` that was put in."""
         if len(text) > 8 * _REACH and text not in self._found:
             unescaped = self._unescaped(text)
             if not any(map(_has_secret, _paragraphs_around(sign, unescaped.text))):
@@ -119,9 +118,11 @@ class Scrubber:
 
     def scrub(self, text: str) -> str:
         """Replace secrets and e-mail addresses by markers, and home directories by `~`."""
-        known, clean = self._clean.get(text, (-1, ""))
-        if known != len(self.known):
-            known, clean = self._clean[text] = len(self.known), self._scrub_until_stable(text)
+        known_then, clean = self._clean.get(text, (-1, ""))
+        known_now = len(self.known)
+        if known_then != known_now:
+            clean = self._scrub_until_stable(text)
+            self._clean[text] = known_now, clean
         return clean
 
     def _scrub_until_stable(self, text: str) -> str:
@@ -198,18 +199,22 @@ class Scrubber:
         best: dict[int, _Span] = {}
         for span in spans:
             rival = best.setdefault(span[0], span)
-            if span[1] > rival[1] or (
-                span[1] == rival[1] and rival[2].kind in _VAGUE_KINDS and span[2].kind not in _VAGUE_KINDS
-            ):
+            if _rank(span) > _rank(rival):
                 best[span[0]] = span
         pieces: list[str] = []
         done = 0
-        for start, end, (value, kind) in map(best.__getitem__, sorted(best)):
+        for start, end, (value, kind) in sorted(best.values()):
             if start >= done:
                 pieces += text[done:start], "[REDACTED:", self._replaced.setdefault(value, kind), "]"
             if end > done:
                 done = end
         return "".join([*pieces, text[done:]])
+
+
+def _rank(span: _Span) -> tuple[int, bool]:
+    """Of two spans with one start, the longer wins, and then the one whose kind says more."""
+    _, end, secret = span
+    return end, secret.kind not in _VAGUE_KINDS
 
 
 def _apply_rules(text: str) -> list[Finding]:
@@ -227,9 +232,14 @@ def _paragraphs_around(sign: str, text: str) -> Iterator[str]:
     while (marker := text.find(sign, end)) >= 0:
         start = text.rfind("\n\n", 0, max(marker - _REACH, 0)) + 1
         while marker >= 0:
-            end = found if (found := text.find("\n\n", marker + 2 * _REACH)) >= 0 else len(text)
+            end = _find_or_end(text, "\n\n", marker + 2 * _REACH)
             marker = text.rfind(sign, max(end - _REACH, marker + 1), end + _REACH)
         yield text[start:end]
+
+
+def _find_or_end(text: str, separator: str, start: int) -> int:
+    at = text.find(separator, start)
+    return at if at >= 0 else len(text)
 
 
 def _spans_in_source(unescaped: UnescapedText, spans: list[_Span]) -> list[_Span]:
@@ -242,5 +252,5 @@ def _widen_to_lines(text: str, spans: list[_Span]) -> Iterator[_Span]:
     done = 0
     for start, end, secret in sorted(spans, key=itemgetter(0)):
         if end > done:
-            done = found if (found := text.find("\n", end)) >= 0 else len(text)
+            done = _find_or_end(text, "\n", end)
             yield text.rfind("\n", 0, start) + 1, done, secret

@@ -29,27 +29,25 @@ def named_in(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def named_by(line: str) -> bool:
     """As `named_in` for a shell line. In a here-document, which is mostly code, only a quoted name counts."""
-    return any(
-        named_in(" ".join((*step.words, *step.reads, *step.writes)))
-        or (
-            step.stdin
-            and any(
-                map(
-                    _is_secret_file_word,
-                    compiled(_QUOTED).findall(step.stdin) + compiled(r"File: (.+)").findall(step.stdin),
-                )
-            )
-        )
-        for step in steps(line)
-    )
+    for step in steps(line):
+        if named_in(" ".join((*step.words, *step.reads, *step.writes))):
+            return True
+        if step.stdin:
+            names = compiled(_QUOTED).findall(step.stdin) + compiled(r"File: (.+)").findall(step.stdin)
+            if any(map(_is_secret_file_word, names)):
+                return True
+    return False
 
 
 def only_prints(line: str) -> bool:
     """Whether all that the line prints is the content of secret files."""
-    shown = [
-        word for step in steps(line) if step.program != "cd" for word in step.words[1:] if not re.match(r"-|\d+$", word)
-    ]
-    return all(step.program in _PRINTERS for step in steps(line)) and all(map(_is_secret_file_word, shown))
+    for step in steps(line):
+        if step.program not in _PRINTERS:
+            return False
+        files = [word for word in step.words[1:] if not re.match(r"-|\d+$", word)]
+        if step.program != "cd" and not all(map(_is_secret_file_word, files)):
+            return False
+    return True
 
 
 def assignments(text: str) -> str:
@@ -78,6 +76,7 @@ def split_output(output: str) -> tuple[str, str]:
 
 
 def _is_secret_file_word(word: str) -> bool:
+    """Whether the word names a secret file, or is a glob for such files."""
     if not ("." in word or "/" in word or word.startswith(("id_", "kube"))):
         return False
     name = word.rstrip(".")

@@ -1,6 +1,6 @@
 """Finds values by their place: in a command line, a URL, a call or a file format."""
 
-from binascii import Error, a2b_base64
+from binascii import a2b_base64
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
@@ -176,7 +176,15 @@ PLACES = (
     Place("bearer", r"bearer +([\w.~+/-]{12,}+=*)", SECRET, Need.RANDOM),
 )
 KINDS = tuple(place.kind for place in PLACES)
-_PLACES_BY_WORDS = [(set(choice.encode().split(b"+")), place) for place in PLACES for choice in place.words.split()]
+
+
+def _index_places() -> Iterator[tuple[set[bytes], Place]]:
+    for place in PLACES:
+        for choice in place.words.split():
+            yield set(choice.encode().split(b"+")), place
+
+
+_PLACES_BY_WORDS = list(_index_places())
 _WORDS = frozenset(word for words, _ in _PLACES_BY_WORDS for word in words)
 
 # The password may hold any sign, so it runs to the last @ before the host.
@@ -257,7 +265,7 @@ def basic_password(value: str) -> str:
     """The password in the base64 of `user:password`, or nothing if the value is not that."""
     try:
         login = compiled(r"[!-9;-~]*:([ -~]+)\n?").fullmatch(a2b_base64(value + "==").decode())
-    except (Error, ValueError):
+    except ValueError:
         return ""
     return login[1] if login else ""
 

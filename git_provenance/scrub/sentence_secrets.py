@@ -100,7 +100,9 @@ def _foreign_starts(scan: Scan, lower: str) -> Iterator[int]:
     """Where `_FOREIGN` may match. A search for it would take longer than all other rules together."""
     yield from (match.start() for match in compiled(_BORROWED_CUE).finditer(scan.marked))
     for noun in _FOREIGN_NOUNS:
-        if noun.rpartition(" ")[2] in scan.vocabulary if noun.isascii() else max(noun) in lower:
+        # A search for one word among the text's words, or for one rare letter, is quicker than one for the noun.
+        may_occur = noun.rpartition(" ")[2] in scan.vocabulary if noun.isascii() else max(noun) in lower
+        if may_occur:
             at = -1
             while (at := lower.find(noun, at + 1)) >= 0:
                 yield at

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from git_provenance.scrub.lazy_patterns import compiled
 
-# Every name of a credential holds one of the first, or is one of the second.
+# Every name of a credential holds one of the stems, or is one of the short names.
 _STEMS = ("key", "token", "secret", "pass", "pw", "auth", "cred", "sessid")
 _SHORT_NAMES = ("psk", "pin", "pat", "pepper", "bearer", "salt", "sig", "sid", "hmac", "jwt", "mnemonic")
 _SHORT_WORDS = frozenset(name.encode() for name in _SHORT_NAMES)
@@ -21,7 +21,8 @@ _RUN_START = b"\1" * _SHORTEST_RUN
 
 
 class Scan:
-    """
+    """A text, and the forms of it that the rules search.
+
     folded: the text in lower-case ASCII; unlike str.lower(), it keeps every offset.
     words: its words, as bytes, which split faster.
     vocabulary: each of its words once, which is quicker to search for a part of one than the text.

@@ -72,11 +72,8 @@ def _looks_like_token(prefix: str, tail: str) -> bool:
     words = compiled(r"[_-]").split(prefix.lower())
     if words[0] == "pk" or (not hinted and words[0] in PUBLIC):
         return False
-    varied = (
-        compiled(r"[a-z]").search(tail)
-        and compiled(r"[A-Z]").search(tail)
-        and (body or not compiled(r"[a-z]{6}").search(tail))
-    )
+    mixed_case = compiled(r"[a-z]").search(tail) and compiled(r"[A-Z]").search(tail)
+    varied = mixed_case and (body or not compiled(r"[a-z]{6}").search(tail))
     plain = body and len(tail) >= 32 and len(tail) != 40 and prefix.endswith("_") and len(words[0]) < 7
     return bool((hinted and (body or varied)) or (varied and len(tail) >= 24) or plain)
 

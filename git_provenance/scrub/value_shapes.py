@@ -83,12 +83,13 @@ class Need(StrEnum):
 def is_random(value: str) -> bool:
     """Whether many neighbouring characters are ones that words and identifiers do not put together."""
     value = value[:120]
-    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
-    joints = len(pieces) - len(compiled(r"[A-Za-z0-9]+").findall(value))  # within a word; each is odd
-    words = list(filter(str.isalpha, pieces))
+    parts = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
+    joints = len(parts) - len(compiled(r"[A-Za-z0-9]+").findall(value))  # within a word; each is odd
+    words = list(filter(str.isalpha, parts))
     letters = " ".join(words).lower()
     pairs = joints + sum(map(len, words)) - len(words)
-    odd = pairs - sum(map(_USUAL_PAIRS.__contains__, map(add, letters, letters[1:])))
+    letter_pairs = map(add, letters, letters[1:])
+    odd = pairs - sum(pair in _USUAL_PAIRS for pair in letter_pairs)
     return odd >= 3 and odd >= 0.38 * pairs and len(set(value)) > 4
 
 
@@ -106,11 +107,9 @@ def is_mixed(value: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_stand_in(value: str) -> bool:
     """Whether this only stands where a secret would: a variable, a template slot, a path or a sample."""
-    if (
-        compiled(_REFERENCE).match(value)
-        or compiled(_PATTERN_OR_VERSION).search(value)
-        or not any(map(str.isalnum, value))
-    ):
+    if not any(map(str.isalnum, value)):
+        return True
+    if compiled(_REFERENCE).match(value) or compiled(_PATTERN_OR_VERSION).search(value):
         return True
     if compiled(_LOCATION).match(value):
         return not (compiled(r"/[A-Za-z0-9+/=]{19,}").fullmatch(value) and is_random(value))

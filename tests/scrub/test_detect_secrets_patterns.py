@@ -1,10 +1,12 @@
 """What the scrubber keeps between runs spares time, never weakens detection, and holds nothing private."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 from detect_secrets.plugins.aws import AWSKeyDetector
+from harness import Claude, github_token
 from scrub.dummies import chars
 
 from git_provenance.scrub import detect_secrets_patterns, detect_secrets_rules
@@ -23,7 +25,7 @@ def command(text, cwd=None):
     """What comes out, and whether detect-secrets was imported for it."""
     args = [sys.executable, "-X", "importtime", "-m", "git_provenance", "scrub"]
     done = subprocess.run(args, input=text, cwd=cwd, capture_output=True, text=True, check=True)
-    return done.stdout, "detect_secrets" in done.stderr
+    return done.stdout, " detect_secrets" in done.stderr
 
 
 def test_the_import_is_paid_once_and_only_for_a_token():
@@ -39,7 +41,7 @@ def test_no_cache_holds_a_word_of_the_text_the_team_or_the_user(shop, cache, mon
     assert clean == f"{CLEAN} [REDACTED:badge] password=[REDACTED:password] ~/a"
 
     kept = b"".join(file.read_bytes() for file in cache.iterdir())
-    assert b"REDACTED" in kept  # our own patterns are there
+    assert b"AKC" in kept  # the patterns of detect-secrets are there
     for word in (chars(60)[:10], "plumtree", "tulip4242", "annabel"):
         assert word.encode() not in kept
 
@@ -89,3 +91,31 @@ def test_a_detector_that_the_cache_lacks_is_import_patterns():
 def test_a_cache_that_cannot_be_written(cache):
     cache.parent.write_text("not a folder")
     assert command(TEXT) == (CLEAN, True)
+
+
+def test_the_cache_holds_patterns_of_the_program_and_nothing_of_a_session(shop, cache):
+    token = github_token()
+    session = Claude(shop)
+    session.prompt(f"Bill the zanzibar customers, and log in with {token}")
+    shop.write(".provenance.yml", "secrets:\n  Ticket: 'quokka-[0-9]{8}'\n")
+    shop.capture(session.add_tax().id)
+    kept = b"".join(path.read_bytes() for path in cache.iterdir())
+    assert b"AKIA" in kept
+    assert not [word for word in (token, "zanzibar", "quokka", str(shop.path), session.id) if word.encode() in kept]
+
+
+@pytest.mark.parametrize("state", ["warm", "a byte changed", "cut short", "a file in place of the folder"])
+def test_the_result_is_the_same_whatever_state_the_cache_is_in(shop, cache, state):
+    text = f"deploy with {github_token()} now\n"
+    cold = shop.run("scrub", stdin=text).stdout
+    [file] = cache.iterdir()
+    data = file.read_bytes()
+    if state == "a byte changed":
+        file.write_bytes(data.replace(b"gh", b"hg"))
+    elif state == "cut short":
+        os.truncate(file, len(data) // 2)
+    elif state != "warm":
+        cache.rename(cache.with_name("gone"))
+        cache.touch()
+    again = shop.run("scrub", stdin=text)
+    assert (again.stdout, again.stderr) == (cold, "") and "REDACTED" in cold

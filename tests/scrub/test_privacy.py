@@ -133,7 +133,9 @@ def test_if_scrubbing_fails_the_commit_stands_and_nothing_is_stored(shop):
     done = shop.call(sys.executable, "-c", broken, "commit", session.id, "-m", "Add tax")
 
     assert "git provenance attach" in done.stderr
-    assert (shop.git("log", "-1", "--format=%B"), shop.everything_stored()) == ("Add tax", "")
+    assert shop.git("log", "-1", "--format=%B") == "Add tax"
+    [log_line] = shop.everything_stored().splitlines()
+    assert log_line.endswith("the message is withheld, since it cannot be scrubbed: OSError.")
 
 
 def test_trailers_hold_no_transcript_text(shop):
