@@ -2,50 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from functools import cached_property
-
-_WORD_START = r"\b(?![ .,])"  # a word's end is a boundary too, and trying every phrase there takes a third of the time
-
-
-class Wording:
-    """A pattern for any case, compiled when first used. A match is one in the text's lower case."""
-
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-
-    @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        # With re.IGNORECASE, a choice of words is searched for three times as slowly.
-        return re.compile(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), self.pattern))
-
-    def search(self, text: str) -> re.Match[str] | None:
-        return self._compiled.search(_folded(text))
-
-    def match(self, text: str) -> re.Match[str] | None:
-        return self._compiled.match(_folded(text))
-
-
-def _folded(text: str) -> str:
-    """Of the same length."""
-    return (text if text.isascii() else text.replace("’", "'").replace("İ", "i")).lower()
-
-
-def wording(phrases: str, before: str = _WORD_START, after: str = r"(?!\w)") -> Wording:
-    """A pattern for any of the phrases, which are regular expressions between `;` or line breaks."""
-    choices = "|".join(filter(None, map(str.strip, phrases.replace(" ; ", "\n").split("\n"))))
-    return Wording(rf"{before}(?:{choices}){after}")
-
-
-def opening(phrases: str) -> Wording:
-    """As `wording`, for the start of a sentence, after words such as "Now" or "Good,"."""
-    fillers = "now|next|first|then|also|so|and|but|ok|okay|good|great|perfect|right|actually|wait|please|alright"
-    return wording(phrases, rf"^\W*+(?:(?:{fillers})\W++){{0,4}}")
-
+from git_provenance.layers.phrases import Phrases, any_phrase, opening_phrase
 
 # Signs of a reason.
 
-REJECTION = wording(
+REJECTION = any_phrase(
     r"""
     rejected (?:it|that|this|because) ; (?:I|we) (?:also |first )?(?:rejected|considered|tried|avoided) ; ruled out
     decided (?:against|not) ; overkill ; (?:not|isn't|wasn't) worth ; (?:would|will) be over-?engineer\w+ ; ^declined
@@ -54,7 +15,7 @@ REJECTION = wording(
     (?:I|we) (?:didn't|did not|won't) (?:use|add|change|touch|go) ; too (?:complex|heavy|fragile|invasive|risky)
     """
 )
-DIAGNOSIS = wording(
+DIAGNOSIS = any_phrase(
     r"""
     root cause ; caused by ; turn(?:s|ed) out ; off[- ]by[- ]one ; (?:that's|that is|which is|this is) why
     (?:the|real|actual|core|main|underlying) (?:issue|problem|bug|cause|reason|culprit) (?:here )?(?:is|was|comes|came)
@@ -63,8 +24,8 @@ DIAGNOSIS = wording(
     (?:n't|not) work\w* (?:because|since) ; (?:real|same|a) bug:
     """
 )
-CONTRAST = wording(r"instead ; rather than ; in favou?r of ; as opposed to ; (?<=, )not (?!just|only)\S+")
-CHOICE = wording(
+CONTRAST = any_phrase(r"instead ; rather than ; in favou?r of ; as opposed to ; (?<=, )not (?!just|only)\S+")
+CHOICE = any_phrase(
     r"""
     decided ; chose ; opted ; (?:went|go|going|stick|sticking) with ; settled on ; trade-?offs? ; I(?:'d)? recommend
     deliberate(?:ly)? ; intentional(?:ly)? ; on purpose ; by design ; source of truth ; I(?:'ll)? assumed?
@@ -72,7 +33,7 @@ CHOICE = wording(
     fix(?:ed)? (?:this|it|that) by ; ^by \w+ing ; key (?:insight|point)
     """
 )
-COMMITMENT = wording(
+COMMITMENT = any_phrase(
     r"""
     (?:I'll|I will|we'll|let's|let me) (?:just |also )?(?:use|keep|extract|reuse|switch|replace|move|simplify|revert)
     (?:I'll|I will|we'll) (?:just |also )?(?:drop|skip|leave|make|store|treat) ; I (?:kept|left|used)
@@ -81,7 +42,7 @@ COMMITMENT = wording(
     (?:moved|changed|switched) .{0,80}\bfrom .{1,60} to ; replac(?:e|ed|es|ing) .{1,80} with
     """
 )
-FAULT = wording(
+FAULT = any_phrase(
     r"""
     (?:was|were|is|are|gets?|got) (?:not|never|only|always|still|silently|incorrectly) \w+(?:ed|ing|set|run)
     (?:wasn't|weren't|isn't|aren't) (?:being )?\w+(?:ed|ing|set) ; (?:was|were|is|are) (?:missing|wrong|stale|lost)
@@ -93,27 +54,27 @@ FAULT = wording(
     corrupt\w* ; fails ; crashe[sd] ; panics ; overflow\w* ; blocks ; lose?[st] ; forever ; twice ; mismatch\w*
     """
 )
-EDGE = wording(
+EDGE = any_phrase(
     r"""
     (?:edge|corner|special) cases? ; even (?:if|when) ; f[ae]ll(?:s|ing)? ?back ; gracefully ; backwards?[- ]compat\w*
     (?:if|when) (?:\S+ ){1,4}(?:is|are) (?:empty|missing|nil|null|none|unset|absent|zero|negative)
     only (?:\S+ ){0,5}(?:if|when) ; unless ; in case ; (?:go|be|become)s? negative ; non-fatal
     """
 )
-CAUSE = wording(
+CAUSE = any_phrase(
     r"""
     because ; since(?! (?:the last|then|\d)) ; due to ; otherwise ; so that ; now that ; in order to
     to (?:avoid|prevent|ensure|keep|preserve|allow|reduce|cover|support|match|stop|guarantee|protect|save|stay)
     """
 )
-CONSEQUENCE = wording(
+CONSEQUENCE = any_phrase(
     r"""
     so(?! (?:far|I|let|on|much|many)\b) ; therefore ; without (?:any|\w+ing) ; but ; however ; whereas
     (?:which|this|that|it) (?:means|meant|ensures|prevents|avoids|allows|keeps|makes|lets|leaves|eliminates|way|\w+les)
     (?:avoid|prevent|ensur|preserv|eliminat)(?:e?s|ing) ; ^(?:if|when|once) [^,]{10,120},(?= )
     """
 )
-MERIT = wording(
+MERIT = any_phrase(
     r"""
     no longer ; previously ; supersed\w+ ; already ; by default ; redundant ; unnecessary ; unused ; dead code
     duplicat\w+ ; copy-pasted ; no need ; (?:don't|doesn't) need ; simpler ; cleaner ; safer ; cheaper ; faster
@@ -123,7 +84,7 @@ MERIT = wording(
 )
 
 # In a user's words.
-CONSTRAINT = wording(
+CONSTRAINT = any_phrase(
     r"""
     (?:^|(?<=[,;:-] )|(?<=but )|(?<=and )|(?<=please )|(?<=we ))(?:do not|don't|dont|never) (?!see|know|have|worry)\w+
     must(?:n't| not)? ; avoid ; make sure ; be careful ; instead ; rather than ; keep (?:it|the|this|them) ; no new
@@ -135,15 +96,15 @@ CONSTRAINT = wording(
 )
 
 # What a heading, a lead-in or a label such as "Root cause:" says about the words under it.
-TITLES: tuple[tuple[str, Wording], ...] = (
-    ("rejected", wording("rejected ; alternatives? considered ; why not ; not doing ; won't fix ; ^alternatives?")),
-    ("root-cause", wording("causes? ; problems? ; bugs? ; diagnosis ; what (?:went|was) wrong ; ^(?:the )?issue")),
-    ("edge-case", wording("edge cases? ; caveats? ; limitations? ; gotchas?")),
-    ("constraint", wording("constraints? ; non-goals? ; invariants?")),
-    ("decision", wording("decisions? ; rationale ; why ; approach ; design ; solution ; fix ; insights? ; context")),
-    ("decision", wording("reason ; recommendation ; trade-?offs? ; skipped ; out of scope")),
+TITLES: tuple[tuple[str, Phrases], ...] = (
+    ("rejected", any_phrase("rejected ; alternatives? considered ; why not ; not doing ; won't fix ; ^alternatives?")),
+    ("root-cause", any_phrase("causes? ; problems? ; bugs? ; diagnosis ; what (?:went|was) wrong ; ^(?:the )?issue")),
+    ("edge-case", any_phrase("edge cases? ; caveats? ; limitations? ; gotchas?")),
+    ("constraint", any_phrase("constraints? ; non-goals? ; invariants?")),
+    ("decision", any_phrase("decisions? ; rationale ; why ; approach ; design ; solution ; fix ; insights? ; context")),
+    ("decision", any_phrase("reason ; recommendation ; trade-?offs? ; skipped ; out of scope")),
 )
-CHORE_TITLE = wording(
+CHORE_TITLE = any_phrase(
     r"""
     verification ; validation$ ; test plan ; testing$ ; next steps? ; files to ; usage ; to test ; strengths ; example
     scenario ; would you ; want me ; should (?:I|we) ; remaining ; expected
@@ -151,17 +112,17 @@ CHORE_TITLE = wording(
 )
 
 # A short sentence that tells what the next one is.
-FOUND = wording(
+FOUND = any_phrase(
     r"""
     (?:see|found|understand|here's|that's|there's|is) the (?:\w+ )?(?:issue|problem|bug|cause|culprit) ; found it
     (?:real|valid|confirmed) (?:bug|issue) ; that explains ; bug (?:is )?confirmed
     """
 )
-AGREED = wording(r"you're (?:\w+ )?right ; (?:good|valid|fair|great) (?:point|catch|call) ; makes sense ; got it")
+AGREED = any_phrase(r"you're (?:\w+ )?right ; (?:good|valid|fair|great) (?:point|catch|call) ; makes sense ; got it")
 
 # Signs of noise.
 
-NARRATION = opening(
+NARRATION = opening_phrase(
     r"""
     let me(?! (?:just |also )?(?:use|keep|extract|reuse|switch|replace|simplify|revert|fix (?:this|it) by))
     let's (?:see|check|look|read|run|start|try|verify) ; the user(?:'s)? ; (?:they|user) (?:want|said|ask)\w*
@@ -173,19 +134,19 @@ NARRATION = opening(
     (?:check|read|runn|search|inspect|verify|review|explor|look)ing ; I(?:'m| am) \w+ly \w+ing
     """
 )
-GUESS = wording(
+GUESS = any_phrase(
     r"""
     maybe ; perhaps ; might ; probably ; possibly ; likely ; not sure ; wait(?=\s?[,—-]) ; seems? ; I (?:bet|suspect)
     (?:we|I|you) could ; may be ; could be ; I wonder ; the user (?:wants?|is|said|asked|flagged) ; let me ; unclear
     """
 )
-TAKES_BACK = opening(
+TAKES_BACK = opening_phrase(
     r"""
     wait ; hmm+ ; no, ; actually,? (?:no|wait|that|it|looking|I was) ; on second thought ; scratch that ; I was wrong
     that(?:'s| is| was) (?:not (?:it|right|the)|wrong) ; my (?:earlier|previous|first) \w+ was ; never mind
     """
 )
-ROUTINE = wording(
+ROUTINE = any_phrase(
     r"""
     tests? (?:\w+ )?pass\w* ; lint\w* ; nolint ; noqa ; (?:unused|missing|the|those|an|X) imports?
     (?:is|are) (?:\w+ )?imported
@@ -194,7 +155,7 @@ ROUTINE = wording(
     (?:is|are) now unused ; unused (?:\w+ )?(?:variable|param\w*) ; (?:already|was|own) declar\w+ ; call sites
     """
 )
-HOUSEKEEPING = wording(
+HOUSEKEEPING = any_phrase(
     r"""
     (?:committed|pushed) (?:as|to|and) ; (?:force-)?pushed ; rebas(?:e|ed|ing) (?:onto|on) ; (?:un)?staged changes
     (?:updated?|created?|opened?) (?:the |a )?(?:draft )?(?:PR|pull request) ; repl(?:y|ied) to ; working tree

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from git_provenance.layers.cues import Wording, wording
+from git_provenance.layers.phrases import Phrases, any_phrase
 
 
-def _either(spaced: str, unspaced: str) -> Wording:
+def _either(spaced: str, unspaced: str) -> Phrases:
     """Chinese, Japanese and Korean words have no boundary to look for."""
-    return Wording(f"{wording(spaced).pattern}|{wording(unspaced, '', '').pattern}")
+    return Phrases([*any_phrase(spaced).choices, *any_phrase(unspaced, "", "").choices])
 
 
 DIAGNOSIS = _either(

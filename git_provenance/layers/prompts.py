@@ -6,7 +6,7 @@ import re
 
 from git_provenance.core.text import shorten
 from git_provenance.layers import foreign_cues
-from git_provenance.layers.cues import opening, wording
+from git_provenance.layers.phrases import any_phrase, opening_phrase
 from git_provenance.layers.prose import blocks, content_words, sentences
 
 PLAN = re.compile(r"\s*+(?:please )?implement (?:the following|this) plan:?\s*+(?=\S)", re.I)
@@ -26,7 +26,7 @@ _FILLER = frozenset(
     por favor vas y продолжай はい お願いします 続けて コミットして ありがとう 好 好的 是 是的 可以 继续 提交 谢谢
     네 예 응 계속""".split()
 )
-_CHORE = wording(
+_CHORE = any_phrase(
     r"""
     (?:commit|push|rebase|squash|amend|pull)(?! (?:hook|mess|fail|is\b|notif|request|the \w+ (?:out|into|up)\b))
     (?:create|open|update|make|mark) (?:a|the) (?:draft |new )?(?:pr|pull request|branch)
@@ -34,7 +34,7 @@ _CHORE = wording(
     """,
     r"^\W*+(?:(?:yes|yeah|yep|ok|okay|good|great|now|then|and|please|can|could|you|we|let'?s|git|just)\W++){0,8}",
 )
-_ANSWER = wording(
+_ANSWER = any_phrase(
     r"""
     yes ; yeah ; yep ; no(?=[,.! ]*(?:[,.!]|$)) ; nope ; sure ; all good ; agreed ; both ; [a-d][.),:] ; \d{1,2}[.),:]
     \d{1,2} (?:is|seems|sounds|and|please) ; option \w ; I think ; I(?:'d)? prefer ; (?:let'?s )?go with
@@ -42,22 +42,26 @@ _ANSWER = wording(
     """,
     r"^\W*+",
 )
-_CLARIFIES = wording("I meant ; what I (?:mean|asked) ; to clarify ; as I said")
-_POINTS_BACK = wording(r"it ; them ; those ; these ; both ; above ; (?:this|that)(?=\W*+$| (?:and|but|for|in|too)\b)")
-_REQUEST = opening(
+_CLARIFIES = any_phrase("I meant ; what I (?:mean|asked) ; to clarify ; as I said")
+_POINTS_BACK = any_phrase(
+    r"it ; them ; those ; these ; both ; above ; (?:this|that)(?=\W*+$| (?:and|but|for|in|too)\b)"
+)
+_REQUEST = opening_phrase(
     r"""
     add ; fix ; make ; implement ; create ; remove ; delete ; update ; change ; refactor ; rename ; move ; write
     ensure ; address ; replace ; support ; extract ; migrate ; build ; improve ; convert ; investigate ; debug ; help
     check ; review ; bump ; upgrade ; document ; clean ; split ; port ; optimi[sz]e ; enable ; disable ; show ; set
     """
 )
-_WISH = wording(
+_WISH = any_phrase(
     r"""
     (?:can|could|would) (?:you|we)(?! (?:tell|explain)) ; please ; let'?s ; I(?:'d| would)? (?:like|want|need)
     we (?:need|should|have to|want)
     """
 )
-_QUESTION = opening("what ; why ; how ; where ; which ; who ; is ; are ; was ; were ; does ; did ; do (?:we|you)")
+_QUESTION = opening_phrase(
+    "what ; why ; how ; where ; which ; who ; is ; are ; was ; were ; does ; did ; do (?:we|you)"
+)
 # Pasted terminal output, logs and stack traces.
 _PASTED = re.compile(r"""[^\s@]+@\S+ .*[%$] |[$%❯>] \S+ -|\d{4}-\d\d-\d\d|\[?\d\d:\d\d:\d\d|[{}\[]|at \S+ \(|File \"""")
 _TITLE_LABEL = re.compile(r"^(?:Implementation )?Plan: *")

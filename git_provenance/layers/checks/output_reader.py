@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from git_provenance.layers.checks.formats import Format
+from git_provenance.layers.required_words import required_words
 
 _MAX_LINE = 400  # bounds what any pattern can spend on one line
 _ESCAPE = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"
@@ -43,14 +44,16 @@ class Reading:
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
+def _at_line_start(pattern: str) -> re.Pattern[str]:
     # A literal newline is searched for many times faster than `^`.
     return re.compile(f"\\n(?:{pattern})", re.M)
 
 
 def find(pattern: str, text: str) -> list[re.Match[str]]:
     """Matches at the starts of lines. Each begins with a newline, and its positions are one too high."""
-    return list(_compiled(pattern).finditer("\n" + text)) if pattern and text else []
+    if not (pattern and text and any(word in text for word in required_words(pattern))):
+        return []
+    return list(_at_line_start(pattern).finditer("\n" + text))
 
 
 def last(pattern: str, text: str) -> str:
@@ -66,12 +69,12 @@ def tidy(text: str) -> str:
 
 def clean(output: str) -> str:
     """The output as a terminal would leave it."""
-    lines = re.sub(_ESCAPE, "", output).split("\n")
+    lines = (re.sub(_ESCAPE, "", output) if "\x1b" in output else output).split("\n")
     return "\n".join(line.rstrip().rpartition("\r")[2][:_MAX_LINE].replace("\t", " ").rstrip() for line in lines)
 
 
 def without_prefixes(text: str) -> str:
-    return _compiled(_TASK_PREFIX).sub("\n", "\n" + text)[1:]
+    return _at_line_start(_TASK_PREFIX).sub("\n", "\n" + text)[1:]
 
 
 def passed_tests(text: str) -> frozenset[str]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.cues import wording
+from git_provenance.layers.phrases import any_phrase
 
 _WEIGHT = {"prompt": 0.3, "plan": 0.3, "message": 0.0, "thinking": -1.4}  # thinking wanders, and takes things back
 _REAL_SHARE = 0.2  # fewer of the commit's lines than this come from an earlier turn by chance
-_DIAGNOSES = wording(
+_DIAGNOSES = any_phrase(
     r"the (?:\w+ )?(?:issue|problem|bug|cause) (?:is|was) ; (?:see|found) (?:it|the (?:issue|problem|bug))"
 )
 

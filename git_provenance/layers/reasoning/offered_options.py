@@ -6,18 +6,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from git_provenance.layers.cues import wording
+from git_provenance.layers.phrases import any_phrase
 from git_provenance.layers.prose import Block, sentences
 
 _TITLE = re.compile(r"(?i:option|approach|alternative) ([A-F1-6])\b[.):]?(?: [—–-])? *|([A-F])[.):] +")
-_OFFER = wording("options? ; approach(?:es)? ; alternatives? ; ways to ; choices")
-_FAVOURED = wording("(?<!not )(?:recommended|chosen|preferred|selected|picked)")
+_OFFER = any_phrase("options? ; approach(?:es)? ; alternatives? ; ways to ; choices")
+_FAVOURED = any_phrase("(?<!not )(?:recommended|chosen|preferred|selected|picked)")
 _PICK = re.compile(
     r"(?i:\b(?:go(?:ing)? with|went with|prefer|recommend|suggest|cho?ose|pick|do|implement|think|use|with)"
     r"(?: options?| approach)?|^\W*(?:(?:yes|ok|yeah)\W+)?(?:options?)?) ?\**([A-F1-6]|[b-f])\b(?![.']\w)"
     r"|\b([A-F]|(?<=ption )\w) (?:seems|sounds|looks|is) (?:like a )?(?:good|fine|best|better|right)"
 )
-_DRAWBACK = wording(
+_DRAWBACK = any_phrase(
     r"""
     cons? ; downsides? ; drawbacks? ; but ; however ; risk\w* ; requires? ; needs ; too ; slow\w* ; complex\w* ; extra
     breaks? ; harder ; fragile ; costs? ; can't ; doesn't ; won't

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from git_provenance.layers import cues, foreign_cues
-from git_provenance.layers.cues import wording
+from git_provenance.layers.phrases import any_phrase
 from git_provenance.layers.reasoning.passages import NO_SUBJECT, Passage
 
 Verdict = tuple[str, float]
@@ -33,7 +33,7 @@ _IS_ENGLISH = re.compile(r"\b(?:the|and|to|of|that|with|for|it|this|now|is|be|no
 _CODE = re.compile(r'`[^`]*`|"[^"]{12,}"')  # its words are not the speaker's
 _SUBJECT = r"^(?:[^—–:]{0,60}?(?:[—–:|]| -) )?(?:(?:now|also|just|I|we|I've|I'll|I need to) )*"
 # It reports or orders a change.
-_CHANGE = wording(
+_CHANGE = any_phrase(
     r"""
     (?:add|fix|extract|switch|revert|implement|convert|set|call|keep|kept|left|skip|skipped|drop|dropped)(?:ed|s)?
     (?:updat|remov|replac|chang|creat|renam|mov|delet|us|wir|introduc|mak)e[ds]? ; simplif(?:y|ied) ; made
@@ -41,17 +41,17 @@ _CHANGE = wording(
     """,
     _SUBJECT,
 )
-_REMEDY = wording(r"now(?! that) ; no longer ; so that ; to (?:avoid|prevent) ; I'll ; let's")
-_ACCEPTS = wording(
+_REMEDY = any_phrase(r"now(?! that) ; no longer ; so that ; to (?:avoid|prevent) ; I'll ; let's")
+_ACCEPTS = any_phrase(
     r"(?:is|are) (?:\w+ )?(?:safe|fine|harmless|acceptable|reasonable) ; acceptable ; deferred ; no changes?"
 )
-_DESCRIBES_TEST = wording(
+_DESCRIBES_TEST = any_phrase(
     r"verif(?:ies|ying) ; tests? (?:that|cover\w*|verif\w+) ; covering ; asserts ; ^\W*test\w+\W+[—–-](?= )"
 )
-_TEST_LIST = wording(
+_TEST_LIST = any_phrase(
     r"tests? (?:added|cases?|coverage) ; (?:new|added|add|\d+) (?:\w+ )?tests? ; ^tests ; Test[A-Z]\w+`"
 )
-_STEP = wording(
+_STEP = any_phrase(
     r"""
     (?:now|next|first|then),? (?!that|the|it|we|only|uses)\w+
     (?:I(?: also)? )?need to (?:add|update|fix|remove|rewrite)
@@ -59,7 +59,7 @@ _STEP = wording(
     "^",
 )
 _WORKING = re.compile(r"[→✅❌✓]|\bline \d+|\b\d+ ?[-+=] ?\d+ ?=", re.I)  # a trace or a sum, on the way to a conclusion
-_NO_CLAIM = wording("example ; files?: ; location: ; e\\.g", "^", "")
+_NO_CLAIM = any_phrase("example ; files?: ; location: ; e\\.g", "^", "")
 
 
 def judge(passage: Passage, *, routine_task: bool = False) -> Verdict:

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from git_provenance.layers import cues
-from git_provenance.layers.cues import wording
+from git_provenance.layers.phrases import any_phrase
 from git_provenance.layers.prose import Block, content_words, sentences
 
 LENGTH = 320
 _RUN_ON = 600  # a longer "sentence" is pasted data
 
 _MARKER = re.compile(r"(?:(?:\d{1,2}|[A-Z])[.)] |[-•*>❯✅❌✓✗⚠️] ?|\[[A-Zx ]{1,12}\] )+")
-_LABEL = wording(
+_LABEL = any_phrase(
     r"""
     (?:(?:the|key|root|real|main|my|design) )?(?:cause|issue|problem|bug|fix|solution|approach|decision|insight)
     reason ; rationale ; why ; note ; result ; impact ; edge case ; rejected ; constraint ; recommendation ; summary
@@ -24,7 +24,7 @@ _LABEL = wording(
     r"(?: #?\d+)?(?: \([^)]{1,30}\))?(?: is(?: simple| clear)?)?: +",
 )
 # Words that tie a sentence to the conversation, and say nothing themselves.
-_PREAMBLE = wording(
+_PREAMBLE = any_phrase(
     r"""
     (?:actually|ah|oh|ok|okay|yes|yeah|no|right|good|great|perfect|also|however|additionally|finally|well|true)[,:]
     (?:ah|ok|okay|yes|no|right|good|I see|got it|confirmed|exactly|agreed|done|found it|(?:that )?makes sense) ?[—–-]
@@ -37,7 +37,7 @@ _PREAMBLE = wording(
     r"(?:(?<=[—–])| +)",
 )
 _AFTERTHOUGHT = re.compile(r"(?:[,;]| ?[—–]| -) ?(?:so |but |and )?let me (?:check|see|look|verify|read|find)\b", re.I)
-_POINTS_BACK = wording(
+_POINTS_BACK = any_phrase(
     r"""
     (?:this|that|these|those)(?! (?:change|commit|patch|PR|project|repo\w*)\b) ; it(?!(?:'s| is) \w+ (?:to|that)\b)
     they ; its ; their ; otherwise ; instead, ; which ; then ; both (?:are|were|have)
@@ -47,7 +47,7 @@ _POINTS_BACK = wording(
     "^",
 )
 # A list item that goes on from its parent: "Prevents…", "Now only aborts…".
-NO_SUBJECT = wording(
+NO_SUBJECT = any_phrase(
     """
     prevents ; ensures ; avoids ; allows ; keeps ; uses ; returns ; handles ; checks ; makes ; skips ; calls ; sets
     creates ; covers ; adds ; fixes
@@ -56,7 +56,7 @@ NO_SUBJECT = wording(
 )
 _CLAUSE_ONLY = re.compile(r"(?:When|If|After|Because) [^,:—–→]*[^,.—–→]")
 _CODE = re.compile(r"`[^`]*`")
-_UNFINISHED = wording(
+_UNFINISHED = any_phrase(
     r"""
     (?:because|since|that|is|are|was|were|to|by|with|so|but|and|if|when|like|as|should|will|would|need|either|where):$
     (?:following|these|two|three|four|several|few|\d) (?:\S+ ){0,3}?(?:\w+s)(?: \S+){0,6}:$ ; like this:$

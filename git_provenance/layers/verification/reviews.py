@@ -9,7 +9,7 @@ from typing import NamedTuple
 from git_provenance.core.record import Review, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
-from git_provenance.layers.cues import wording
+from git_provenance.layers.phrases import any_phrase
 from git_provenance.layers.prose import blocks
 
 _MAX_REVIEWS = 8
@@ -17,14 +17,14 @@ _REVIEWER = r"(?i)review|audit|critic|critique|\bvet\b"
 _OTHER_TASK = r"(?i)fix|address|explore|find|fetch|read"
 _VERDICT_LABEL = r"(?i)\b(?:verdict|assessment|recommendation|conclusion|decision|overall|ready to merge\?)"
 _FINDINGS_HEADING = r"(?i)critical|important|must|issue|finding|concern|high"
-_OBJECTS = wording(
+_OBJECTS = any_phrase(
     r"""
     request(?:s|ed|ing)?[ _-]changes ; changes[ _](?:requested|required|needed) ; needs[ _](?:work|changes|fixes)
     (?:not|\w+n't|cannot) (?:yet )?(?:be )?(?:approved?|ready|merge) ; reject(?:ed)? ; block(?:ed)?(?! ) ; must be fixed
     with (?:\w+ )?(?:fixes|changes) ; merge\?\W*no ; verdict\W*fail(?:ed)?
     """
 )
-_APPROVES = wording(
+_APPROVES = any_phrase(
     r"""
     approved? ; lgtm ; looks good ; ready to merge(?!\?) ; merge\?\W*yes ; ship it ; verdict\W*pass(?:ed)?
     ^no (?:\w+ ){0,2}(?:issues|findings|problems|concerns|vulnerabilities)(?: found)?(?=\W*$)
