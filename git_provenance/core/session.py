@@ -40,13 +40,13 @@ Outcome = Literal[
 ]
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(frozen=True)
 class Todo:
     text: str
     done: bool = False
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(frozen=True)
 class Tokens:
     input: int = 0  # includes `cached`
     cached: int = 0
@@ -85,7 +85,7 @@ class Event:
     ended: float | None = None  # when a tool's result came
 
     def but(self, **changes: Any) -> Event:
-        """As `dataclasses.replace`, in a fifth of the time."""
+        """A copy with these changes, in a fifth of the time that `dataclasses.replace` takes."""
         copy = Event(*_field_values(self))
         for name, value in changes.items():
             setattr(copy, name, value)
@@ -93,7 +93,7 @@ class Event:
 
     @property
     def is_edit(self) -> bool:
-        """It changed a file, or may have."""
+        """Whether the event changed a file, or may have."""
         return self.kind == "edit" and self.outcome != "failed"
 
     @property
@@ -128,7 +128,7 @@ class Session:
     files: dict[str, Path] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Slice:
     """The part of a session behind one commit. Paths inside the repository are relative to its root."""
 

@@ -21,7 +21,7 @@ _MAX_GROUP = 200
 _MAX_PATH = 1024
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Step:
     """One simple command of a line."""
 
@@ -51,8 +51,8 @@ def steps(line: str) -> tuple[Step, ...]:
     return tuple(_Parser(line).parse())
 
 
-def moved(cwd: str, target: str) -> str:
-    """Where `cd target` leads. Every later step holds it, so one that keeps growing counts as unknown."""
+def directory_after_cd(cwd: str, target: str) -> str:
+    """Where `cd target` leads. Every later step holds the path, so one that keeps growing counts as unknown."""
     if not target or target[0] in "~$":
         return target
     return posixpath.join(cwd, target) if len(cwd) <= _MAX_PATH else posixpath.join("$PWD", target)
@@ -80,17 +80,17 @@ class _Parser:
                 self.at += 1
             elif char == "#":
                 self.at = self._find("\n", self.at)
-            elif found := _REDIRECT.match(line, self.at):
-                self.at = found.end()
-                self._redirect(found[1], found[2])
-            elif found := _OPERATOR.match(line, self.at):
-                self.at = found.end()
-                self._operator(found[0])
+            elif match := _REDIRECT.match(line, self.at):
+                self.at = match.end()
+                self._read_redirect(match[1], match[2])
+            elif match := _OPERATOR.match(line, self.at):
+                self.at = match.end()
+                self._read_operator(match[0])
             else:
                 start = self.at
-                word = self._word()
+                word = self._read_word()
                 self.at = max(self.at, start + 1)
-                self._add(word, line[start : self.at])
+                self._add_word(word, line[start : self.at])
         self._end_step("")
         if self.done and self.done[-1].then == ";":
             self.done[-1].then = ""
@@ -100,15 +100,15 @@ class _Parser:
         found = self.line.find(text, start)
         return len(self.line) if found < 0 else found
 
-    def _add(self, word: str, typed: str) -> None:
+    def _add_word(self, word: str, typed: str) -> None:
         step = self.step
         if step.words == ["time"] and typed == "{":
             step.words, step.typed = [], []
         if not step.words and typed in _KEYWORDS:
             if word in _OPENS_BLOCK or word == "{":
-                self._open()
+                self._open_group()
             elif word in _CLOSES_BLOCK or word == "}":
-                self._close()
+                self._close_group()
             self.blocks = max(0, self.blocks + (word in _OPENS_BLOCK) - (word in _CLOSES_BLOCK))
             self.braces = max(0, self.braces + (word == "{") - (word == "}"))
             step.guarded |= word == "!"
@@ -119,18 +119,18 @@ class _Parser:
             (step.env if not step.words and _ASSIGNMENT.match(typed) else step.words).append(word)
             step.typed.append(typed)
 
-    def _open(self) -> None:
+    def _open_group(self) -> None:
         self.inside.append(self.at)
         self.starts.append(len(self.done))
 
-    def _close(self) -> None:
+    def _close_group(self) -> None:
         if self.inside:
             self.inside.pop()
             self.closed = self.starts.pop()
             if self.done and self.done[-1].then == ";":
                 self.done[-1].then = ""
 
-    def _operator(self, operator: str) -> None:
+    def _read_operator(self, operator: str) -> None:
         if operator == "(":
             if self.step.words == ["time"]:
                 self.step = Step()
@@ -138,12 +138,12 @@ class _Parser:
             self._end_step("")
             self.step.guarded = negated
             self.cwds.append(self.cwds[-1])
-            self._open()
+            self._open_group()
         elif operator == ")":
             self._end_step("")
             if len(self.cwds) > 1:
                 self.cwds.pop()
-                self._close()
+                self._close_group()
         elif operator == "\n":
             if self.step.words or self.step.env or (self.done and not self.done[-1].then):
                 self._end_step(";")
@@ -172,14 +172,14 @@ class _Parser:
             if target is None:
                 self.cwds[-1] = "" if "-" in step.words else "~"
             else:
-                self.cwds[-1] = moved(step.cwd, target)
+                self.cwds[-1] = directory_after_cd(step.cwd, target)
         elif step.program == "popd":
             self.cwds[-1] = ""
 
-    def _redirect(self, descriptor: str, operator: str) -> None:
+    def _read_redirect(self, descriptor: str, operator: str) -> None:
         while self.line[self.at : self.at + 1] in (" ", "\t"):
             self.at += 1
-        target = self._word()
+        target = self._read_word()
         if operator == "<<<":
             self.step.stdin = target
         elif operator.startswith("<<"):
@@ -196,22 +196,22 @@ class _Parser:
 
     def _read_heredocs(self) -> None:
         for step, delimiter in self.heredocs:
-            step.stdin = self._heredoc(delimiter)
+            step.stdin = self._read_heredoc(delimiter)
         self.heredocs.clear()
 
-    def _heredoc(self, delimiter: str) -> str:
+    def _read_heredoc(self, delimiter: str) -> str:
         end = re.compile(rf"^[ \t]*{re.escape(delimiter)}(?=\)|\r?$)", re.M).search(self.line, self.at)
         body = self.line[self.at : end.start() if end else None]
         self.at = end.end() if end else len(self.line)
         return body
 
-    def _word(self) -> str:
+    def _read_word(self) -> str:
         line, parts, quoted = self.line, [], False
         while self.at < len(line):
             char = line[self.at]
-            if found := (_DOUBLE_QUOTED if quoted else _PLAIN).match(line, self.at):
-                parts.append(found[0])
-                self.at = found.end()
+            if match := (_DOUBLE_QUOTED if quoted else _PLAIN).match(line, self.at):
+                parts.append(match[0])
+                self.at = match.end()
             elif char == '"':
                 quoted = not quoted
                 self.at += 1
@@ -225,7 +225,7 @@ class _Parser:
                 parts.append(line[self.at + 1 : end] if char == "'" else line[self.at : end + 1])
                 self.at = end + 1
             elif char in "$<>" and line.startswith("(", self.at + 1):
-                parts.append(self._substitution())
+                parts.append(self._read_substitution())
             elif char == "$":
                 parts.append(char)
                 self.at += 1
@@ -233,14 +233,14 @@ class _Parser:
                 break
         return "".join(parts)
 
-    def _substitution(self) -> str:
+    def _read_substitution(self) -> str:
         line, start, depth = self.line, self.at, 1
         self.at += 2
         while self.at < len(line) and depth:
             char = line[self.at]
-            if found := _HEREDOC.match(line, self.at):  # its body may hold any quote or bracket
-                self.at = self._find("\n", found.end())
-                self._heredoc(found[2])
+            if match := _HEREDOC.match(line, self.at):  # its body may hold any quote or bracket
+                self.at = self._find("\n", match.end())
+                self._read_heredoc(match[2])
             elif char in "'\"":
                 self.at = self._find(char, self.at + 1) + 1
             else:

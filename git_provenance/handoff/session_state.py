@@ -14,7 +14,8 @@ from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint
-from git_provenance.layers.intent import GOAL_LENGTH, goal_of
+from git_provenance.layers.intent import GOAL_LENGTH
+from git_provenance.layers.intent.goal import goal_of
 from git_provenance.layers.prompts import gist, is_trivial
 from git_provenance.layers.reasoning import reasoning
 from git_provenance.layers.staleness import is_code

@@ -63,12 +63,12 @@ _QUESTION = opening_phrase(
     "what ; why ; how ; where ; which ; who ; is ; are ; was ; were ; does ; did ; do (?:we|you)"
 )
 # Pasted terminal output, logs and stack traces.
-_PASTED = re.compile(r"""[^\s@]+@\S+ .*[%$] |[$%❯>] \S+ -|\d{4}-\d\d-\d\d|\[?\d\d:\d\d:\d\d|[{}\[]|at \S+ \(|File \"""")
-_TITLE_LABEL = re.compile(r"^(?:Implementation )?Plan: *")
+_PASTED = r"""[^\s@]+@\S+ .*[%$] |[$%❯>] \S+ -|\d{4}-\d\d-\d\d|\[?\d\d:\d\d:\d\d|[{}\[]|at \S+ \(|File \""""
+_TITLE_LABEL = r"^(?:Implementation )?Plan: *"
 
 
 def is_trivial(prompt: str) -> bool:
-    """It says nothing about what to build: "yes", "commit this", "rebase onto main"."""
+    """Whether the prompt says nothing about what to build: "yes", "commit this", "rebase onto main"."""
     words = re.findall(r"[\w']+", prompt[:HEAD].lower().replace("’", "'"))
     if all(word in _FILLER or word.isdigit() or (len(word) == 1 and word.isascii()) for word in words):
         return True
@@ -76,7 +76,7 @@ def is_trivial(prompt: str) -> bool:
 
 
 def is_reply(prompt: str) -> bool:
-    """It means little without what was said before."""
+    """Whether the prompt means little without what was said before."""
     head = prompt[:HEAD]
     size = len(content_words(head))
     if _CLARIFIES.search(head[:200]):
@@ -89,14 +89,14 @@ def is_reply(prompt: str) -> bool:
 
 
 def is_question(prompt: str) -> bool:
-    """It only asks to be told something."""
+    """Whether the prompt only asks to be told something."""
     said = sentences(prompt[:HEAD])
     asks = all(sentence.endswith(("?", "？")) or _QUESTION.match(sentence) for sentence in said)
     return asks and not _WISH.search(prompt[:HEAD])
 
 
 def stands_alone(prompt: str) -> bool:
-    """It sets a task of its own, where another might only ask about or add to the one under discussion."""
+    """Whether the prompt sets a task of its own, and does not just ask about or add to the one under discussion."""
     if PLAN.match(prompt) or prompt.startswith("/"):
         return True
     head = prompt[:HEAD]
@@ -113,7 +113,7 @@ def gist(prompt: str, limit: int) -> str:
     whole = " ".join(prompt.split())
     if len(whole) <= limit:
         return whole
-    text = re.sub(r"…(?: …)+", "…", " ".join(spoken(prompt).split()))
+    text = re.sub(r"…(?: …)+", "…", " ".join(without_pasted(prompt).split()))
     if len(content_words(text[:HEAD])) < 3:
         return "… " + whole[-limit // 2 :].split(" ", 1)[-1]  # all pasted: any words of the user's come last
     # A request that follows a long account must not be lost to the cut.
@@ -125,19 +125,19 @@ def gist(prompt: str, limit: int) -> str:
 
 def _plan_gist(plan: str) -> str:
     parts = blocks(plan)
-    title = [_TITLE_LABEL.sub("", part.text) for part in parts[:1] if part.kind == "heading"]
+    title = [re.sub(_TITLE_LABEL, "", part.text) for part in parts[:1] if part.kind == "heading"]
     first = next((part.text for part in parts if part.kind != "heading"), "")
     opening = [sentence for sentence in sentences(first)[:1] if not (title and sentence.endswith(":"))]
     return " … ".join(filter(None, title + opening))
 
 
-def spoken(prompt: str) -> str:
+def without_pasted(prompt: str) -> str:
     """The prompt with `…` in place of each line of code, log or terminal output."""
     lines, fenced = [], False
     for line in prompt[:_LONGEST].split("\n"):
         bare = line.strip()[:300]
         fenced ^= bare.startswith("```")
         wordy = sum(char.isalpha() or char == " " or not char.isascii() for char in bare) >= 0.7 * len(bare)
-        pasted = bare and (fenced or bare.startswith("```") or not wordy or _PASTED.match(bare))
+        pasted = bare and (fenced or bare.startswith("```") or not wordy or re.match(_PASTED, bare))
         lines.append("\n…\n" if pasted else line)
     return "\n".join(lines)

@@ -22,7 +22,8 @@ _EMPHASIS = re.compile(r"(`[^`]*`)|(?<![\w*/])\*\*(?=\S)|(?<=[^\s/])\*\*(?![\w*/
 _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,80}\*\*:?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+# Scripts without spaces. This is slow to compile, and most text has none.
+_UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _STOP_WORDS = frozenset(
     """the and for that this with from are was were not but you can have has had will would should could its into
@@ -43,7 +44,7 @@ class Block(NamedTuple):
 
 @cache
 def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
+    from markdown_it import MarkdownIt  # slow to load, and plain text needs no parser
 
     # Only the block structure is wanted. Pasted prompts are often indented, which does not make them code.
     return (
@@ -56,11 +57,11 @@ def blocks(markdown: str) -> tuple[Block, ...]:
     """Everything but the code blocks."""
     markdown = markdown[:_LONGEST]
     if _MARKUP.search(markdown):
-        return tuple(_blocks(markdown))
-    return tuple(Block("paragraph", _plain(text)) for text in markdown.split("\n\n") if text.strip())
+        return tuple(_parse_blocks(markdown))
+    return tuple(Block("paragraph", _without_bold(text)) for text in markdown.split("\n\n") if text.strip())
 
 
-def _blocks(markdown: str) -> Iterator[Block]:
+def _parse_blocks(markdown: str) -> Iterator[Block]:
     heading = number = ""
     lead_ins = [""]  # the latest text at each depth of list
     cells: list[str] = []
@@ -78,8 +79,8 @@ def _blocks(markdown: str) -> Iterator[Block]:
                 lead_ins[-1] = " | ".join(cells)
             cells = []
         elif opened.type in ("td_open", "th_open"):
-            cells.append(_plain(token.content))
-        elif token.type == "inline" and (text := _plain(token.content)):
+            cells.append(_without_bold(token.content))
+        elif token.type == "inline" and (text := _without_bold(token.content)):
             depth = len(lead_ins) - 1
             if opened.type == "heading_open" or (not depth and _BOLD_LINE.fullmatch(token.content)):
                 heading, lead_ins[0] = text, ""
@@ -92,25 +93,25 @@ def _blocks(markdown: str) -> Iterator[Block]:
                 lead_ins[0] = sentences(text)[-1] if text.endswith((":", "?", "：")) else ""
 
 
-def _plain(text: str) -> str:
+def _without_bold(text: str) -> str:
     return (_EMPHASIS.sub(lambda match: match[1] or "", text) if "**" in text else text).strip()
 
 
 def sentences(text: str) -> list[str]:
-    found = []
-    for line in _unwrapped(text):
+    result = []
+    for line in _unwrapped_lines(text):
         start = 0
         for end in _SENTENCE_END.finditer(line):
             is_number = end.end() - start < 6 and line[start].isalnum() and not line[start : end.start()][1:].isalpha()
             if end[1] and not is_number and not _ABBREVIATION.search(line[max(start, end.end() - 12) : end.end() + 1]):
-                found.append(line[start : end.end()].strip())
+                result.append(line[start : end.end()].strip())
                 start = end.end()
-        found.append(line[start:].strip())
-    return list(filter(None, found))
+        result.append(line[start:].strip())
+    return list(filter(None, result))
 
 
-def _unwrapped(text: str) -> Iterator[str]:
-    """Its lines, with those that a margin broke joined again."""
+def _unwrapped_lines(text: str) -> Iterator[str]:
+    """The text's lines, with those that a margin broke joined again."""
     words: list[str] = []
     for line, following in pairwise([*map(str.strip, text.split("\n")), ""]):
         words += line.split()
@@ -128,8 +129,8 @@ def content_words(text: str) -> frozenset[str]:
 @lru_cache(maxsize=16384)
 def _stems(text: str) -> tuple[str, ...]:
     pairs = []
-    if not text.isascii():
-        pairs = [run[n : n + 2] for run in _UNSPACED.findall(text) for n in range(0, len(run) - 1, 2)]
-        text = _UNSPACED.sub(" ", text)
+    if not text.isascii() and any(letter >= "\u0e00" and letter.isalpha() for letter in text):
+        pairs = [run[n : n + 2] for run in re.findall(_UNSPACED, text) for n in range(0, len(run) - 1, 2)]
+        text = re.sub(_UNSPACED, " ", text)
     words = _WORD.findall(text if text.islower() else _HUMP.sub(" ", text).lower())
     return (*pairs, *[_ENDING.sub("", word[:10])[:6] for word in words if word not in _STOP_WORDS])

@@ -16,18 +16,20 @@ def runs_for(repo: Repo, change: Change, runs: Iterable[TreeRun]) -> list[tuple[
     """The runs that bear on a change, each with the files in which its tree differed from the change's."""
     parent = change.parents[0] if change.parents else ""
     trees: dict[str, dict[str, str] | None] = {}
-    found = []
+    relevant = []
     for run in runs:
         if run.base not in trees:
             trees[run.base] = _differences_from(repo, change, run.base)
-        if (committed := trees[run.base]) is None:
+        committed = trees[run.base]
+        if committed is None:
             continue
         differing = _files_that_differ(run, committed)
         # Any other run on the parent's clean tree, or on another commit, is about other work.
-        during = run.base in (parent, change.amends or parent) and (not change.commit or run.started <= change.time + 1)
-        if not differing or (during and run.differences.keys() & change.files.keys()):
-            found.append((run, differing))
-    return found
+        on_parent = run.base in (parent, change.amends or parent)
+        before_commit = not change.commit or run.started <= change.time + 1
+        if not differing or (on_parent and before_commit and run.differences.keys() & change.files.keys()):
+            relevant.append((run, differing))
+    return relevant
 
 
 def _files_that_differ(run: TreeRun, committed: dict[str, str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_provenance.core.captured import CommitFacts
 from git_provenance.core.record import Record
@@ -22,8 +22,7 @@ from git_provenance.store.decisions import Decision
 _log = logging.getLogger(__name__)
 
 
-@dataclass
-class RecordInputs:
+class RecordInputs(NamedTuple):
     repo: Repo
     change: Change
     policy: Settings
@@ -38,11 +37,12 @@ class RecordInputs:
 def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) -> list[RecordInputs]:
     """One for each record to be made, so none for a hand-made commit."""
     runs = [] if request.only_inherits else tree_runs.runs_for(repo, change, check_runs.listed(repo))
-    has_new_run = any(run.differences and not (differing and choice.keeps_records) for run, differing in runs)
+    has_new_run = any(run.differences and not (differences and choice.keeps_records) for run, differences in runs)
     if not (choice.matches or choice.decisions or has_new_run):
         return []
     policy = load_settings(repo)
-    for warning in (*policy.warnings, *(w for match in choice.matches for w in match.timeline.session.warnings)):
+    session_warnings = [warning for match in choice.matches for warning in match.timeline.session.warnings]
+    for warning in (*policy.warnings, *session_warnings):
         _log.warning("%s", warning)
 
     def inputs_for(match: Match | None, decisions: Sequence[Decision]) -> RecordInputs:
@@ -54,10 +54,11 @@ def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) 
         return [inputs_for(None, choice.decisions)]
     sessions = [match.timeline.session.id for match in choice.matches]
     return [
-        inputs_for(match, [decision for decision in choice.decisions if _owner(decision, sessions) == session])
+        inputs_for(match, [decision for decision in choice.decisions if _session_of(decision, sessions) == session])
         for match, session in zip(choice.matches, sessions, strict=True)
     ]
 
 
-def _owner(decision: Decision, sessions: Sequence[str]) -> str:
+def _session_of(decision: Decision, sessions: Sequence[str]) -> str:
+    """A decision that none of the matched sessions made goes to the first."""
     return decision.session if decision.session in sessions else sessions[0]

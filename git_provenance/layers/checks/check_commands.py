@@ -5,13 +5,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from git_provenance.core import shell_lines
 from git_provenance.layers.checks.check_run import Call, CustomChecks, Kind
-from git_provenance.layers.checks.formats import FORMATS, OTHERS, TESTS, Format
-from git_provenance.layers.checks.tools import IDLE, TASK_RUNNERS, TOOLS
-from git_provenance.layers.checks.wrapper_programs import SHELLS, Unwrapped, join, program_name, unwrap
+from git_provenance.layers.checks.linters import JVM_BUILD
+from git_provenance.layers.checks.table_entries import Format
+from git_provenance.layers.checks.task_runners import TASK_RUNNERS
+from git_provenance.layers.checks.tools import IDLE_OPTIONS, OTHER_FORMATS, TEST_FORMATS, TOOLS
+from git_provenance.layers.checks.wrapper_programs import SHELLS, Unwrapped, join_path, program_name, unwrap
 
 _KINDS: tuple[Kind, ...] = ("test", "lint", "typecheck", "build")
 _TASK_WORDS: dict[Kind, str] = {
@@ -30,132 +32,138 @@ _DIRECTORY_OPTIONS = "-C --directory --prefix --dir --cwd --cd -d --working-dir 
 _IDLE_TASK_OPTIONS = "-n --just-print --list -l --listenvs --notest --summary --show --showconfig"
 
 
-@dataclass(frozen=True)
-class Check:
+class CheckCommand(NamedTuple):
+    """A command that is a check, before its output is read."""
+
     kind: Kind
     call: Call
     may_test: bool = False  # it counts as a test run if its output shows one: `mvn package`, `make check`
-    tentative: bool = False  # and as nothing otherwise
+    tentative: bool = False  # it is no check unless its output shows a test run
     timed: bool = False
 
     @property
     def formats(self) -> tuple[Format, ...]:
         if self.call.task:
-            return TESTS if self.kind == "test" else OTHERS
+            return TEST_FORMATS if self.kind == "test" else OTHER_FORMATS
         if self.call.program in ("mvn", "gradle") and self.kind != "test":
-            return (FORMATS["jvm-build"],)
-        return tuple(FORMATS[name] for name in TOOLS[self.call.program].formats.split())
+            return (JVM_BUILD,)
+        return tuple(TOOLS[self.call.program].formats)
 
 
-def recognise(found: Unwrapped, custom: CustomChecks) -> Check | None:
-    if not found.words or _has(found.words, IDLE):
+def recognise_check(command: Unwrapped, custom: CustomChecks) -> CheckCommand | None:
+    if not command.words or _has_option(command.words, IDLE_OPTIONS):
         return None
-    check = _direct(found) or _task(found) or _script(found)
-    if own := _custom(found, custom):
+    check = _tool_check(command) or _task_check(command) or _script_check(command)
+    if own := _custom_check(command, custom):
         kind, call = own
-        if (name := _tool_name(found.words)) and _has(call.args, TOOLS[name].idle):
+        if (name := _tool_name(command.words)) and _has_option(call.args, TOOLS[name].idle):
             return None
         if check is None or (check.kind != kind and not check.call.task):
-            check = Check(kind, call)
-        check = replace(check, kind=kind, may_test=False, tentative=False)
-    return check and replace(check, timed=found.timed)
+            check = CheckCommand(kind, call)
+        check = check._replace(kind=kind, may_test=False, tentative=False)
+    return check and check._replace(timed=command.timed)
 
 
-def _has(words: Sequence[str], options: str) -> bool:
+def _has_option(words: Sequence[str], options: str) -> bool:
     wanted = options.split()
     return any(word.partition("=")[0] in wanted for word in words)
 
 
-def _call(found: Unwrapped, program: str, args: Sequence[str], task: str = "") -> Call:
-    return Call(program, tuple(args), found.cwd, tuple(found.env), task, found.place)
+def _call_of(command: Unwrapped, program: str, args: Sequence[str], task: str = "") -> Call:
+    return Call(program, tuple(args), command.cwd, tuple(command.env), task, command.place)
 
 
-def _custom(found: Unwrapped, custom: CustomChecks) -> tuple[Kind, Call] | None:
-    words = _comparable(found.words)
+def _custom_check(command: Unwrapped, custom: CustomChecks) -> tuple[Kind, Call] | None:
+    words = _without_shell(command.words)
     best: tuple[int, Kind] = (0, "test")
     for kind in _KINDS:
-        for command in custom.get(kind, ()):
-            for step in shell_lines.steps(command)[-1:]:
-                prefix = _comparable(unwrap(step.words).words)
+        for line in custom.get(kind, ()):
+            for step in shell_lines.steps(line)[-1:]:
+                prefix = _without_shell(unwrap(step.words).words)
                 if len(prefix) > best[0] and words[: len(prefix)] == prefix:
                     best = len(prefix), kind
     size, kind = best
-    return (kind, _call(found, words[0], words[size:], " ".join(words[:size]))) if size else None
+    return (kind, _call_of(command, words[0], words[size:], " ".join(words[:size]))) if size else None
 
 
-def _comparable(words: list[str]) -> list[str]:
+def _without_shell(words: list[str]) -> list[str]:
     words = words[1:] if len(words) > 1 and words[0] in SHELLS else words
     return [word.removeprefix("./") for word in words]
 
 
 def _tool_name(words: Sequence[str]) -> str:
     named = [program_name(words[0]), *words[1:3]]
-    return next((name for size in (3, 2, 1) if (name := " ".join(named[:size])) in TOOLS), "")
+    longest_first = (" ".join(named[:size]) for size in (3, 2, 1))
+    return next((name for name in longest_first if name in TOOLS), "")
 
 
-def _direct(found: Unwrapped) -> Check | None:
-    words = list(found.words)
+def _tool_check(command: Unwrapped) -> CheckCommand | None:
+    words = list(command.words)
     program = program_name(words[0])
     if program == "cargo":
         words = [word for word in words if not word.startswith("+") and word not in ("-q", "--offline")]
     if program == "go" and "-C" in words[1:3] and len(words) > 3:
         at = words.index("-C")
-        found = replace(found, cwd=join(found.cwd, words[at + 1]))
+        command = command._replace(cwd=join_path(command.cwd, words[at + 1]))
         del words[at : at + 2]
     name = _tool_name(words)
-    if not name or (name == "build" and not found.module):
+    if not name or (name == "build" and not command.module):
         return None
     tool, args = TOOLS[name], words[name.count(" ") + 1 :]
-    if _has(args, tool.idle) or (tool.only_with and not _has(args, tool.only_with)):
+    if _has_option(args, tool.idle) or (tool.only_with and not _has_option(args, tool.only_with)):
         return None
-    call = _call(found, name, args)
-    return _jvm(call) if name in ("mvn", "gradle") else Check(tool.kind, call)
+    call = _call_of(command, name, args)
+    return _jvm_check(call) if name in ("mvn", "gradle") else CheckCommand(tool.kind, call)
 
 
-def _jvm(call: Call) -> Check | None:
+def _jvm_check(call: Call) -> CheckCommand | None:
     """Maven and Gradle do whatever their goals say."""
     line = " ".join(call.args)
     skips = re.search(r"-D(?:skipTests|maven\.test\.skip)(?!=false)|(?:-x|--exclude-task) \S*[tT]est\b", line)
     plain = re.sub(r"(?:-x|--exclude-task|--tests|-pl|-P|-f|-p) \S+", "", line).split()
     goals = " ".join(word for word in plain if not word.startswith("-"))
     if not skips and re.search(r"(?:\btest|[a-z]Test|\btest\w+Test)(?![\w-])", goals):
-        return Check("test", call)
+        return CheckCommand("test", call)
     if re.search(r"\b(?:build|check|verify|package|install)\b(?!:)", goals) and ":check" not in goals:
-        return Check("build", call, may_test=not skips)
+        return CheckCommand("build", call, may_test=not skips)
     if re.search(r"(?i)lint|checkstyle|spotless:?check|detekt|spotbugs|pmd", goals):
-        return Check("lint", call)
-    return Check("build", call) if re.search(r"compile|assemble|[cC]lasses|:check", goals) else None
+        return CheckCommand("lint", call)
+    return CheckCommand("build", call) if re.search(r"compile|assemble|[cC]lasses|:check", goals) else None
 
 
-def _task(found: Unwrapped) -> Check | None:
-    program, rest = program_name(found.words[0]), found.words[1:]
+def _task_check(command: Unwrapped) -> CheckCommand | None:
+    program, rest = program_name(command.words[0]), command.words[1:]
     own = rest[: rest.index("--")] if "--" in rest else rest
     if program in ("tox", "nox"):
-        return None if _has(own, _IDLE_TASK_OPTIONS + " list config -a") else _sessions(found, program, own)
-    if program not in TASK_RUNNERS or _has(own, _IDLE_TASK_OPTIONS):
+        return (
+            None
+            if _has_option(own, _IDLE_TASK_OPTIONS + " list config -a")
+            else _tox_or_nox_check(command, program, own)
+        )
+    if program not in TASK_RUNNERS or _has_option(own, _IDLE_TASK_OPTIONS):
         return None
-    found, plain = _task_options(found, program, rest)
+    command, plain = _apply_task_options(command, program, rest)
     if program == "yarn" and plain[:1] == ["workspace"]:
-        found, plain = replace(found, place=found.place + tuple(plain[1:2])), plain[2:]
+        command, plain = command._replace(place=command.place + tuple(plain[1:2])), plain[2:]
     if plain[:1] in (["run"], ["run-script"], ["r"], ["task"], ["exec"]):
         plain = plain[1:]
     elif program == "npm":  # only these run a script without `run`; `npm ci` installs
         plain = ["test", *plain[1:]] if plain[:1] in (["test"], ["t"]) else []
     if plain and program in ("pnpm", "yarn", "bun", "pdm", "hatch", "pixi") and _tool_name(plain):
-        inner = replace(found, words=plain)
+        inner = command._replace(words=plain)
         if plain[0] != "build":
-            return _direct(inner)
+            return _tool_check(inner)
     names = plain[:1]
     if program in ("make", "ninja", "rake"):  # these take several tasks, and build when given none
         names = [word for word in plain if "=" not in word and not word.startswith("-")] or ["all"]
         names = [name for name in names if name != "clean"]
     named = set(names)
-    call = _call(found, program, [word for word in plain if word not in named], " ".join(names))
-    checks = [check for name in names if (check := _named(name, call))]
+    call = _call_of(command, program, [word for word in plain if word not in named], " ".join(names))
+    checks = filter(None, (_check_for_task_name(name, call) for name in names))
     return min(checks, key=lambda check: _KINDS.index(check.kind), default=None)
 
 
-def _task_options(found: Unwrapped, program: str, rest: list[str]) -> tuple[Unwrapped, list[str]]:
+def _apply_task_options(command: Unwrapped, program: str, rest: list[str]) -> tuple[Unwrapped, list[str]]:
     """Apply the runner's own options, and return the task with its arguments."""
     valued, plain, words = TASK_RUNNERS[program].split(), list[str](), iter(rest)
     for word in words:
@@ -165,55 +173,56 @@ def _task_options(found: Unwrapped, program: str, rest: list[str]) -> tuple[Unwr
         elif option in valued:
             value = value if equals else next(words, "")
             if option in _DIRECTORY_OPTIONS.split():
-                found = replace(found, cwd=join(found.cwd, value))
+                command = command._replace(cwd=join_path(command.cwd, value))
             else:
-                found = replace(found, place=(*found.place, value))
+                command = command._replace(place=(*command.place, value))
         elif word in ("-r", "--recursive") and program == "pnpm" and plain in ([], ["run"]):
-            found = replace(found, place=(*found.place, "every member"))
+            command = command._replace(place=(*command.place, "every member"))
         elif program in ("make", "ninja") and re.fullmatch(r"-[jksB]\d*|-j\$.*|\d+|\$\(nproc\)", word):
             continue
         elif not word.startswith("-") or plain not in ([], ["run"]):
             plain.append(word)
-    return found, plain
+    return command, plain
 
 
-def _sessions(found: Unwrapped, program: str, own: list[str]) -> Check | None:
+def _tox_or_nox_check(command: Unwrapped, program: str, own: list[str]) -> CheckCommand | None:
     """tox and nox run tests unless the environment that they are given is named for something else."""
     chosen = re.search(r"(?:^| )(?:-[es]|--sessions?)[ =]?(\S+)", " ".join(own))
     name = chosen[1] if chosen else "all"
-    call = _call(found, program, found.words[len(own) + 2 :], name)
+    call = _call_of(command, program, command.words[len(own) + 2 :], name)
     if not chosen or re.search(r"(?:^|,)(?:py|\d)(?!lint|right)", name):
-        return Check("test", call)
-    return _named(name, call)
+        return CheckCommand("test", call)
+    return _check_for_task_name(name, call)
 
 
-def _script(found: Unwrapped) -> Check | None:
-    words = found.words
+def _script_check(command: Unwrapped) -> CheckCommand | None:
+    words = command.words
     if program_name(words[0]) in SHELLS:
         if "-n" in words[1:2]:
             return None
         words = words[next((at for at in range(1, len(words)) if words[at][:1] != "-"), 0) :]
     stem, extension = posixpath.splitext(posixpath.basename(words[0]))
-    call = _call(found, "script", words[1:], posixpath.normpath(words[0]))
-    if join(found.cwd, words[0]).startswith("/tmp/"):
+    call = _call_of(command, "script", words[1:], posixpath.normpath(words[0]))
+    if join_path(command.cwd, words[0]).startswith("/tmp/"):
         return None
     if not (extension in (".sh", ".bash", ".py") or ("/" in words[0] and not extension)):
         return None
-    if re.match(r"/(?:usr/)?bin/", words[0]) or not (check := _named(stem, call)):
+    check = _check_for_task_name(stem, call)
+    if not check or re.match(r"/(?:usr/)?bin/", words[0]):
         return None
     # test_login.sh or check.py is often a throwaway trial, which says nothing about the project's checks.
     usual = re.fullmatch(r"run[-_]?\w.*|tests?|lint|build|check|typecheck|ci", stem)
     kept = re.search(r"(?:^|/)(?:scripts?|bin|ci|hack|tools)/", words[0]) and not stem.startswith("test_")
     if (usual or kept) and (extension != ".py" or stem.startswith("run")):
         return check
-    return Check("lint", call, may_test=True, tentative=True) if check.kind == "test" else None
+    return CheckCommand("lint", call, may_test=True, tentative=True) if check.kind == "test" else None
 
 
 def task_words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _named(name: str, call: Call) -> Check | None:
+def _check_for_task_name(name: str, call: Call) -> CheckCommand | None:
     words = task_words(name)
     if set(words) & set(_CHORES.split()):
         return None
@@ -221,7 +230,7 @@ def _named(name: str, call: Call) -> Check | None:
     if kinds:
         # "test:types" and "build-tests" run no test, but "build-and-test" does.
         kind = "test" if "test" in kinds and "and" in words else min(kinds, key=list(_TASK_WORDS).index)
-        return Check(kind, call, may_test=kind != "test" and "test" in kinds)
+        return CheckCommand(kind, call, may_test=kind != "test" and "test" in kinds)
     if set(words) & set(_MIXED.split()):
-        return Check("lint", call, may_test=True)
-    return Check("build", call, may_test=True) if words == ["all"] else None
+        return CheckCommand("lint", call, may_test=True)
+    return CheckCommand("build", call, may_test=True) if words == ["all"] else None

@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from types import MappingProxyType
+from typing import NamedTuple
 
 from git_provenance.core.session import Event
-from git_provenance.layers.checks import exit_codes, formats
-from git_provenance.layers.checks.check_commands import Check
+from git_provenance.layers.checks import exit_codes, task_runners
+from git_provenance.layers.checks.check_commands import CheckCommand
 from git_provenance.layers.checks.check_run import Call, CheckRun, CustomChecks, Reach, Result
-from git_provenance.layers.checks.command_tree import MAX_STEPS, Node, parse
-from git_provenance.layers.checks.output_filters import View, lets_through, view_of
-from git_provenance.layers.checks.output_reader import Reading, clean, find, last, passed_tests, tidy, without_prefixes
-from git_provenance.layers.checks.output_shares import Share, share_out
+from git_provenance.layers.checks.command_tree import MAX_STEPS, Node, parse_command_tree
+from git_provenance.layers.checks.output_filters import Visibility, lets_through, visibility_of
+from git_provenance.layers.checks.output_reader import (
+    Reading,
+    as_evidence,
+    as_on_terminal,
+    find_lines,
+    last_line,
+    passed_tests,
+    without_prefixes,
+)
+from git_provenance.layers.checks.output_shares import Share, share_output
+from git_provenance.layers.checks.table_entries import Format
 from git_provenance.layers.checks.tools import TOOLS
 
 _STOPPED = {124: "timed out", 130: "interrupted", 137: "killed", 141: "output cut by head", 143: "killed"}
 
 
-@dataclass
-class _Case:
+class _Case(NamedTuple):
     """All that is known about one check."""
 
     node: Node
-    check: Check
-    view: View
+    check: CheckCommand
+    view: Visibility
     share: Share
     task_failure: str = ""
 
@@ -34,19 +42,19 @@ def runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> list[C
     """The checks that a command ran, in order. `custom` maps a kind to the project's own commands."""
     if event.kind != "command" or event.outcome == "failed":
         return []
-    root = parse(event.text, event.cwd, custom)
+    root = parse_command_tree(event.text, event.cwd, custom)
     leaves = list(root.leaves())
     if len(leaves) > MAX_STEPS or not any(node.check for node in leaves):
         return []
-    text = clean(event.output)
-    said = {line for node in leaves for line in re.split(r"\n|\\n", exit_codes.echoed(node))}
+    text = as_on_terminal(event.output)
+    said = {line for node in leaves for line in re.split(r"\n|\\n", exit_codes.echoed_text(node))}
     said -= {"", "OK", "FAIL"}  # runners print these too
     printed = without_prefixes("\n".join(line for line in text.split("\n") if line not in said))
 
-    views = {node: view_of(node, leaves, text) for node in leaves if node.check}
+    views = {node: visibility_of(node, leaves, text) for node in leaves if node.check}
     # With only standard output redirected, a lone check's errors are still there to read.
     heard = [node for node, view in views.items() if not view.hidden or (len(views) == 1 and not view.mixed)]
-    shares = share_out(heard, printed)
+    shares = share_output(heard, printed)
     cases = []
     for node, view in views.items():
         share = shares.get(node) or Share("", Reading())
@@ -55,11 +63,11 @@ def runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> list[C
         reading = share.reading
         node.shows_run = share.own and not view.mixed and bool(reading.formats or case.task_failure)
         node.shows_failure = bool(reading.failure or reading.problem or case.task_failure)
-        node.shows_success = share.own and bool(reading.success) and not (view.mixed or _doubt(case))
+        node.shows_success = share.own and bool(reading.success) and not (view.mixed or _reason_to_doubt(case))
         if not node.check.tentative:
             cases.append(case)
-    exit_codes.settle(root, event.exit_code if event.outcome == "done" else None, text)
-    return [_run(case, event, leaves, text) for case in cases if case.node.ran is not False]
+    exit_codes.assign_exit_codes(root, event.exit_code if event.outcome == "done" else None, text)
+    return [_check_run(case, event, leaves, text) for case in cases if case.node.ran is not False]
 
 
 def _task_failure(node: Node, leaves: list[Node], text: str) -> str:
@@ -67,21 +75,21 @@ def _task_failure(node: Node, leaves: list[Node], text: str) -> str:
     assert node.check is not None
     task = node.check.call.task
     others = [one for one in leaves if one is not node and one.check and one.check.call.task]
-    for found in find(formats.TASK_FAILED, text) if task else []:
-        name = found[found.lastindex] if found.lastindex else ""
+    for match in find_lines(task_runners.TASK_FAILED, text) if task else []:
+        name = match[match.lastindex] if match.lastindex else ""
         if name == task or (name.startswith(f"{task}:") and not any(name in one.step.words for one in leaves)):
-            return tidy(found[0])
+            return as_evidence(match[0])
         if not others and not (name and any(name in one.step.words for one in leaves if one is not node)):
-            return tidy(found[0])
+            return as_evidence(match[0])
     return ""
 
 
-def _run(case: _Case, event: Event, leaves: list[Node], text: str) -> CheckRun:
+def _check_run(case: _Case, event: Event, leaves: list[Node], text: str) -> CheckRun:
     reading, call = case.share.reading, case.check.call
-    result, evidence = _decide(case, event)
-    if _stashed(case.node, leaves):
+    result, evidence = _result_and_evidence(case, event)
+    if _ran_while_stashed(case.node, leaves):
         result, evidence = "unknown", "ran while the changes were stashed"
-    totalled = all(form.final and form.name not in ("maven", "dotnet") for form in reading.formats)
+    totalled = all(form.final and not form.totals_per_module for form in reading.formats)
     counted = case.share.own and (totalled or not case.view.cut_by) and not case.view.mixed
     counts = dict(reading.counts) if counted else {}
     if result == "passed":
@@ -101,14 +109,14 @@ def _run(case: _Case, event: Event, leaves: list[Node], text: str) -> CheckRun:
     return CheckRun(case.check.kind, command, call.cwd, result, counts, evidence, failing, reach)
 
 
-def _decide(case: _Case, event: Event) -> tuple[Result, str]:
+def _result_and_evidence(case: _Case, event: Event) -> tuple[Result, str]:
     node, reading, text = case.node, case.share.reading, case.share.text
     code, testing = node.code, case.check.kind == "test"
     if event.outcome == "pending":
         return "unknown", "no result in the transcript"  # it is still running, or the agent stores none
 
     if code != 0 and not reading.failing:
-        missing = "" if reading.formats else last(formats.NOT_STARTED, text)
+        missing = "" if reading.formats else last_line(task_runners.NOT_STARTED, text)
         if reading.misuse or missing:
             return "unknown", f"did not run: {reading.misuse or missing}"
     # A runner that returns 0 has the last word on what its tests printed, but a task may swallow a failure.
@@ -121,7 +129,7 @@ def _decide(case: _Case, event: Event) -> tuple[Result, str]:
         return "unknown", _STOPPED[code]
     if reading.problem and code != 0 and (code or (node.ran and not reading.success)):
         return "failed", reading.problem
-    if testing and not reading.success and (reading.nothing or last(formats.TASK_IDLE, text)):
+    if testing and not reading.success and (reading.nothing or last_line(task_runners.TASK_IDLE, text)):
         return "unknown", f"output cut by {case.view.cut_by}" if case.view.cut_by else "no tests ran"
     if code in (126, 127) or (not case.check.call.task and code in TOOLS[case.check.call.program].idle_codes):
         return "unknown", f"did not run: exit code {code}"
@@ -131,10 +139,10 @@ def _decide(case: _Case, event: Event) -> tuple[Result, str]:
         return "failed", f"exit code {code}" if code > 0 else "non-zero exit code"
     if code == 0:
         return "passed", (reading.success if case.share.own and not case.view.mixed else "") or "exit code 0"
-    return _without_exit_code(case, event)
+    return _result_without_exit_code(case, event)
 
 
-def _without_exit_code(case: _Case, event: Event) -> tuple[Result, str]:
+def _result_without_exit_code(case: _Case, event: Event) -> tuple[Result, str]:
     node, view, reading = case.node, case.view, case.share.reading
     if view.hidden:
         return "unknown", "output redirected and exit code not shown"
@@ -143,7 +151,7 @@ def _without_exit_code(case: _Case, event: Event) -> tuple[Result, str]:
     if reading.success and reading.problem:
         return "unknown", f"a pass beside an error: {reading.problem}"
     if reading.success:
-        doubt = _doubt(case)
+        doubt = _reason_to_doubt(case)
         return ("unknown", doubt) if doubt else ("passed", reading.success)
     if view.cut_by:
         return "unknown", f"output cut by {view.cut_by}"
@@ -155,11 +163,11 @@ def _without_exit_code(case: _Case, event: Event) -> tuple[Result, str]:
     return "unknown", "no summary and no exit code of its own" if node.ran else "may not have run"
 
 
-def _doubt(case: _Case) -> str:
+def _reason_to_doubt(case: _Case) -> str:
     """Why a visible success may not be the whole story, if there is a reason."""
     view, text, call = case.view, case.share.text, case.check.call
     for form in case.share.reading.formats:
-        if form.needs and not find(form.needs, text):
+        if form.needs and not find_lines(form.needs, text):
             return f"output cut by {view.cut_by}" if view.cut_by else "the output ends early"
         # A task or a loop can start the runner again, so no summary is sure to be the last.
         if not call.task and not case.node.step.guarded and _is_final(form, case):
@@ -176,9 +184,9 @@ def _doubt(case: _Case) -> str:
     return ""
 
 
-def _is_final(form: formats.Format, case: _Case) -> bool:
+def _is_final(form: Format, case: _Case) -> bool:
     if form.name != "go":
-        return bool(find(form.final, case.share.text))
+        return bool(find_lines(form.final, case.share.text))
     # `go test` has no closing line for a pass, but it is done once every package that it was given is ok.
     args = case.check.call.args
     packages = [word for word in args if word.startswith(".") or "/" in word]
@@ -186,8 +194,8 @@ def _is_final(form: formats.Format, case: _Case) -> bool:
     return listed and len(case.share.reading.good) >= max(len(packages), 1)
 
 
-def _stashed(node: Node, leaves: list[Node]) -> bool:
-    """Whether it ran between `git stash` and `git stash pop`, and so on other code than the agent's."""
+def _ran_while_stashed(node: Node, leaves: list[Node]) -> bool:
+    """Whether the node ran between `git stash` and `git stash pop`, and so on other code than the agent's."""
     stashed = False
     for step in (one.step for one in leaves[: leaves.index(node)]):
         if step.words[:2] == ["git", "stash"] and not {"list", "show", "drop"} & set(step.words):
@@ -195,12 +203,12 @@ def _stashed(node: Node, leaves: list[Node]) -> bool:
     return stashed
 
 
-def _echoed_call(check: Check, text: str) -> Call | None:
+def _echoed_call(check: CheckCommand, text: str) -> Call | None:
     """The command behind a task, if its runner printed exactly one of the right kind."""
     calls = set()
-    for found in find(formats.TASK_ECHO, text)[:50] if check.call.task else []:
-        line = found[found.lastindex or 0]
-        for node in parse(line, check.call.cwd, {}).leaves():
+    for match in find_lines(task_runners.TASK_ECHO, text)[:50] if check.call.task else []:
+        line = match[match.lastindex or 0]
+        for node in parse_command_tree(line, check.call.cwd, {}).leaves():
             if node.check and node.check.kind == check.kind and not node.check.call.task:
                 if line.endswith("…") or not all(arg in line for arg in check.call.args):
                     return None  # cut short, or without the arguments that the task was given

@@ -3,41 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
 
 from git_provenance.core import shell_lines
-from git_provenance.layers.checks.check_commands import Check, recognise
+from git_provenance.layers.checks.check_commands import CheckCommand, recognise_check
 from git_provenance.layers.checks.check_run import CustomChecks
-from git_provenance.layers.checks.wrapper_programs import Unwrapped, inline_script, join, unwrap
+from git_provenance.layers.checks.wrapper_programs import Unwrapped, inline_script, join_path, unwrap
 
 MAX_STEPS = 300  # longer lines are passed over, because some of the work on a line is quadratic
 _MAX_SHELLS = 4
 
 
-@dataclass(eq=False)
 class Node:
     """A simple command, or a bracket, block or inline script with the nodes in it."""
 
-    step: shell_lines.Step  # the last one, for a bracket
-    body: list[Node] = field(default_factory=list)
-    check: Check | None = None
-    pipes: list[shell_lines.Step] = field(default_factory=list)  # what its output goes through
-    writes: list[str] = field(default_factory=list)  # where it ends up, if not on the screen
-    appends: bool = False
-    detached: bool = False  # started with `&`
-    pipefail: bool = False
-    errexit: bool = False
+    def __init__(
+        self, step: shell_lines.Step, body: Sequence[Node] = (), *, pipefail: bool = False, errexit: bool = False
+    ) -> None:
+        self.step = step  # the last one, for a bracket
+        self.body = list(body)
+        self.pipefail, self.errexit = pipefail, errexit
+        self.check: CheckCommand | None = None
+        self.pipes: list[shell_lines.Step] = []  # what its output goes through
+        self.writes: list[str] = []  # where its output ends up, if not on the screen
+        self.appends = False
+        self.detached = False  # started with `&`
 
-    # Filled in from the output.
-    shows_run: bool = False  # it printed something that only it would
-    shows_failure: bool = False
-    shows_success: bool = False
-    ran: bool | None = None
-    code: int | None = None
+        # Filled in from the output.
+        self.shows_run = False  # it printed something that no other node would
+        self.shows_failure = False
+        self.shows_success = False
+        self.ran: bool | None = None
+        self.code: int | None = None
 
     @property
-    def bracket(self) -> bool:
+    def is_bracket(self) -> bool:
         return bool(self.body) and self.step is self.body[-1].step
 
     def leaves(self) -> Iterator[Node]:
@@ -51,48 +51,48 @@ Pipeline = list[Node]
 Chain = list[Pipeline]  # joined by `&&` and `||`
 
 
-def parse(line: str, cwd: str, custom: CustomChecks) -> Node:
-    root = Node(shell_lines.Step(), _script(line, Unwrapped([], [], cwd), custom, 0))
-    _route(root)
+def parse_command_tree(line: str, cwd: str, custom: CustomChecks) -> Node:
+    root = Node(shell_lines.Step(), _parse_script(line, Unwrapped([], [], cwd), custom, 0))
+    _route_output(root)
     return root
 
 
 def chains(nodes: list[Node]) -> list[Chain]:
-    found: list[Chain] = []
-    before = ";"
+    result: list[Chain] = []
+    operator = ";"
     for node in nodes:
-        if before == "|":
-            found[-1][-1].append(node)
-        elif before in ("&&", "||"):
-            found[-1].append([node])
+        if operator == "|":
+            result[-1][-1].append(node)
+        elif operator in ("&&", "||"):
+            result[-1].append([node])
         else:
-            found.append([[node]])
-        before = node.step.then
-    return found
+            result.append([[node]])
+        operator = node.step.then
+    return result
 
 
-def _script(line: str, outer: Unwrapped, custom: CustomChecks, depth: int) -> list[Node]:
+def _parse_script(line: str, outer: Unwrapped, custom: CustomChecks, depth: int) -> list[Node]:
     if len(shell_lines.steps(line)) > MAX_STEPS:
         return []
     nodes, env = [], list(outer.env)
-    pipefail, errexit = _options(outer.words[:-1], False, False)
+    pipefail, errexit = _shell_options(outer.words[:-1], False, False)
     for step in shell_lines.steps(line):
-        found = unwrap(step.words, env + step.env, join(outer.cwd, step.cwd))
-        found.place, found.timed = outer.place + found.place, outer.timed or found.timed
+        command = unwrap(step.words, env + step.env, join_path(outer.cwd, step.cwd))
+        command = command._replace(place=outer.place + command.place, timed=outer.timed or command.timed)
         node = Node(step, pipefail=pipefail, errexit=errexit)
         if step.program == "set":
-            pipefail, errexit = _options(step.words, pipefail, errexit)
+            pipefail, errexit = _shell_options(step.words, pipefail, errexit)
         elif step.program == "export":
             env = (env + step.words[1:])[-50:]
-        elif (script := inline_script(found.words)) is not None:
-            node.body = _script(script, found, custom, depth + 1) if depth < _MAX_SHELLS else []
+        elif (script := inline_script(command.words)) is not None:
+            node.body = _parse_script(script, command, custom, depth + 1) if depth < _MAX_SHELLS else []
         else:
-            node.check = recognise(found, custom)
+            node.check = recognise_check(command, custom)
         nodes.append(node)
-    return _nest(nodes, 0)
+    return _nest_brackets(nodes, 0)
 
 
-def _options(words: Sequence[str], pipefail: bool, errexit: bool) -> tuple[bool, bool]:
+def _shell_options(words: Sequence[str], pipefail: bool, errexit: bool) -> tuple[bool, bool]:
     on = True
     for word in words[1:]:
         if word[:1] in ("-", "+") and word[1:].isalpha():
@@ -103,7 +103,7 @@ def _options(words: Sequence[str], pipefail: bool, errexit: bool) -> tuple[bool,
     return pipefail, errexit
 
 
-def _nest(nodes: list[Node], depth: int) -> list[Node]:
+def _nest_brackets(nodes: list[Node], depth: int) -> list[Node]:
     nested: list[Node] = []
     for bracket, members in groupby(nodes, lambda node: node.step.inside[depth : depth + 1]):
         inner = list(members)
@@ -111,7 +111,7 @@ def _nest(nodes: list[Node], depth: int) -> list[Node]:
             nested += inner
         elif not (nested and _defines_function(nested[-1])):
             first = inner[0]
-            body = _nest(inner, depth + 1)
+            body = _nest_brackets(inner, depth + 1)
             nested.append(Node(inner[-1].step, body, pipefail=first.pipefail, errexit=first.errexit))
     return nested
 
@@ -121,7 +121,7 @@ def _defines_function(node: Node) -> bool:
     return not node.body and not node.step.then and len(node.step.words) == 1
 
 
-def _route(parent: Node) -> None:
+def _route_output(parent: Node) -> None:
     """Tell each node where its output goes."""
     for chain in chains(parent.body):
         closing = chain[-1][-1]
@@ -131,10 +131,10 @@ def _route(parent: Node) -> None:
             for at, node in enumerate(pipeline):
                 rest = pipeline[at:][:20]
                 node.pipes = [after.step for after in rest[1:]] + parent.pipes
-                writer = next((one.step for one in rest if one.step.writes and not one.bracket), None)
+                writer = next((one.step for one in rest if one.step.writes and not one.is_bracket), None)
                 if writer is None:
                     node.writes, node.appends = parent.writes, parent.appends
                 else:
                     node.writes, node.appends = writer.writes, writer.appends
                 node.detached = detached
-                _route(node)
+                _route_output(node)

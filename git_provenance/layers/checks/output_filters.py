@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from git_provenance.core.shell_lines import Step
 from git_provenance.layers.checks.command_tree import Node
-from git_provenance.layers.checks.output_reader import find
+from git_provenance.layers.checks.output_reader import find_lines
 
 _GREPS = ("grep", "egrep", "fgrep", "rg")
 _READERS = ("cat", "tail", "head", "sed", "awk", "less", *_GREPS)
@@ -19,57 +18,58 @@ _TRUNCATED = (
 _PREVIEW = r"<persisted-output>|Output too large \(.*"
 
 
-@dataclass
-class View:
+class Visibility:
     """How much of a check's output is there to read. Each text names what is to blame."""
 
-    hidden: str = ""  # none of it
-    no_end: str = ""
-    no_start: str = ""  # or no middle
-    garbled: str = ""  # changed in a way that is not understood
-    mixed: bool = False  # output of an earlier run may be among it
-    greps: list[Step] = field(default_factory=list)
+    def __init__(self, *, mixed: bool, hidden: str = "") -> None:
+        self.mixed = mixed  # output of an earlier run may be among it
+        self.hidden = hidden  # none of it is there
+        self.no_end = ""
+        self.no_start = ""  # or no middle
+        self.garbled = ""  # changed in a way that is not understood
+        self.greps: list[Step] = []
 
     @property
     def cut_by(self) -> str:
         return self.hidden or self.no_end or self.garbled or ("grep" if self.greps else self.no_start)
 
 
-def view_of(node: Node, leaves: Sequence[Node], text: str) -> View:
-    own = {word for one in leaves for word in one.writes + (one.step.words * (one.step.program == "tee"))}
-    view, pipes = View(mixed=any(_reads_log(one.step, own) for one in leaves)), node.pipes
+def visibility_of(node: Node, leaves: Sequence[Node], text: str) -> Visibility:
+    own = {path for one in leaves for path in one.writes}
+    own.update(word for one in leaves if one.step.program == "tee" for word in one.step.words)
+    view, pipes = Visibility(mixed=any(_reads_older_log(one.step, own) for one in leaves)), node.pipes
     if node.writes:
         later = leaves[leaves.index(node) + 1 :]
-        readers = [one for one in later if _reads(one.step, node.writes[-1]) and not one.writes]
+        readers = [one for one in later if _reads_file(one.step, node.writes[-1]) and not one.writes]
         if not readers:
-            return View(hidden="a redirection", mixed=view.mixed)
+            return Visibility(hidden="a redirection", mixed=view.mixed)
         reader = next((one for one in readers if one.step.program not in _GREPS), readers[0])
         pipes, view.mixed = [*pipes, reader.step, *reader.pipes], view.mixed or node.appends
 
-    marks = find(_TRUNCATED, text)
-    if find(_PREVIEW, text) or (marks and text[marks[-1].end() :].strip().count("\n") < 1):
+    marks = find_lines(_TRUNCATED, text)
+    if find_lines(_PREVIEW, text) or (marks and text[marks[-1].end() :].strip().count("\n") < 1):
         view.no_end = "the agent"
     elif marks:
         view.no_start = "the agent"
     for at, step in enumerate(pipes):
         # The lines on the screen tell whether a limit was reached only if nothing else removed any.
         alone = not marks and all(after.program in ("cat", "tee") for after in pipes[at + 1 :])
-        _apply(view, step, text, counted=alone)
+        _apply_filter(view, step, text, counted=alone)
     return view
 
 
-def _reads(step: Step, path: str) -> bool:
+def _reads_file(step: Step, path: str) -> bool:
     return step.program in _READERS and path != "/dev/null" and path in step.words[1:] + step.reads
 
 
-def _reads_log(step: Step, own: set[str]) -> bool:
+def _reads_older_log(step: Step, own: set[str]) -> bool:
     return step.program in _READERS and any(
         re.search(r"\.(?:log|out|output)$|(?:out|log|result|test)[^/]*\.txt$", word[-255:]) and word not in own
         for word in step.words[1:] + step.reads
     )
 
 
-def _apply(view: View, step: Step, text: str, counted: bool) -> None:
+def _apply_filter(view: Visibility, step: Step, text: str, counted: bool) -> None:
     program, options = step.program, " ".join(step.words[1:])
     if program in ("head", "tail"):
         size = re.search(r"(?:^| )(?:-n ?|--lines[= ]|-)(\d{1,9})\b", options)
@@ -108,11 +108,11 @@ def lets_through(grep: Step, line: str) -> bool:
             plain.append(word)
     if set(flags) - set("EFPivaABC0123456789"):
         return False
-    matches = [_matches(pattern, grep.program, flags, line) for pattern in patterns or plain[:1]]
+    matches = [_grep_matches(pattern, grep.program, flags, line) for pattern in patterns or plain[:1]]
     return all(one is False for one in matches) if "v" in flags else any(matches)
 
 
-def _matches(pattern: str, program: str, flags: str, line: str) -> bool | None:
+def _grep_matches(pattern: str, program: str, flags: str, line: str) -> bool | None:
     if "F" in flags or program == "fgrep":
         pattern = re.escape(pattern)
     elif program == "grep" and not set(flags) & set("EP"):  # in a basic pattern, escaping is the other way

@@ -1,14 +1,13 @@
-"""Reads a command's output with the tables in `formats`."""
+"""Reads a command's output with the formats of runners.py and linters.py."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache
 
-from git_provenance.layers.checks.formats import Format
+from git_provenance.layers.checks.table_entries import Format
 from git_provenance.layers.required_words import required_words
 
 _MAX_LINE = 400  # bounds what any pattern can spend on one line
@@ -26,21 +25,17 @@ _COUNTS = {
 _COUNT_OF = {word: name for name, words in _COUNTS.items() for word in words.split()}
 
 
-@dataclass
 class Reading:
     """What the output shows. Each text is the line that shows it, or empty."""
 
-    formats: list[Format] = field(default_factory=list)  # those that left a mark of their own
-    counts: Counter[str] = field(default_factory=Counter)
-    success: str = ""
-    failure: str = ""
-    problem: str = ""
-    nothing: str = ""
-    misuse: str = ""
-    ends_well: bool = False  # a sign of success comes after the last sign of failure
-    failing: list[str] = field(default_factory=list)
-    good: set[str] = field(default_factory=set)
-    bad: set[str] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.formats: list[Format] = []  # those that left a mark of their own
+        self.counts = Counter[str]()
+        self.success = self.failure = self.problem = self.nothing = self.misuse = ""  # as in `Format`
+        self.ends_well = False  # a sign of success comes after the last sign of failure
+        self.failing: list[str] = []
+        self.good: set[str] = set()
+        self.bad: set[str] = set()
 
 
 @cache
@@ -49,28 +44,29 @@ def _at_line_start(pattern: str) -> re.Pattern[str]:
     return re.compile(f"\\n(?:{pattern})", re.M)
 
 
-def find(pattern: str, text: str) -> list[re.Match[str]]:
+def find_lines(pattern: str, text: str) -> list[re.Match[str]]:
     """Matches at the starts of lines. Each begins with a newline, and its positions are one too high."""
     if not (pattern and text and any(word in text for word in required_words(pattern))):
         return []
     return list(_at_line_start(pattern).finditer("\n" + text))
 
 
-def last(pattern: str, text: str) -> str:
+def last_line(pattern: str, text: str) -> str:
     """The last line that matches, fit to quote."""
-    found = find(pattern, text)
-    return tidy(found[-1][0]) if found else ""
+    matches = find_lines(pattern, text)
+    return as_evidence(matches[-1][0]) if matches else ""
 
 
-def tidy(text: str) -> str:
+def as_evidence(text: str) -> str:
     lines = (" ".join(line.split()).strip("=#ℹ ") for line in text.split("\n"))
     return ", ".join(filter(None, lines))
 
 
-def clean(output: str) -> str:
+def as_on_terminal(output: str) -> str:
     """The output as a terminal would leave it."""
-    lines = (re.sub(_ESCAPE, "", output) if "\x1b" in output else output).split("\n")
-    return "\n".join(line.rstrip().rpartition("\r")[2][:_MAX_LINE].replace("\t", " ").rstrip() for line in lines)
+    text = re.sub(_ESCAPE, "", output) if "\x1b" in output else output
+    lines = (line.rstrip().rpartition("\r")[2] for line in text.split("\n"))
+    return "\n".join(line[:_MAX_LINE].replace("\t", " ").rstrip() for line in lines)
 
 
 def without_prefixes(text: str) -> str:
@@ -79,43 +75,43 @@ def without_prefixes(text: str) -> str:
 
 def passed_tests(text: str) -> frozenset[str]:
     """The single tests that a verbose run shows passing."""
-    return frozenset(_names(_PASSED_TEST, text) if "PASS" in text or "... ok" in text else ())
+    return frozenset(_captured_names(_PASSED_TEST, text) if "PASS" in text or "... ok" in text else ())
 
 
-def read(formats: Iterable[Format], text: str) -> Reading:
+def read_output(formats: Iterable[Format], text: str) -> Reading:
     reading = Reading()
-    endings = [_read_one(form, text, reading) for form in formats]
+    endings = [_read_format(form, text, reading) for form in formats]
     reading.ends_well = bool(reading.success) and all(endings)
     reading.failing = list(dict.fromkeys(reading.failing))
     return reading
 
 
-def _read_one(form: Format, text: str, reading: Reading) -> bool:
-    """Add what one format finds, and say whether it found no failure after its last success."""
-    successes, failures = find(form.success, text), find(form.failure, text)
-    nothing, counts = last(form.nothing, text), Counter[str]()
+def _read_format(form: Format, text: str, reading: Reading) -> bool:
+    """Add what one format finds, and say whether it saw no failure after its last success."""
+    successes, failures = find_lines(form.success, text), find_lines(form.failure, text)
+    nothing, counts = last_line(form.nothing, text), Counter[str]()
     passing: list[tuple[int, re.Match[str]]] = []
-    for summary in find(form.summary, text):
-        found = _tally(form, summary)
-        counts += found
-        if found["failed"] or found["errors"]:
+    for summary in find_lines(form.summary, text):
+        in_summary = _summary_counts(form, summary)
+        counts += in_summary
+        if in_summary["failed"] or in_summary["errors"]:
             failures.append(summary)  # after the other signs, so that it is the one quoted
-        elif found["passed"]:
-            passing.append((found["passed"], summary))
+        elif in_summary["passed"]:
+            passing.append((in_summary["passed"], summary))
         else:
-            nothing = tidy(summary[0])
+            nothing = as_evidence(summary[0])
     successes += [summary for _, summary in sorted(passing, key=lambda pair: pair[0])]
     listed = Counter[str]()
     for name, pattern in form.each:
-        listed[name] = max(listed[name], len(find(pattern, text)))
+        listed[name] = max(listed[name], len(find_lines(pattern, text)))
     counts += listed
     if form.summary:  # its summary counts these among the passes
         counts["passed"] -= listed.total()
     if counts["skipped"] and counts["passed"] <= 0 and counts["packages"] <= 1:
         successes, nothing = [], nothing or "all were skipped"
 
-    reading.problem = reading.problem or next((tidy(one[0]) for one in find(form.problem, text)), "")
-    reading.misuse = reading.misuse or last(form.misuse, text)
+    reading.problem = reading.problem or next((as_evidence(one[0]) for one in find_lines(form.problem, text)), "")
+    reading.misuse = reading.misuse or last_line(form.misuse, text)
     if not (successes or failures or nothing):
         return True
     if not any(seen.name == form.summed_by for seen in reading.formats):
@@ -123,21 +119,21 @@ def _read_one(form: Format, text: str, reading: Reading) -> bool:
     reading.formats.append(form)
     reading.nothing = reading.nothing or nothing
     if successes and not reading.success:
-        reading.success = tidy(successes[-1][0])
+        reading.success = as_evidence(successes[-1][0])
     if failures and not reading.failure:
-        telling = [found for found in failures if " " in found[0].strip()]  # more than a bare "FAIL"
-        reading.failure = tidy((telling or failures)[-1][0])
-    reading.failing += _names(form.failing, text) if failures else []
-    reading.good.update(_names(form.good, text))
-    reading.bad.update(_names(form.bad, text))
-    return max((f.end() for f in failures), default=-1) < max((s.end() for s in successes), default=0)
+        telling = [match for match in failures if " " in match[0].strip()]  # more than a bare "FAIL"
+        reading.failure = as_evidence((telling or failures)[-1][0])
+    reading.failing += _captured_names(form.failing, text) if failures else []
+    reading.good.update(_captured_names(form.good, text))
+    reading.bad.update(_captured_names(form.bad, text))
+    return max((line.end() for line in failures), default=-1) < max((line.end() for line in successes), default=0)
 
 
-def _names(pattern: str, text: str) -> list[str]:
-    return [found[found.lastindex or 0].strip() for found in find(pattern, text)]
+def _captured_names(pattern: str, text: str) -> list[str]:
+    return [match[match.lastindex or 0].strip() for match in find_lines(pattern, text)]
 
 
-def _tally(form: Format, summary: re.Match[str]) -> Counter[str]:
+def _summary_counts(form: Format, summary: re.Match[str]) -> Counter[str]:
     counts = Counter({name: int(value[:12]) for name, value in summary.groupdict().items() if value})
     if not counts:
         text = summary[0].lower().replace("expected failures", "skipped")
@@ -151,7 +147,7 @@ def _tally(form: Format, summary: re.Match[str]) -> Counter[str]:
                 counts[_COUNT_OF[word]] += int(number)
     total = counts.pop("total", 0)
     if "passed" not in counts:
-        # PHPUnit counts a warning such as "No tests found in class" as a test.
+        # PHPUnit counts a warning such as "No tests match in class" as a test.
         unasserted = "Assertions: 0" in summary[0]
         counts["passed"] = 0 if unasserted else total - counts.total()
     return +counts

@@ -2,36 +2,36 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from git_provenance.layers.checks.command_tree import Node
-from git_provenance.layers.checks.formats import TESTS, Format
-from git_provenance.layers.checks.output_reader import Reading, find, read
+from git_provenance.layers.checks.output_reader import Reading, find_lines, read_output
+from git_provenance.layers.checks.table_entries import Format
+from git_provenance.layers.checks.tools import TEST_FORMATS
 
 _GO_PACKAGE = r"(?:ok|FAIL|\?) +\S+ +[\d(\[].*(?:\nFAIL$)?"
 
 
-@dataclass
-class Share:
+class Share(NamedTuple):
     text: str
     reading: Reading
     own: bool = True  # no other check of the line could have printed it
 
 
-def share_out(nodes: list[Node], text: str) -> dict[Node, Share]:
+def share_output(nodes: list[Node], text: str) -> dict[Node, Share]:
     readings: dict[tuple[Format, ...], Reading] = {}
     shares = {}
     for node in nodes:
-        _promote(node, nodes, text)
+        _promote_to_test(node, nodes, text)
         formats = _formats(node)
         if formats not in readings:
-            readings[formats] = read(formats, text)
+            readings[formats] = read_output(formats, text)
         shares[node] = Share(text, readings[formats])
     shown = {node: share.reading.formats for node, share in shares.items()}
     for node in nodes:
         rivals = [other for other in nodes if any(form in shown[node] for form in shown[other])]
         if len(rivals) > 1:
-            shares[node] = _portion(node, rivals, shown[node], text) or replace(shares[node], own=False)
+            shares[node] = _own_part(node, rivals, shown[node], text) or shares[node]._replace(own=False)
     return shares
 
 
@@ -39,38 +39,38 @@ def _formats(node: Node) -> tuple[Format, ...]:
     return node.check.formats if node.check else ()
 
 
-def _promote(node: Node, nodes: list[Node], text: str) -> None:
+def _promote_to_test(node: Node, nodes: list[Node], text: str) -> None:
     """`mvn package` or `make check` is a test run if tests show up that no other command accounts for."""
     check = node.check
     if check and check.may_test and not any(one.check and one.check.kind == "test" for one in nodes):
-        testing = replace(check, kind="test")
-        reading = read(testing.formats, text)
+        testing = check._replace(kind="test")
+        reading = read_output(testing.formats, text)
         if reading.success or reading.failing or reading.counts or reading.bad:
-            node.check = replace(testing, tentative=False)
+            node.check = testing._replace(tentative=False)
 
 
-def _portion(node: Node, rivals: list[Node], shown: list[Format], text: str) -> Share | None:
-    """Its part of the output, if each of the rivals closed with one summary."""
-    ends = sorted({found.end() - 1 for form in shown for found in find(_closing(form), text)})
+def _own_part(node: Node, rivals: list[Node], shown: list[Format], text: str) -> Share | None:
+    """The node's part of the output, if each of the rivals closed with one summary."""
+    ends = sorted({match.end() - 1 for form in shown for match in find_lines(_closing_line(form), text)})
     at = rivals.index(node)
     parts = [text[start:end] for start, end in zip([0, *ends], [*ends[:-1], None], strict=False)]
     if not ends or any(rival.step.guarded for rival in rivals):
         return None
     if len(ends) < len(rivals):  # fine only if a failure stopped an `&&` chain
         chained = all(rival.step.then == "&&" for rival in rivals[:-1])
-        if not (chained and read(shown, parts[-1]).failure):
+        if not (chained and read_output(shown, parts[-1]).failure):
             return None
     elif len(ends) > len(rivals):
         return None
     part = parts[at] if at < len(parts) else ""
     # Some runners list their failures after the summary, which would put them in the next run's part.
     formats = [form._replace(failure="") if form.summary else form for form in _formats(node)]
-    whole, plain = read(_formats(node), part), read(formats, part)
-    trailing = any(form.name in ("rspec", "ctest", "cargo", "nextest", "node") for form in shown)
+    whole, plain = read_output(_formats(node), part), read_output(formats, part)
+    trailing = any(form.failures_after_summary for form in shown)
     return Share(part, plain if trailing and at and plain.success else whole)
 
 
-def _closing(form: Format) -> str:
+def _closing_line(form: Format) -> str:
     if form.name == "go":
         return _GO_PACKAGE
-    return form.summary if form in TESTS else "|".join(filter(None, (form.success, form.failure)))
+    return form.summary if form in TEST_FORMATS else "|".join(filter(None, (form.success, form.failure)))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from dataclasses import dataclass, field
 
 from git_provenance.layers.checks.check_run import Call
-from git_provenance.layers.checks.tools import MODES, NEUTRAL, Tool
-from git_provenance.layers.checks.wrapper_programs import join
+from git_provenance.layers.checks.table_entries import Tool
+from git_provenance.layers.checks.tools import NEUTRAL_OPTIONS
+from git_provenance.layers.checks.wrapper_programs import join_path
 
 _NEUTRAL_ENV = (
     r"(?:CI|TERM|HOME|PATH|TMPDIR|COLUMNS|LANG|LC_ALL|PYTHON\w+|GOCACHE|GOMODCACHE|GOPATH|GOPROXY|GOTOOLCHAIN"
@@ -17,38 +17,43 @@ _NEUTRAL_ENV = (
 _JVM_PHASES = ("test", "package", "verify", "install", "check", "build")
 
 
-@dataclass
 class Selection:
-    default: str  # what it runs when it is given no target
-    targets: list[str] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
-    narrows: set[str] = field(default_factory=set)
-    widens: set[str] = field(default_factory=set)
-    other: set[str] = field(default_factory=set)
+    """The targets and options of a call, sorted as the fields of `Tool` are."""
+
+    def __init__(self, default: str, other: set[str]) -> None:
+        self.default = default  # what it runs when it is given no target
+        self.targets: list[str] = []
+        self.names: set[str] = set()
+        self.narrows: set[str] = set()
+        self.widens: set[str] = set()
+        self.other = other
 
 
-def selection(call: Call, tool: Tool) -> Selection:
-    chosen = Selection(join(call.cwd, "test") if tool.formats == "mocha" else call.cwd, other=_environment(call))
+def selection_of(call: Call, tool: Tool) -> Selection:
+    chosen = Selection(
+        join_path(call.cwd, tool.default_target) if tool.default_target else call.cwd, _environment(call)
+    )
     lists: list[tuple[str, set[str]]] = [
-        (NEUTRAL, set()),
+        (NEUTRAL_OPTIONS, set()),
         (tool.neutral, set()),
         (tool.names, chosen.names),
         (tool.narrows, chosen.narrows),
         (tool.widens, chosen.widens),
         (tool.other, chosen.other),
     ]
-    known = {o.rstrip("="): (o.endswith("="), into) for options, into in lists for o in options.split()}
+    known = {name.rstrip("="): (name.endswith("="), into) for options, into in lists for name in options.split()}
+    modes = [] if call.task else tool.modes.split()
     words = iter(call.args)
     for word in words:
-        if word == "--" or word in MODES.get(call.program, ()):
+        if word == "--" or word in modes:
             continue
         if not word.startswith("-"):
-            _add_plain(chosen, call, tool, word)
+            _add_argument(chosen, call, tool, word)
             continue
         option, equals, value = word.partition("=")
         if option not in known and option[1:] in known:  # Go takes one dash or two
             option = option[1:]
-        elif option not in known and known.get(word[:2], (False,))[0] and tool.formats[:2] != "go":
+        elif option not in known and known.get(word[:2], (False,))[0] and not tool.long_options_with_one_dash:
             option, equals, value = word[:2], "=", word[2:]  # -n4
         elif option not in known and all(known.get(f"-{c}") == (False, set()) for c in option[1:]):
             continue  # -xvs
@@ -61,7 +66,7 @@ def selection(call: Call, tool: Tool) -> Selection:
     return chosen
 
 
-def _add_plain(chosen: Selection, call: Call, tool: Tool, word: str) -> None:
+def _add_argument(chosen: Selection, call: Call, tool: Tool, word: str) -> None:
     if call.program in ("mvn", "gradle"):
         module, _, goal = word.rpartition(":")
         if module:
@@ -75,14 +80,14 @@ def _add_plain(chosen: Selection, call: Call, tool: Tool, word: str) -> None:
     elif tool.by_name:
         chosen.names.add(word)
     else:
-        chosen.targets.append(join(call.cwd, word))
+        chosen.targets.append(join_path(call.cwd, word))
 
 
 def _environment(call: Call) -> set[str]:
     return {setting for setting in call.env if not re.match(_NEUTRAL_ENV, setting)}
 
 
-def holds(wide: Selection, narrow: Selection, tool: Tool) -> bool:
+def selects_all_of(wide: Selection, narrow: Selection, tool: Tool) -> bool:
     """Whether `wide` selects all that `narrow` does, and runs it in the same way."""
     if wide.other != narrow.other or not narrow.widens <= wide.widens or not _names_cover(wide, narrow):
         return False
@@ -93,7 +98,7 @@ def holds(wide: Selection, narrow: Selection, tool: Tool) -> bool:
     if members & (left_out_before.keys() - left_out.keys()) and not {"--workspace=", "--all="} & wide.widens:
         return False
     outer, inner = set(wide.targets or [wide.default]), set(narrow.targets or [narrow.default])
-    return all(any(contains(parent, target, tool) for parent in outer) for target in inner - outer)
+    return all(any(_target_contains(parent, target, tool) for parent in outer) for target in inner - outer)
 
 
 def _by_option(options: set[str]) -> dict[str, set[str]]:
@@ -122,23 +127,23 @@ def _name_contains(parent: str, name: str) -> bool:
     return bool(re.fullmatch(r"[\w :-]+", literal)) and name.removeprefix("^").startswith(literal)
 
 
-def within(path: str, directory: str) -> bool:
+def is_within(path: str, directory: str) -> bool:
     if not directory:
         return not path.startswith(("/", "~", "$", "../")) and path != ".."
     return path == directory or path.startswith(directory + "/")
 
 
-def contains(parent: str, target: str, tool: Tool) -> bool:
+def _target_contains(parent: str, target: str, tool: Tool) -> bool:
     if parent == target:
         return True
     if posixpath.basename(parent) == "...":
-        return within(target, posixpath.dirname(parent))
-    if target.startswith((parent + ":", parent + "[")) or (tool.formats == "unittest" and _dotted(parent, target)):
+        return is_within(target, posixpath.dirname(parent))
+    if target.startswith((parent + ":", parent + "[")) or (tool.dotted_targets and _module_contains(parent, target)):
         return True
     if tool.recursive:
-        return within(target, parent)
+        return is_within(target, parent)
     return posixpath.dirname(target) == parent and bool(posixpath.splitext(target)[1].strip("."))
 
 
-def _dotted(parent: str, target: str) -> bool:
+def _module_contains(parent: str, target: str) -> bool:
     return target.replace("/", ".").startswith(parent.removesuffix(".py").replace("/", ".") + ".")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from git_provenance.core.shell_lines import moved
+from git_provenance.core.shell_lines import directory_after_cd
 from git_provenance.layers.checks.tools import ALIASES
 
 
@@ -56,11 +55,13 @@ _WRAPPERS = {
     "python": _Wrapper("-W -X"),
     "php": _Wrapper("-d"),
 }
+_MAX_WRAPPERS = 12  # more than anyone stacks
 SHELLS = ("sh", "bash", "zsh", "dash")
 
 
-@dataclass
-class Unwrapped:
+class Unwrapped(NamedTuple):
+    """A simple command without its wrappers, and what they said of it."""
+
     words: list[str]
     env: list[str]
     cwd: str
@@ -76,31 +77,34 @@ def program_name(word: str) -> str:
     return "python" if re.fullmatch(r"(?:python|pypy)[\d.]*|py", name) else ALIASES.get(name, name)
 
 
-def join(cwd: str, path: str) -> str:
-    joined = posixpath.normpath(moved(cwd, path or "."))
+def join_path(cwd: str, path: str) -> str:
+    joined = posixpath.normpath(directory_after_cd(cwd, path or "."))
     return "" if joined == "." else joined
 
 
 def unwrap(words: Sequence[str], env: Sequence[str] = (), cwd: str = "") -> Unwrapped:
-    found = Unwrapped(list(words), list(env), cwd)
-    for _ in range(12):  # more layers than anyone stacks
-        if not found.words or not _peel(found):
+    command = Unwrapped(list(words), list(env), cwd)
+    for _ in range(_MAX_WRAPPERS):
+        inner = _without_outer_wrapper(command) if command.words else None
+        if inner is None:
             break
-    return found
+        command = inner
+    return command
 
 
-def _peel(found: Unwrapped) -> bool:
-    words = [program_name(found.words[0]), *found.words[1:]]
+def _without_outer_wrapper(command: Unwrapped) -> Unwrapped | None:
+    words = [program_name(command.words[0]), *command.words[1:]]
     size = next((n for n in (3, 2, 1) if " ".join(words[:n]) in _WRAPPERS and len(words) > n), 0)
     if not size:
-        return False
+        return None
     name, rest = " ".join(words[:size]), words[size:]
     wrapper = _WRAPPERS[name]
     if (name, rest[0]) in (("command", "-v"), ("command", "-V")) or (name == "python" and "-c" in rest[:2]):
-        return False
+        return None
     if name.startswith("mise") and "--" in rest:
         rest = rest[rest.index("--") :]
     valued = f"{wrapper.valued} {wrapper.chdir} {wrapper.places}".split()
+    env, cwd, place, module = list(command.env), command.cwd, command.place, command.module
     skip, at = wrapper.skip, 0
     while at < len(rest):
         word = rest[at]
@@ -110,21 +114,20 @@ def _peel(found: Unwrapped) -> bool:
                 at += 1
                 value = rest[at] if at < len(rest) else ""
             if option in wrapper.chdir.split():
-                found.cwd = join(found.cwd, value)
+                cwd = join_path(cwd, value)
             elif option in wrapper.places.split():
-                found.place += (value,)
-            found.module |= option == "-m"
+                place += (value,)
+            module |= option == "-m"
         elif skip:
             skip -= 1
-            found.place += (f"container {word}",) if wrapper.container else ()
+            place += (f"container {word}",) if wrapper.container else ()
         elif re.match(r"[A-Za-z_]\w*=", word):
-            found.env.append(word)
+            env.append(word)
         else:
             break
         at += 1
-    found.words = ["compose", *rest[at:]] if name.endswith("compose") else rest[at:]
-    found.timed |= name.endswith("timeout")
-    return True
+    inner = ["compose", *rest[at:]] if name.endswith("compose") else rest[at:]
+    return Unwrapped(inner, env, cwd, place, command.timed or name.endswith("timeout"), module)
 
 
 def inline_script(words: Sequence[str]) -> str | None:

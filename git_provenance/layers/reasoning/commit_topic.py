@@ -11,24 +11,25 @@ from git_provenance.layers.prose import Block, content_words
 
 _CODE = re.compile(r"`[^`]+`|(?<!\w)(?=\w*?(?:[a-z][A-Z]|\w_\w|\w\.[a-z]{1,4}\b))\w+")
 _NAME = re.compile(r"[a-z_]\w{3,}")
-_MOST_NAMES, _MOST_LINES, _MOST_TOLD = 5000, 5000, 30_000
+_MAX_NAMES, _MAX_LINES, _MAX_TOLD = 5000, 5000, 30_000
 
 
 class Topic:
-    def __init__(self, piece: Slice, talk: Container[Event]) -> None:
-        self._names = piece.vocabulary
-        edited = [line for event in piece.credited for line in (*event.added, *event.removed, *event.kept)]
-        edited_text = "\n".join(line[:300] for line in edited[:_MOST_LINES])
+    def __init__(self, slice_: Slice, talk: Container[Event]) -> None:
+        self._names = slice_.vocabulary
+        edited = [line for event in slice_.credited for line in (*event.added, *event.removed, *event.kept)]
+        edited_text = "\n".join(line[:300] for line in edited[:_MAX_LINES])
         self._nearby = set(_NAME.findall(edited_text.lower()))
         # The diff's names are in lower case, so only the edits can show where a name's words part.
-        self._words = content_words(" ".join([*sorted(self._names)[:_MOST_NAMES], *set(edited_text.split())]))
-        others = [event for event in piece.earlier if event.is_edit and event not in piece.credited]
-        committed = [line[:300] for event in others for line in event.added][-_MOST_LINES:]
+        self._words = content_words(" ".join([*sorted(self._names)[:_MAX_NAMES], *set(edited_text.split())]))
+        others = [event for event in slice_.earlier if event.is_edit and event not in slice_.credited]
+        committed = [line[:300] for event in others for line in event.added][-_MAX_LINES:]
         self._other_names = set(_NAME.findall("\n".join(committed).lower())) - self._names - self._nearby
-        told = [e.text for e in piece.earlier + piece.leftover if e.kind == "message" and e not in talk]
-        self._told = [content_words(line[:400]) for line in "\n".join(told)[-_MOST_TOLD:].split("\n") if len(line) > 30]
+        messages = [event for event in slice_.earlier + slice_.leftover if event.kind == "message"]
+        told = [message.text for message in messages if message not in talk]
+        self._told = [content_words(line[:400]) for line in "\n".join(told)[-_MAX_TOLD:].split("\n") if len(line) > 30]
 
-    def news(self, summary: Sequence[Block]) -> list[Block]:
+    def without_retold(self, summary: Sequence[Block]) -> list[Block]:
         """A closing summary often goes over the whole session. This leaves out what was said of earlier commits."""
         kept = []
         for heading, blocks in groupby(summary, lambda block: block.text if block.kind == "heading" else block.heading):
@@ -42,7 +43,7 @@ class Topic:
         return any(len(words & line) >= max(4, 0.7 * len(words)) for line in self._told)
 
     def closeness(self, text: str) -> float:
-        """Above nothing for the diff's names and words; below for naming only other things."""
+        """Positive for the diff's names and words; negative for naming only other things."""
         if not self._names:
             return 0.3
         names = set(_NAME.findall(" ".join(_CODE.findall(text)).lower()))

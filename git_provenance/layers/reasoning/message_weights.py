@@ -14,11 +14,11 @@ _DIAGNOSES = any_phrase(
 )
 
 
-def standing(piece: Slice, goal: Event | None) -> dict[Event, float]:
-    turns = _turns(piece, goal)
-    worked = [any(event in piece.credited for event in turn) for turn in turns]
-    earlier = set(piece.earlier)
-    found = {}
+def message_weights(slice_: Slice, goal: Event | None) -> dict[Event, float]:
+    turns = _turns_of_the_work(slice_, goal)
+    worked = [any(event in slice_.credited for event in turn) for turn in turns]
+    earlier = set(slice_.earlier)
+    weights = {}
     for number, turn in enumerate(turns):
         if worked[number] or not any(worked):
             place = 0.0
@@ -31,43 +31,43 @@ def standing(piece: Slice, goal: Event | None) -> dict[Event, float]:
         for position, event in enumerate(turn):
             if event.kind in _WEIGHT:
                 own_words = event.kind == "prompt" and event not in earlier
-                found[event] = _WEIGHT[event.kind] + max(place, -0.4 if own_words else place)
-                found[event] += _in_turn(turn, position, piece)
-    return found
+                weights[event] = _WEIGHT[event.kind] + max(place, -0.4 if own_words else place)
+                weights[event] += _bonus_within_turn(turn, position, slice_)
+    return weights
 
 
-def overtaken(piece: Slice) -> set[Event]:
+def overtaken_messages(slice_: Slice) -> set[Event]:
     """Messages whose diagnosis gave way to another before any committed edit followed from it."""
-    found: set[Event] = set()
+    overtaken: set[Event] = set()
     pending: set[Event] = set()
-    for event in piece.own:
-        if event in piece.credited:
+    for event in slice_.own:
+        if event in slice_.credited:
             pending = set()
         elif event.kind in ("message", "thinking") and not event.subagent and _DIAGNOSES.search(event.text[:2000]):
             if event.kind == "message":
-                found |= pending
+                overtaken |= pending
                 pending = set()
             pending.add(event)
-    return found
+    return overtaken
 
 
-def _in_turn(turn: Sequence[Event], position: int, piece: Slice) -> float:
+def _bonus_within_turn(turn: Sequence[Event], position: int, slice_: Slice) -> float:
     """Reasons are given just before an edit, and when the turn is summed up."""
-    if any(event in piece.credited for event in turn[position + 1 : position + 3]):
+    if any(event in slice_.credited for event in turn[position + 1 : position + 3]):
         return 0.7
     return 0.5 if position == len(turn) - 1 and turn[position].kind == "message" else 0
 
 
-def _turns(piece: Slice, goal: Event | None) -> list[list[Event]]:
+def _turns_of_the_work(slice_: Slice, goal: Event | None) -> list[list[Event]]:
     """The main conversation from where this commit's work began, cut at each prompt."""
-    lines = sum(piece.credited.values())
-    reaches_back = sum(piece.credited.get(event, 0) for event in piece.earlier) > _REAL_SHARE * lines
-    events = piece.events
-    start = len(piece.earlier) + len(piece.leftover)
+    lines = sum(slice_.credited.values())
+    reaches_back = sum(slice_.credited.get(event, 0) for event in slice_.earlier) > _REAL_SHARE * lines
+    events = slice_.events
+    start = len(slice_.earlier) + len(slice_.leftover)
     if reaches_back:
-        start = len(piece.earlier) + len(piece.own) - len(piece.work)
-    elif not any(event.kind == "prompt" for event in piece.own):
-        start = len(piece.earlier)  # one turn made several commits
+        start = len(slice_.earlier) + len(slice_.own) - len(slice_.work)
+    elif not any(event.kind == "prompt" for event in slice_.own):
+        start = len(slice_.earlier)  # one turn made several commits
     ahead = events[events.index(goal) : start] if goal else []
     # Between an earlier goal and this work, keep the discussion, but not the work on other commits.
     ahead = ahead[: next((n for n, event in enumerate(ahead) if event.changes_code), len(ahead))]
@@ -75,6 +75,6 @@ def _turns(piece: Slice, goal: Event | None) -> list[list[Event]]:
     for event in ahead + events[start:]:
         if event.kind == "prompt" and event.name != "queued":
             turns.append([])
-        if event in piece.credited or (event.kind not in ("usage", "context", "todos") and not event.subagent):
+        if event in slice_.credited or (event.kind not in ("usage", "context", "todos") and not event.subagent):
             turns[-1].append(event)
     return turns

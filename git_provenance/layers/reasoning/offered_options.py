@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from git_provenance.layers.phrases import any_phrase
 from git_provenance.layers.prose import Block, sentences
@@ -12,7 +11,7 @@ from git_provenance.layers.prose import Block, sentences
 _TITLE = re.compile(r"(?i:option|approach|alternative) ([A-F1-6])\b[.):]?(?: [—–-])? *|([A-F])[.):] +")
 _OFFER = any_phrase("options? ; approach(?:es)? ; alternatives? ; ways to ; choices")
 _FAVOURED = any_phrase("(?<!not )(?:recommended|chosen|preferred|selected|picked)")
-_PICK = re.compile(
+_PICK = (
     r"(?i:\b(?:go(?:ing)? with|went with|prefer|recommend|suggest|cho?ose|pick|do|implement|think|use|with)"
     r"(?: options?| approach)?|^\W*(?:(?:yes|ok|yeah)\W+)?(?:options?)?) ?\**([A-F1-6]|[b-f])\b(?![.']\w)"
     r"|\b([A-F]|(?<=ption )\w) (?:seems|sounds|looks|is) (?:like a )?(?:good|fine|best|better|right)"
@@ -25,11 +24,11 @@ _DRAWBACK = any_phrase(
 )
 
 
-@dataclass
 class Option:
-    key: str  # "a", "2"
-    title: str
-    blocks: list[Block] = field(default_factory=list)  # all that describe it, the title's first
+    def __init__(self, key: str, title: str, blocks: list[Block]) -> None:
+        self.key = key  # "a", "2"
+        self.title = title
+        self.blocks = blocks  # all that describe the option, the title's first
 
     @property
     def drawback(self) -> str:
@@ -47,23 +46,25 @@ class Option:
         return self.title if not drawback or self.title in drawback else f"{self.title} … {drawback}"
 
 
-def options(parts: Sequence[Block]) -> list[Option]:
+def offered_options(parts: Sequence[Block]) -> list[Option]:
     """The first set of options in a message."""
-    found: list[Option] = []
+    options: list[Option] = []
     describing = False
     for block in parts:
         title = _TITLE.match(block.text)
         listed = block.number and block.depth == 1 and _offers(block.lead_in or block.heading)
         if title or listed or (block.kind == "row" and _OFFER.search(block.lead_in.partition(" | ")[0])):
-            key = (title[1] or title[2]).lower() if title else block.number or str(len(found) + 1)
-            if any(option.key == key for option in found):
+            key = (title[1] or title[2]).lower() if title else block.number or str(len(options) + 1)
+            if any(option.key == key for option in options):
                 break
             words = block.text[title.end() if title else 0 :].partition(" | ")[0]
-            found.append(Option(key, "".join(sentences(words)[:1]).rstrip(":"), [block]))
+            options.append(Option(key, "".join(sentences(words)[:1]).rstrip(":"), [block]))
             describing = block.kind != "row"
-        elif describing := describing and _describes(block, found[-1].blocks):
-            found[-1].blocks.append(block)
-    return found if len(found) > 1 else []
+        elif describing and _describes(block, options[-1].blocks):
+            options[-1].blocks.append(block)
+        else:
+            describing = False
+    return options if len(options) > 1 else []
 
 
 def _offers(lead_in: str) -> bool:
@@ -81,12 +82,12 @@ def _describes(block: Block, so_far: Sequence[Block]) -> bool:
     return block.kind == "item" or len(so_far) == 1 or bool(_DRAWBACK.match(block.text)) or block.text[:3] == "Pro"
 
 
-def taken(offered: Sequence[Option], answer: str, rest: str) -> Option | None:
+def chosen_option(offered: Sequence[Option], answer: str, rest: str) -> Option | None:
     """The option that the user's answer names, else the one that the agent favours there or in `rest`."""
     by_key = {option.key: option for option in offered}
 
     def named(text: str) -> Option | None:
-        keys = ((found[1] or found[2]).lower() for found in _PICK.finditer(text[:2000]))
+        keys = ((match[1] or match[2]).lower() for match in re.finditer(_PICK, text[:2000]))
         return next((by_key[key] for key in keys if key in by_key), None)
 
     favoured = (option for option in offered if _FAVOURED.search(option.blocks[0].text))

@@ -10,7 +10,7 @@ from git_provenance.layers import cues
 from git_provenance.layers.phrases import any_phrase
 from git_provenance.layers.prose import Block, content_words, sentences
 
-LENGTH = 320
+PASSAGE_LENGTH = 320
 _RUN_ON = 600  # a longer "sentence" is pasted data
 
 _MARKER = re.compile(r"(?:(?:\d{1,2}|[A-Z])[.)] |[-•*>❯✅❌✓✗⚠️] ?|\[[A-Zx ]{1,12}\] )+")
@@ -81,15 +81,21 @@ def passages(parts: Sequence[Block]) -> Iterator[Passage]:
     for place, (number, whole) in enumerate(said):
         block = parts[number]
         previous, before = said[place - 1] if place else (-2, "")
-        label, sentence = _trim(whole)
+        label, sentence = _split_preamble(whole)
         text = f"…{sentence}" if label and sentence[:1].islower() else sentence
         if _POINTS_BACK.match(sentence):
             follows = previous == number or (previous == number - 1 and parts[previous].kind == block.kind != "item")
-            support = _support(*last)
+            support = _usable_context(*last)
             gap = " " if previous == number and not support.endswith("…") else " … "
             text = f"{support.rstrip('…:')}{gap}{whole}" if follows and support else ""
         elif block.kind == "item" and NO_SUBJECT.match(sentence):
-            subject = _support(*last) if previous == number else _trim(block.lead_in)[1] if block.depth > 1 else ""
+            subject = (
+                _usable_context(*last)
+                if previous == number
+                else _split_preamble(block.lead_in)[1]
+                if block.depth > 1
+                else ""
+            )
             text = f"{subject.rstrip('…:')} … {sentence}" if subject else sentence
         elif _CLAUSE_ONLY.fullmatch(_CODE.sub("", sentence)):
             text = ""
@@ -101,22 +107,28 @@ def passages(parts: Sequence[Block]) -> Iterator[Passage]:
         last = text, sentence
 
 
-def _support(text: str, sentence: str) -> str:
-    usable = len(text) < LENGTH and len(content_words(text)) > 2 and not text.endswith("?")
+def _usable_context(text: str, sentence: str) -> str:
+    usable = len(text) < PASSAGE_LENGTH and len(content_words(text)) > 2 and not text.endswith("?")
     return text if usable and not (cues.NARRATION.match(sentence) or cues.GUESS.search(text)) else ""
 
 
 def _sentences_of(block: Block) -> list[str]:
-    found = [] if block.kind == "heading" else [block.text] if block.kind == "row" else sentences(block.text)
-    return [sentence if len(sentence) <= _RUN_ON else "" for sentence in found]  # nothing may lean across the gap
+    if block.kind == "heading":
+        return []
+    texts = [block.text] if block.kind == "row" else sentences(block.text)
+    return [text if len(text) <= _RUN_ON else "" for text in texts]  # nothing may lean across the gap
 
 
-def _trim(sentence: str) -> tuple[str, str]:
+def _split_preamble(sentence: str) -> tuple[str, str]:
     """The sentence's preamble, and the rest."""
     start = 0
-    while found := _MARKER.match(rest := sentence[start:]) or _LABEL.match(rest) or _PREAMBLE.match(rest):
-        start += found.end()
-    rest = sentence[start:].strip()
+    while True:
+        rest = sentence[start:]
+        preamble = _MARKER.match(rest) or _LABEL.match(rest) or _PREAMBLE.match(rest)
+        if not preamble:
+            break
+        start += preamble.end()
+    rest = rest.strip()
     if afterthought := _AFTERTHOUGHT.search(rest):
         rest = rest[: afterthought.start()] + "…"
     return sentence[:start], rest
@@ -130,4 +142,4 @@ def _with_its_list(lead_in: str, following: Sequence[Block], block: Block) -> st
             break
         items.append(" ".join(item.text.split()))
     text = " … ".join([lead_in, *items])
-    return text if 0 < len(items) < 4 and len(text) <= LENGTH else ""
+    return text if 0 < len(items) < 4 and len(text) <= PASSAGE_LENGTH else ""

@@ -1,4 +1,36 @@
-"""What shells, wrappers and task runners print about the commands that they start."""
+"""The programs that run a project's own tasks, and what they and shells print about the commands that they start."""
+
+# Programs whose first plain argument names one of the project's tasks, with their options that take a value.
+TASK_RUNNERS = {
+    "make": "-C -f -I --directory --file",
+    "ninja": "-C",
+    "just": "-f -d --justfile --working-directory",
+    "task": "-d -t --dir --taskfile",
+    "mise": "-C --cd -E --env",
+    "npm": "--prefix -w --workspace",
+    "pnpm": "-C --dir -F --filter",
+    "yarn": "--cwd",
+    "bun": "--cwd -F --filter",
+    "deno": "--cwd",
+    "turbo": "-F --filter",
+    "nx": "",
+    "lerna": "--scope",
+    "composer": "-d --working-dir",
+    "rake": "-C",
+    "poe": "-C",
+    "invoke": "",
+    "hatch": "-e",
+    "pdm": "",
+    "pixi": "-e",
+    "bazel": "",
+    "mix": "",
+    "swift": "",
+    "sbt": "",
+    "rails": "",
+    "flutter": "",
+    "dart": "",
+    "meson": "-C",
+}
 
 # A task runner's own word that its task failed. The last group that matched names the task.
 TASK_FAILED = (

@@ -1,0 +1,416 @@
+"""The test runners. To add one, add an entry to RUNNERS: its command, its options and what it prints.
+
+table_entries.py explains each field. Where one runner prints another's output too, the outer one comes first.
+"""
+
+from git_provenance.layers.checks.table_entries import Format, Tool
+
+_PYTEST = r"=* ?(?:\d+ (?:subtests )?[a-z]+, )*\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|"
+_PYTEST += r"xpassed|warnings?|errors?|rerun) in [\d.]+ ?s.*"
+_UNITTEST = r"Ran \d+ tests? in [\d.]+s\n+(?:OK|FAILED|NO TESTS RAN)\b.*"
+_NEXTEST = r" *Summary \[[ \d.]+s\] +[\d/]+ tests? run: .*"
+_NODE = r"[#ℹ] pass \d+\n[#ℹ] fail \d+(?:\n[#ℹ] (?:cancelled|skipped|todo) \d+)*"
+_RSPEC = r"\d+ examples?, \d+ failures?.*"
+_PHPUNIT = r"OK \(\d+ tests?, \d+ assertions?\)"
+_CTEST = r"\d+% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)"
+_GOTESTSUM = r"DONE (?:\d+ runs, )?\d+ tests?.* in [\d.hms]+$"
+_GO_OK = r"ok +(\S+) +(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])"
+_GO_EVENT = r'\{(?:"Time":"[^"]*",)?"Action":'
+MAVEN_LEVEL = r"(?:\[[A-Z]+\] )?"
+RUSTC_ERROR = r"error(?:\[E\d+\])?: could not compile .*|error\[E\d+\]: .*"
+DOTNET_ERROR = r"Build FAILED\.|.*: error (?:CS|FS|BC|NU|NETSDK)\d+: .*"
+_GRADLE_TEST = r"> Task \S*:\w*[tT]est"
+
+# Options that several runners share.
+_CARGO = Tool(
+    "test",
+    idle="--no-run --list",
+    neutral="--nocapture --no-capture --show-output --no-fail-fast --test-threads= -j= --offline --locked",
+    narrows="--lib --bins --doc --tests --test= --bin= --skip= --exact --exclude= -p= --package= -E=",
+    widens="--workspace --all --include-ignored",
+    other="--features= -F= --target= --manifest-path= --profile=",
+    by_name=True,
+)
+_JAVASCRIPT = Tool(
+    "test",
+    idle="--listTests --showConfig --clearCache --init --list list init bench",
+    neutral="--run --ci -i --runInBand --forceExit --detectOpenHandles --passWithNoTests --watchAll --watch "
+    "--no-watch --maxWorkers= --testTimeout= --exit -R= --test --test-reporter= --workers= --json",
+    names="-t= --testNamePattern= -g= --grep= --test-name-pattern=",
+    narrows="--testPathPattern= --testPathPatterns= --testPathIgnorePatterns= --onlyChanged -o --changed "
+    "--onlyFailures --project= --selectProjects= --shard= --exclude= --findRelatedTests --test-only",
+    widens="--recursive",
+    other="-c= --config= -r= --require= --import= --loader= --root= --dir=",
+)
+
+RUNNERS = (
+    Tool(
+        "test",
+        commands=["pytest"],
+        aliases="py.test pytest-3",
+        idle="--collect-only --co --collectonly --fixtures --markers --setup-plan --setup-only -V",
+        idle_codes=(4, 5),
+        neutral="-x -s -l -r= -n= -p= --tb= --maxfail= --exitfirst --no-header --no-summary --durations= "
+        "--disable-warnings --capture= --showlocals --cov --cov-report= --no-cov --junitxml= --junit-xml= "
+        "--dist= --numprocesses= --ff --failed-first --log-cli-level= --log-level= --basetemp= --cache-clear "
+        "--show-capture= --full-trace --pdb",
+        names="-k=",
+        narrows="--lf --last-failed --deselect= --ignore= --ignore-glob= --sw --stepwise -m=",
+        other="-c= -o= -W= --rootdir= --import-mode=",
+        formats=[
+            Format(
+                "pytest",
+                summary=_PYTEST,
+                failure=r"(?:FAILED|ERROR) \S+\.py\b.*|!+ Interrupted: \d+ errors? during collection.*"
+                r"|ImportError while loading conftest.*|\S+\.py::\S+ (?:FAILED|ERROR)\b.*"
+                r"|(?:FAIL Required test coverage|ERROR: Coverage failure).*|=+ (?:FAILURES|ERRORS) =+$",
+                nothing=r"=* ?no tests ran in .*",
+                misuse=r"ERROR: (?:usage: |file or directory not found|not found: ).*|!+ KeyboardInterrupt.*"
+                r"|!+ _pytest.outcomes.Exit.*",
+                failing=r"(?:FAILED|ERROR) (\S+\.py\b.*?)(?: - .*)?$|(\S+\.py::\S+) (?:FAILED|ERROR)\b",
+                good=r"(\S+\.py) \.[.sx]* +\[ *\d+%\]",
+                bad=r"(?:FAILED|ERROR) (\S+\.py)\b",
+                alarms=("1 failed, 2 passed in 0.10s",),
+                final=_PYTEST,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["unittest", "manage.py test"],
+        idle_codes=(5,),
+        neutral="-b -f --buffer --failfast --locals --keepdb --noinput --parallel= --verbosity= -t=",
+        names="-k=",
+        narrows="-p= --pattern= --tag= --exclude-tag=",
+        modes="discover -s",
+        dotted_targets=True,
+        formats=[
+            Format(
+                "unittest",
+                summary=_UNITTEST,
+                failure=r"FAILED \((?:failures|errors|unexpected successes|skipped|expected failures)=.*"
+                r"|(?:FAIL|ERROR): \w+ \([\w.]+\).*",
+                failing=r"(?:FAIL|ERROR): (\w+) \([\w.]+\)",
+                misuse=r"ImportError: Start directory is not importable.*",
+                alarms=("FAILED (failures=1)",),
+                final=_UNITTEST,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["go test", "gotestsum"],
+        idle="-c -list -n",
+        neutral="-count= -timeout= -json -p= -parallel= -failfast -cover -coverprofile= -covermode= -coverpkg= "
+        "-shuffle= -fullpath -mod= -buildvcs -vet= -benchmem -f= --junitfile= --jsonfile=",
+        names="-run=",
+        narrows="-short -skip=",
+        widens="-race -bench= -fuzz=",
+        other="-tags= -ldflags= -gcflags= -cpu= -benchtime= -fuzztime=",
+        recursive=False,
+        long_options_with_one_dash=True,
+        formats=[
+            Format(
+                "gotestsum",
+                summary=_GOTESTSUM,
+                failure=r"=== FAIL: .*",
+                failing=r"=== FAIL: \S+ (\S+) \(",
+                alarms=("DONE 3 tests, 1 failure in 0.100s",),
+                final=_GOTESTSUM,
+            ),
+            Format(
+                "go",
+                each=(
+                    ("packages", _GO_OK),
+                    ("passed", r"--- PASS: "),
+                    ("failed", r"--- FAIL: "),
+                    ("skipped", r"--- SKIP: "),
+                ),
+                success=_GO_OK + ".*|--- PASS: .*",
+                failure=r"FAIL +\S+ +(?:[\d.]+s|\[(?:build|setup) failed\])$|--- FAIL: .*|FAIL$",
+                problem=r"panic: .*|\S+\.go:\d+:\d+: .*",
+                nothing=r"\? +\S+ +\[no test files\]|ok .*\[no tests to run\]|testing: warning: no tests to run"
+                r"|no packages to test| +\S+ +coverage: 0\.0% of statements",
+                misuse=r"flag provided but not defined.*|go: (?:cannot find main module|go\.mod file not found).*"
+                r"|stat \S+: directory not found|pattern \S+: (?:lstat|directory prefix) .*|no Go files in .*",
+                failing=r" *--- FAIL: (\S+)",
+                good=_GO_OK,
+                bad=r"FAIL +(\S+) +(?:[\d.]+s|\[\w+ failed\])$",
+                alarms=("FAIL",),
+                summed_by="gotestsum",
+            ),
+            Format(
+                "go-json",
+                each=tuple(
+                    (name, _GO_EVENT + rf'"{action}","Package":"[^"]*","Test":"[^"/]*"')
+                    for name, action in (("passed", "pass"), ("failed", "fail"), ("skipped", "skip"))
+                ),
+                success=_GO_EVENT + r'"pass","Package":"[^"]*","Test":.*',
+                failure=_GO_EVENT + r'"fail".*',
+                nothing=_GO_EVENT + r'"output".*\[no test(?: files|s to run)\].*',
+                failing=_GO_EVENT + r'"fail","Package":"[^"]*","Test":"([^"]*)"',
+                tail_safe=False,
+            ),
+        ],
+    ),
+    _CARGO._replace(
+        commands=["cargo nextest run"],
+        idle_codes=(4,),
+        formats=[
+            Format(
+                "nextest",
+                summary=_NEXTEST,
+                failure=r"error: test run failed| +(?:FAIL|TIMEOUT|SIG[A-Z]+) \[[ \d.]+s\] .*",
+                problem=RUSTC_ERROR,
+                nothing=r"error: no tests to run",
+                failing=r" +(?:FAIL|TIMEOUT|SIG[A-Z]+) \[[ \d.]+s\] .* (\S+)$",
+                alarms=("Summary [   0.010s] 3 tests run: 2 passed, 1 failed, 0 skipped",),
+                final=_NEXTEST,
+                failures_after_summary=True,
+            ),
+        ],
+    ),
+    _CARGO._replace(
+        commands=["cargo test"],
+        formats=[
+            Format(
+                "cargo",
+                summary=r"test result: (?:ok|FAILED)\. \d+ passed.*",
+                failure=r"error: (?:(?:doc)?test failed|\d+ targets? failed).*|test .* \.\.\. FAILED$",
+                problem=RUSTC_ERROR,
+                misuse=r"error: (?:no test target named|could not find `Cargo.toml`|package ID specification).*",
+                failing=r"test (.+) \.\.\. FAILED$|---- (.+) stdout ----$",
+                alarms=("test result: FAILED. 2 passed; 1 failed; 0 ignored",),
+                summed_by="nextest",
+                failures_after_summary=True,
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["jest", "react-scripts test"],
+        formats=[
+            Format(
+                "jest",
+                summary=r"Tests: +(?:\d+ [a-z]+, )*\d+ total",
+                failure=r"Test Suites: +\d+ failed.*| ?FAIL +\S+\.[cm]?[jt]sx?(?: \(.*\))?$|Jest: .*threshold.*",
+                nothing=r"No tests found\b.*",
+                misuse=r"● (?:Unrecognized CLI Parameter|Validation Error).*",
+                failing=r"  ● (?!Console$|Test suite failed to run$)(.+)",
+                good=r" ?PASS +(\S+\.[cm]?[jt]sx?)\b",
+                bad=r" ?FAIL +(\S+\.[cm]?[jt]sx?)\b",
+                alarms=("Tests:       1 failed, 2 passed, 3 total",),
+                final=r"Test Suites: +(?:\d+ skipped, )?\d+ passed.*",
+                needs=r"Test Suites: ",
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["vitest"],
+        modes="run watch",
+        formats=[
+            Format(
+                "vitest",
+                summary=r" *Tests  +\d+ (?:passed|failed|skipped|todo).*\(\d+\)$",
+                failure=r" *Test Files  +\d+ failed.*| +Errors  +\d+ errors?$| FAIL  \S+ [>\[].*"
+                r"|ERROR: Coverage for .* does not meet .*",
+                nothing=r"No test files found\b.*| *Tests  +no tests",
+                failing=r" FAIL  (\S+ > .+)",
+                good=r" ✓ (\S+) +\(\d+ tests?\)",
+                bad=r" FAIL  (\S+) ",
+                alarms=(" Test Files  1 failed | 1 passed (2)",),
+                final=r" *Duration  +[\d.]+m?s.*",
+                needs=r" *Test Files  ",
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["mocha"],
+        aliases="_mocha",
+        recursive=False,
+        default_target="test",
+        formats=[
+            Format(
+                "mocha",
+                summary=r" *\d+ passing \(\d+\w+\)(?:\n +\d+ (?:pending|failing))*",
+                failure=r" *\d+ failing$| ?Exception during run: .*",
+                nothing=r"Error: No test files found.*",
+                failing=r"  \d+\) (?:.*\n {4,}(?! )){0,5}?(.+):$",
+                alarms=("  1 failing",),
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["node", "tsx"],
+        only_with="--test",
+        formats=[
+            Format(
+                "node",
+                summary=_NODE,
+                labels_first=True,
+                failure=r"[#ℹ] (?:fail|cancelled) [1-9]\d*$|✖ failing tests:",
+                problem=r" *not ok \d+ (?!.*# TODO).*",
+                misuse=r"Could not find '.*",
+                failing=r" *not ok \d+ - (?!.*# TODO)(.+)| *✖ (.+) \([\d.]+ms\)$",
+                alarms=("# fail 1",),
+                final=r"[#ℹ] cancelled 0",
+                failures_after_summary=True,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["mvn"],
+        aliases="mvnw",
+        neutral="-B -o -e -X -U -ntp --batch-mode --offline --no-transfer-progress -T= -fae -am",
+        names="-Dtest=",
+        narrows="-pl= --projects=",
+        other="-P= -f= -s=",
+        formats=[
+            Format(
+                "maven",
+                summary=MAVEN_LEVEL + r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$",
+                labels_first=True,
+                failure=MAVEN_LEVEL
+                + r"(?:BUILD FAILURE|COMPILATION ERROR|Failed to execute goal |Tests run: .*<<< ).*",
+                nothing=MAVEN_LEVEL + r"(?:No tests to run|Tests are skipped)\.",
+                misuse=r"\[ERROR\] (?:Unknown lifecycle phase|The goal you specified requires a project"
+                r"|.*No tests (?:were executed|matching pattern)|Plugin .* could not be resolved).*",
+                failing=MAVEN_LEVEL + r"(?!Tests run)(\S+) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!",
+                alarms=("[INFO] BUILD FAILURE",),
+                final=MAVEN_LEVEL + "BUILD SUCCESS",
+                totals_per_module=True,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["gradle"],
+        aliases="gradlew",
+        neutral="-i --info --stacktrace --no-daemon --offline --console= --continue --rerun --rerun-tasks",
+        names="--tests=",
+        narrows="-x= --exclude-task=",
+        other="-p=",
+        formats=[
+            Format(
+                "gradle",
+                summary=r"\d+ tests? completed, \d+ failed.*",
+                success=_GRADLE_TEST + r"(?: UP-TO-DATE| FROM-CACHE)?$",
+                failure=r"BUILD FAILED in .*|FAILURE: Build (?:failed|completed with).*|\S+ > .* FAILED$",
+                nothing=_GRADLE_TEST + r" (?:NO-SOURCE|SKIPPED)",
+                misuse=r"(?:Task '.*' not found in|Unknown command-line option| *> No tests found for given).*",
+                failing=r"(\S+ > .*) FAILED$",
+                alarms=("BUILD FAILED in 1s",),
+                final=r"BUILD SUCCESSFUL in .*",
+                needs=r"BUILD SUCCESSFUL in ",
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["dotnet test"],
+        idle="--list-tests -t",
+        neutral="--no-build --no-restore --nologo --logger= -l= --verbosity= -v=",
+        names="--filter=",
+        other="-c= --configuration= -f= --framework=",
+        formats=[
+            Format(
+                "dotnet",
+                summary=r"(?:Passed|Failed|Skipped)! +- Failed: .*|Test summary: total: .*"
+                r"|Total tests: \d+(?:\n +(?:Passed|Failed|Skipped): \d+)+"
+                r"|Test run summary: .*(?:\n +(?:total|failed|succeeded|skipped): \d+)+",
+                labels_first=True,
+                failure=r"Build failed with .*|Test Run (?:Failed|Aborted)\.|The active test run was aborted.*"
+                r"|  Failed \S.* \[.*s\]$",
+                problem=DOTNET_ERROR,
+                nothing=r"No test (?:is available in|matches the given testcase filter).*",
+                misuse=r"MSBUILD : error MSB10\d\d.*",
+                failing=r"  Failed (\S.*) \[.*s\]$",
+                alarms=("Failed!  - Failed:     1, Passed:     2, Skipped:     0, Total:     3",),
+                final=r"Test (?:run )?summary: .*",
+                tail_safe=False,  # each project has its own summary, and nothing sums them up
+                totals_per_module=True,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["rspec"],
+        idle="--init",
+        neutral="-f= -fd -fp -b --backtrace --fail-fast --seed= --order= --profile",
+        names="-e= --example=",
+        narrows="--only-failures --next-failure -n",
+        other="-t= --tag= -I= -r=",
+        formats=[
+            Format(
+                "rspec",
+                summary=_RSPEC,
+                failure=r"rspec '?\./\S+ # .*|An error occurred while loading .*",
+                failing=r"rspec '?\./\S+ # (.+)",
+                alarms=("3 examples, 1 failure",),
+                final=_RSPEC,
+                failures_after_summary=True,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["phpunit"],
+        aliases="phpunit.phar",
+        idle="--list-tests --list-suites --list-groups",
+        neutral="--testdox --stop-on-failure --debug",
+        names="--filter=",
+        narrows="--testsuite= --group= --exclude-group=",
+        other="-c= --configuration= --bootstrap=",
+        formats=[
+            Format(
+                "phpunit",
+                summary=r"OK \((?P<total>\d+) tests?, \d+ assertions?\)|Tests: \d+, Assertions: \d+.*",
+                labels_first=True,
+                failure=r"(?:FAILURES|ERRORS)!$",
+                problem=r"(?:PHP )?(?:Parse|Fatal) error: .*",
+                nothing=r"No tests executed!|No tests found in class .*",
+                misuse=r'Cannot open file ".*|Test file ".*" not found',
+                failing=r"\d+\) ([\w\\]+::\w+)",
+                alarms=("Tests: 3, Assertions: 3, Failures: 1.",),
+                final=_PHPUNIT,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["ctest"],
+        idle="-N --show-only",
+        neutral="--output-on-failure -V -VV -j= --parallel= --progress --stop-on-failure",
+        names="-R= --tests-regex=",
+        narrows="-E= -L= -LE= -I= --rerun-failed",
+        other="--test-dir= -C= --preset=",
+        formats=[
+            Format(
+                "ctest",
+                summary=_CTEST,
+                each=(("skipped", r" *\d+ - .* \(Skipped\)"), ("skipped", r" *\d+/\d+ Test .*\*Skipped ")),
+                failure=r"The following tests FAILED:|Errors while running CTest",
+                nothing=r"No tests were found!!!|No test configuration file found!",
+                failing=r" +\d+ - (.+) \((?!Skipped|Disabled)[\w ]+\)",
+                alarms=("67% tests passed, 1 tests failed out of 3",),
+                final=_CTEST,
+                failures_after_summary=True,
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["playwright test"],
+        formats=[
+            Format(
+                "playwright",
+                summary=r"(?:  \d+ skipped\n)?  \d+ passed \([\d.]+m?[smh]\)$|  \d+ (?:skipped|failed)$",
+                failure=r"  \d+ interrupted$",
+                problem=r"SyntaxError: .*",
+                nothing=r"Error: No tests found.*",
+                failing=r"  \d+\) (.+ › .+?)(?: ─+)?$",
+                alarms=("  1 failed",),
+                tail_safe=False,  # the failures are listed above the count of passes
+            ),
+        ],
+    ),
+)
