@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.shell_lines import steps
@@ -35,6 +36,11 @@ class History:
         self.runs = runs
         self.tests = [each for each in runs if each.run.kind == "test"]
 
+    @cached_property
+    def failing_tests(self) -> list[list[PastRun]]:
+        """The standing failures after each number of test runs, from none to all."""
+        return _failures_over_time(self.tests)
+
 
 def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = False) -> History:
     """From the start of the work to the end of the agent's turn: it may well test after it has committed."""
@@ -51,13 +57,19 @@ def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = Fals
 
 def standing_failures(runs: Sequence[PastRun]) -> list[PastRun]:
     """The failures that no later run of the same or a wider check has cleared."""
-    failures: list[PastRun] = []
+    return _failures_over_time(runs)[-1]
+
+
+def _failures_over_time(runs: Sequence[PastRun]) -> list[list[PastRun]]:
+    history: list[list[PastRun]] = [[]]
     for each in runs:
+        failures = history[-1]
         if each.run.result == "passed":
             failures = [failure for failure in failures if not _clears(each.run, failure.run)]
         elif each.run.result == "failed":
-            failures.append(each)
-    return failures
+            failures = [*failures, each]
+        history.append(failures)
+    return history
 
 
 def _clears(passed: CheckRun, failure: CheckRun) -> bool:

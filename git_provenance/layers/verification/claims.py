@@ -13,7 +13,7 @@ from git_provenance.core.text import shorten
 from git_provenance.layers.checks.check_run import CustomChecks
 from git_provenance.layers.prose import blocks, sentences
 from git_provenance.layers.staleness import is_code
-from git_provenance.layers.verification.check_history import History, history_of, standing_failures
+from git_provenance.layers.verification.check_history import History, history_of
 
 _MAX_CLAIMS, _MAX_JUDGED, _CLAIM_LENGTH = 3, 50, 200
 _TESTS = r"(?:tests?|specs|(?:test )?suites?|test cases|pytest|jest|vitest|rspec|go test|cargo test|npm test)"
@@ -109,7 +109,7 @@ def _is_backed(position: int, history: History, raw: Slice, *, partial: bool) ->
     current = [each for each in tests if each.position > changed]
     if partial:
         return any(each.run.result == "passed" or each.run.counts.get("passed") for each in current)
-    return any(each.run.result == "passed" for each in current) and not standing_failures(tests)
+    return any(each.run.result == "passed" for each in current) and not history.failing_tests[len(tests)]
 
 
 def _changes_code(event: Event, raw: Slice) -> bool:

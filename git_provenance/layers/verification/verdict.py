@@ -9,7 +9,7 @@ from git_provenance.core.record import Flag, Verification, cite
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.checks import covers
 from git_provenance.layers.checks.check_run import CustomChecks
-from git_provenance.layers.verification.check_history import History, PastRun, history_of, standing_failures
+from git_provenance.layers.verification.check_history import History, PastRun, history_of
 from git_provenance.layers.verification.check_list import list_checks
 from git_provenance.layers.verification.claims import JudgedClaim, judge_claims
 from git_provenance.layers.verification.reviews import JudgedReview, judge_reviews
@@ -71,7 +71,7 @@ def _status(history: History, raw: Slice) -> tuple[str, dict[str, list[str]]]:
     passes = [each for each in tests if each.run.result == "passed"]
     best = _best_pass(passes)
     stale = stale_files(passes[: passes.index(best) + 1], history.events, raw) if best else {}
-    failures = standing_failures(tests)
+    failures = history.failing_tests[-1]
     # As in `pytest && git commit`, which is still running while git's hooks do.
     is_running = tests[-1].event.outcome == "pending"
     if is_running and (failures or stale) and all(covers(tests[-1].run, each.run) for each in failures):
