@@ -56,7 +56,7 @@ def _read_value(loader: Any, event: Any, depth: int) -> Any:
         raise ValueError(_TOO_DEEP)
     is_list = isinstance(event, yaml.SequenceStartEvent)
     if event.tag not in _NO_TAG and event.tag != _TAG + ("seq" if is_list else "map"):
-        raise ValueError(_NOT_PLAIN)
+        raise _error_at(event, _NOT_PLAIN)
     return _read_list(loader, depth + 1) if is_list else _read_mapping(loader, depth + 1)
 
 
@@ -90,7 +90,7 @@ def _read_scalar(loader: Any, event: Any) -> Any:
         return _read_number(loader, node)
     value = loader.construct_object(node, deep=True)
     if value is not None and not isinstance(value, bool):
-        raise ValueError(_NOT_PLAIN)
+        raise _error_at(event, _NOT_PLAIN)
     return value
 
 
