@@ -8,7 +8,7 @@ from git_provenance.core import wording
 from git_provenance.core.text import count
 from git_provenance.queries.entries import Entry
 from git_provenance.queries.review.digest import Digest
-from git_provenance.views import branch, markdown
+from git_provenance.views import markdown, range_wording
 from git_provenance.views.markdown import code, escape
 
 LIMIT = 65_000  # bytes. GitHub takes 65,536 characters and GitLab a million; the rest is for a caller's marker
@@ -18,14 +18,16 @@ _OPEN_UP_TO = 5  # commits; beyond that, the goals and decisions are folded away
 
 def review(digest: Digest, limit: int = LIMIT) -> str:
     """What needs attention is kept first; each commit says less and less until all fit, and then the list is cut."""
-    tally = ", ".join(text for _, text in branch.tally(digest.totals))
-    top = f"## Provenance\n\n{escape(branch.overview(digest.totals))}" + (f"\n\n**Tests:** {tally}" if tally else "")
+    tally = ", ".join(text for _, text in range_wording.tally(digest.totals))
+    top = f"## Provenance\n\n{escape(range_wording.overview(digest.totals))}" + (
+        f"\n\n**Tests:** {tally}" if tally else ""
+    )
     room = limit - _RESERVE - _byte_size(top)
     if digest.findings:
         items = [f"- {'❌' if f.fails else '⚠️'} {f.commit.id[:7]} {escape(f.text)}" for f in digest.findings]
         attention = "### Needs attention\n\n" + _join_within(items, room * 2 // 3, "\n", "finding")
     else:
-        attention = branch.all_clear(digest.totals)
+        attention = range_wording.all_clear(digest.totals)
     room -= _byte_size(attention)
     recorded = [entry for entry in digest.entries if entry.records]
     for most in (5, 2, 0):
@@ -41,9 +43,9 @@ def review(digest: Digest, limit: int = LIMIT) -> str:
 
 
 def _commit_lines(entry: Entry, most: int) -> Iterator[str]:
-    yield f"#### {entry.commit.id[:7]} {escape(branch.cut(entry.commit.subject))}"
-    for gist in branch.gists(entry, most):
-        yield from ("", f"**{branch.status(entry).capitalize()}** · {escape(gist.byline)}", "")
+    yield f"#### {entry.commit.id[:7]} {escape(range_wording.shorten_quote(entry.commit.subject))}"
+    for gist in range_wording.gists(entry, most):
+        yield from ("", f"**{range_wording.status(entry).capitalize()}** · {escape(gist.byline)}", "")
         if gist.goal:
             yield f"- **goal:** {escape(gist.goal)}"
         yield from (f"- **then:** {escape(prompt['text'])}" for prompt in gist.prompts)

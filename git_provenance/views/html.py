@@ -15,7 +15,7 @@ from git_provenance.core import wording
 from git_provenance.core.text import count, inert, one_line, shorten
 from git_provenance.queries.review.digest import Digest
 from git_provenance.queries.review.walkthrough import Chapter
-from git_provenance.views import branch
+from git_provenance.views import range_wording
 
 
 def review(digest: Digest, chapters: Sequence[Chapter]) -> str:
@@ -32,7 +32,7 @@ def review(digest: Digest, chapters: Sequence[Chapter]) -> str:
     return environment.get_template("review.html").render(
         digest=digest,
         chapters=chapters,
-        branch=branch,
+        range_wording=range_wording,
         wording=wording,
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -41,5 +41,5 @@ def review(digest: Digest, chapters: Sequence[Chapter]) -> str:
 
 def _prose(text: str) -> Markup:
     """Code spans become code; everything else is literal."""
-    parts = re.split(r"`([^`]+)`", one_line(branch.cut(text)))
+    parts = re.split(r"`([^`]+)`", one_line(range_wording.shorten_quote(text)))
     return Markup("").join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from git_provenance.core import wording
 from git_provenance.core.text import count
 from git_provenance.queries.entries import Entry, Totals
-from git_provenance.views import branch
+from git_provenance.views import range_wording
 from git_provenance.views.layout import Page
 from git_provenance.views.text_width import pad, shorten_to
 
@@ -30,14 +30,14 @@ def review(page: Page, digest: Digest) -> None:
         for finding in digest.findings:
             page.row(finding.text, tag=f"{finding.commit.id[:7]}  ", style=_colour_of(finding), at=finding.at, limit=3)
     else:
-        page.row(branch.all_clear(digest.totals))
+        page.row(range_wording.all_clear(digest.totals))
     page.gap()
     goals: set[str] = set()
     for entry in digest.entries:
         if entry.records:
             page.gap()
         _add_title(page, entry)
-        for gist in branch.gists(entry, _ITEMS):
+        for gist in range_wording.gists(entry, _ITEMS):
             _add_gist(page, gist, goal_known=gist.goal in goals)
             goals.add(gist.goal)
             page.gap()
@@ -80,7 +80,7 @@ def stats(page: Page, totals: Totals) -> None:
         "By agents": _percentage(totals.agent_commits, totals.commits, "commits") + (f": {agents}" if agents else ""),
         "Lines": _percentage(lines["by_agent"], lines["added"], "added lines in commits with a record"),
         "Verified": _percentage(totals.statuses["passed"], judged, "commits by an agent or with a record"),
-        "Tests": ", ".join(text for _, text in branch.tally(totals)) or "none recorded",
+        "Tests": ", ".join(text for _, text in range_wording.tally(totals)) or "none recorded",
         "Tokens": f"{tokens['input']:,} in ({tokens['cached']:,} cached), {tokens['output']:,} out",
         "Active time": "{} h {} min".format(*divmod(round(totals.duration_s / 60), 60)),
     }
@@ -94,8 +94,8 @@ def _percentage(part: int, whole: int, noun: str) -> str:
 
 
 def _add_heading(page: Page, digest: Digest) -> None:
-    page.row(branch.overview(digest.totals), tag=f"{digest.span.name}  ", style="bold")
-    if tally := branch.tally(digest.totals):
+    page.row(range_wording.overview(digest.totals), tag=f"{digest.span.name}  ", style="bold")
+    if tally := range_wording.tally(digest.totals):
         page.row("Tests: " + ", ".join(text for _, text in tally))
     page.gap()
 
@@ -105,13 +105,13 @@ def _colour_of(finding: Finding) -> str:
 
 
 def _add_title(page: Page, entry: Entry) -> None:
-    status = branch.status(entry)
+    status = range_wording.status(entry)
     page.row(entry.commit.subject, tag=f"{entry.commit.id[:7]}  ", style="yellow", at=status, limit=1)
     if status and (colour := _COLOURS.get(entry.status or "")):
         page.lines[-1] = page.lines[-1].removesuffix(page.paint(status, "dim")) + page.paint(status, colour)
 
 
-def _add_gist(page: Page, gist: branch.Gist, *, goal_known: bool) -> None:
+def _add_gist(page: Page, gist: range_wording.Gist, *, goal_known: bool) -> None:
     _add_indented_row(page, "", gist.byline, style="cyan")
     if gist.goal:
         _add_indented_row(page, "goal", gist.goal, limit=1 if goal_known else 4)
@@ -132,5 +132,5 @@ def _add_indented_row(page: Page, label: str, text: str, *, limit: int = 0, styl
     """Indented under a commit's subject."""
     inner = Page(page.width - len(_INDENT), page.colour)
     tag = label and pad(shorten_to(label.replace("-", " "), 10), 12)
-    inner.row(branch.cut(text), tag=tag, style="dim" if tag else style, limit=limit)
+    inner.row(range_wording.shorten_quote(text), tag=tag, style="dim" if tag else style, limit=limit)
     page.lines += [_INDENT + line for line in inner.lines]

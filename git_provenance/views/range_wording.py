@@ -43,16 +43,19 @@ def gists(entry: Entry, most: int) -> Iterator[Gist]:
         reasons = [each for each in record.get("reasoning", []) if each.get("text") not in asked][:most]
         yield Gist(
             record,
-            cut(wording.byline(record)),
-            cut(intent.get("goal", {}).get("text", "")),
-            [each | {"text": cut(each.get("text", ""))} for each in prompts],
-            [each | {"text": cut(each.get("text", ""))} for each in reasons],
-            [(c, shorten(wording.command(c), 120), cut(wording.outcome(c, record, entry.commit.tree))) for c in checks],
-            [each | {"text": cut(each.get("text", ""))} for each in record.get("open", [])[:most]],
+            shorten_quote(wording.byline(record)),
+            shorten_quote(intent.get("goal", {}).get("text", "")),
+            [each | {"text": shorten_quote(each.get("text", ""))} for each in prompts],
+            [each | {"text": shorten_quote(each.get("text", ""))} for each in reasons],
+            [
+                (c, shorten(wording.command(c), 120), shorten_quote(wording.outcome(c, record, entry.commit.tree)))
+                for c in checks
+            ],
+            [each | {"text": shorten_quote(each.get("text", ""))} for each in record.get("open", [])[:most]],
         )
 
 
-def cut(text: str) -> str:
+def shorten_quote(text: str) -> str:
     return shorten(text, _LENGTH)
 
 
@@ -65,7 +68,7 @@ def status(entry: Entry) -> str:
 def overview(totals: Totals) -> str:
     parts = [count(totals.commits, "commit")]
     if totals.agent_commits:
-        parts[0] += f", {totals.agent_commits} by {cut(', '.join(list(totals.agents)[:4]))}"
+        parts[0] += f", {totals.agent_commits} by {shorten_quote(', '.join(list(totals.agents)[:4]))}"
     if totals.lines["by_agent"]:
         parts.append(f"agents wrote {totals.lines['by_agent']} of {count(totals.lines['added'], 'recorded line')}")
     return " · ".join(parts)
@@ -79,5 +82,5 @@ def tally(totals: Totals) -> list[tuple[str, str]]:
 
 
 def all_clear(totals: Totals) -> str:
-    """Must not read as "the tests passed"."""
+    """What to say when there is no finding. It must not read as "the tests passed"."""
     return "The records raise no warnings." if totals.recorded_commits else "No commit here has a record."
