@@ -6,7 +6,7 @@ import stat
 import time
 
 import pytest
-from harness import DISCOUNT, FAILED, PASSED, TAX, Claude, Codex, Shop, github_token, random_text
+from harness import DISCOUNT, FAILED, PASSED, TAX, Claude, Codex, Moments, Shop, github_token, random_text
 from sharing.team import Team, all_objects, notes_history
 
 from git_provenance.views.brief import estimate_tokens
@@ -132,7 +132,7 @@ def test_a_change_after_the_tests_is_never_handed_over_as_passed(shop, how):
         session.bash("sed -i s/0.2/0.9/ shop/tax.py")
     path = "shop/cart.py" if how == "deleted" else "shop/tax.py"
     (shop.path / path).unlink() if how == "deleted" else shop.write(path, TAX + "raise SystemExit\n")
-    os.utime(shop.path / ("shop" if how == "deleted" else path), (time.time() + 0.05,) * 2)  # clearly after the run
+    os.utime(shop.path / ("shop" if how == "deleted" else path), (Moments.next(),) * 2)  # after the run
     if how.endswith("commit"):
         shop.capture(session.id) if how == "in its commit" else shop.commit_all("Break it")
 
