@@ -16,7 +16,7 @@ from git_provenance.core.record import Record
 from git_provenance.core.session import Event, Session, Todo, Tokens
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import GitError
-from git_provenance.queries import entries, history
+from git_provenance.queries import commit_entries, history
 
 __all__ = [
     "Agent",
@@ -50,7 +50,7 @@ class Commit:
 def show(revision: str = "HEAD", *, repo: str | os.PathLike[str] = ".") -> Commit:
     """One commit of the repository that holds the directory `repo`."""
     opened = _open_repo(repo)
-    return _as_api_commit(entries.read_entries(opened, [opened.commit(revision)])[0])
+    return _as_api_commit(commit_entries.read_entries(opened, [opened.commit(revision)])[0])
 
 
 def log(*revisions: str, repo: str | os.PathLike[str] = ".") -> Iterator[Commit]:
@@ -60,7 +60,7 @@ def log(*revisions: str, repo: str | os.PathLike[str] = ".") -> Iterator[Commit]
         found = opened.log("--end-of-options", *revisions, "--") if revisions or opened.head() else []
     except GitError as error:
         raise UsageError(f"{error}. Give a range such as main..HEAD.") from None
-    return map(_as_api_commit, history.walk(opened, found, history.Filter()))
+    return map(_as_api_commit, history.read_history(opened, found, history.Filter()))
 
 
 def schema() -> dict[str, Any]:
@@ -69,7 +69,7 @@ def schema() -> dict[str, Any]:
     return document
 
 
-def _as_api_commit(entry: entries.Entry) -> Commit:
+def _as_api_commit(entry: commit_entries.CommitEntry) -> Commit:
     return Commit(entry.commit.id, entry.commit.subject, entry.status, entry.records, entry.problems)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from harness import Moments, Shop
 
+from git_provenance.core.clock import AHEAD_VARIABLE
 from git_provenance.core.state_registry import PARTIAL
 from git_provenance.store.local_state import kind_of
 
@@ -28,6 +29,7 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
     settings["XDG_CACHE_HOME"] = tmp_path_factory.getbasetemp() / "cache"  # shared, as importing detect-secrets is slow
     for name, value in (settings | {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file"}).items():
         monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv(AHEAD_VARIABLE, "0")  # so that it is put back, however a test moves the clock
     monkeypatch.setattr(Moments, "last", 0)
     monkeypatch.chdir(tmp_path)
 

@@ -20,7 +20,7 @@ from unittest.mock import patch
 
 from benchmarks.speed.bench import Bench, Cost, Row, against, ms
 from benchmarks.speed.work import library
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 
 SIZE = 200_000
 _SCAN_FILE = """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from git_provenance.agents.hook_dialect import HookDialect
 from git_provenance.agents.transcript import Transcript, WantedPart
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
+
+_log = logging.getLogger(__name__)
 
 
 class Format(Protocol):
@@ -80,6 +83,7 @@ def read_as(reader: Format, transcript: Transcript) -> Session:
     except ProvenanceError:
         raise
     except Exception as error:  # one such session must not hide the others; the message might quote it
+        _log.info("a reader failed.", exc_info=True)
         raise ProvenanceError(
             format_changes.format_warning(transcript.label, f"unreadable ({type(error).__name__})")
         ) from error

@@ -7,7 +7,7 @@ import click
 from git_provenance.cli import output
 from git_provenance.cli.review import read_digest
 from git_provenance.git.repository import Repo
-from git_provenance.views import review as view
+from git_provenance.views import range_terminal as view
 
 
 @click.command(short_help="Check a branch's records against the policy, for CI.")

@@ -33,7 +33,7 @@ def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str) 
     """
     gc.set_threshold(2000)  # `__main__` set it for short runs, and here garbage would keep transcripts in memory
     repo = Repo.discover()
-    commits, store = [*history.commits(repo, revisions, [], None)][::-1], Store(repo)
+    commits, store = [*history.stream_commits(repo, revisions, [], None)][::-1], Store(repo)
     notes = store.read_many([commit.id for commit in commits])
     recorder = Backfill(repo)
     if bare := [min(commit.authored, commit.committed) for commit in commits if not notes[commit.id].records]:

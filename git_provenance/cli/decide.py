@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from git_provenance import agents
 from git_provenance.cli import report
 from git_provenance.core.errors import UsageError
 from git_provenance.core.evidence_gate import QUESTIONS
@@ -20,7 +21,6 @@ from git_provenance.store import decisions
 from git_provenance.store.decisions import Decision
 
 _LONGEST = 1000
-_AGENT_MARKS = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_MANAGED_BY_NPM", "CODEX_SANDBOX")
 
 
 def _print_skill(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -82,9 +82,12 @@ def decide(
 
 def _superseded_reasons(repo: Repo, words: str) -> list[str]:
     """The reasons that have these words, with what was rejected in favour of them."""
-    from git_provenance.handoff import brief, sources  # much to load, for this one option
+    from git_provenance.handoff import (
+        brief,
+        resume_sources,  # much to load, for this one option
+    )
 
-    facts = brief.assemble(repo, sources.gather(repo))
+    facts = brief.assemble(repo, resume_sources.gather_sources(repo))
     reasons = [each.reason for each in (*facts.decisions, *facts.constraints)] if facts else []
     if not (texts := [reason["text"] for reason in reasons if words.casefold() in reason.get("text", "").casefold()]):
         raise UsageError("no decision on this branch has those words. `git provenance resume` lists the decisions.")
@@ -95,12 +98,12 @@ def _scrubbed_decision(
     repo: Repo, text: str, because: str, rejected: tuple[str, ...], answers: tuple[str, ...]
 ) -> Decision:
     # What a session has seen may be a secret here too, though nothing in these words marks it.
-    running = session_loader.running(repo, [])
+    running = session_loader.running_sessions(repo, [])
     scrub = scrubber_for_typed_text(repo).text
     if because.strip():
         text = f"{text.strip().rstrip('.')}, because {re.sub(r'(?i)^because ', '', because.strip())}"
     for words in (text, *rejected):
         scrub(words)  # so that a secret in one is known in the others
-    by = "agent" if running or any(map(os.environ.get, _AGENT_MARKS)) else "user"
+    by = "agent" if running or any(map(os.environ.get, agents.SHELL_VARIABLES)) else "user"
     others = [one_line(scrub(words)) for words in rejected if words.strip()]
     return Decision(one_line(scrub(text)), others, list(answers), by, running[0].id if running else "")

@@ -37,7 +37,7 @@ class _ScrubbingHandler(logging.Handler):
 
     def _scrubbed(self, text: str) -> str:
         try:
-            from git_provenance.scrub import Scrubber  # most runs log nothing
+            from git_provenance.scrub.scrubber import Scrubber  # most runs log nothing
 
             return Scrubber.of(load_settings(self._repo)).scrub(text)
         except settings.SettingsError:

@@ -12,9 +12,9 @@ from git_provenance.cli import output, report
 from git_provenance.core.errors import UsageError
 from git_provenance.core.record import STATUSES
 from git_provenance.git.repository import Repo
-from git_provenance.queries import entries, history
-from git_provenance.queries.entries import Entry
-from git_provenance.views import review as view
+from git_provenance.queries import commit_entries, history
+from git_provenance.queries.commit_entries import CommitEntry
+from git_provenance.views import range_terminal as view
 
 
 class _CommandWithPaths(click.Command):
@@ -56,11 +56,11 @@ def log(
     found = _warn_of_problems(history.search_history(repo, revisions, paths, wanted, limit))
     if form == "json":
         if stats:
-            output.print_json({"stats": vars(entries.count_totals(found))})
+            output.print_json({"stats": vars(commit_entries.count_totals(found))})
         else:
             output.print_json({"commits": [entry.as_json() for entry in found]})
     elif stats:
-        view.stats(page := output.new_page(repo), entries.count_totals(found))
+        view.stats(page := output.new_page(repo), commit_entries.count_totals(found))
         output.print_paged(repo, str(page))
     else:
         output.stream(repo, _render_entries(repo, found, wanted))
@@ -73,13 +73,13 @@ def _compile_grep(typed: str | None) -> re.Pattern[str] | None:
         raise UsageError(f"--grep takes a regular expression ({error}); put \\ before a literal bracket.") from None
 
 
-def _warn_of_problems(found: Iterable[Entry]) -> Iterator[Entry]:
+def _warn_of_problems(found: Iterable[CommitEntry]) -> Iterator[CommitEntry]:
     for entry in found:
         report.warn(*(f"{entry.commit.id[:7]}: {problem}." for problem in entry.problems[:3]))
         yield entry
 
 
-def _render_entries(repo: Repo, found: Iterable[Entry], wanted: history.Filter) -> Iterator[str]:
+def _render_entries(repo: Repo, found: Iterable[CommitEntry], wanted: history.Filter) -> Iterator[str]:
     blank = output.new_page(repo)
     for entry in found:
         view.log(page := replace(blank, lines=[]), entry, wanted.matching_texts(entry))

@@ -36,7 +36,7 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
     if (rev is not None) + (session is not None) + string != 1:
         raise UsageError("give one of REV, --session ID or --string. The string itself goes on standard input.")
     repo = Repo.discover()
-    remote = remotes.named(repo, name) if name is not None else None
+    remote = remotes.find_remote(repo, name) if name is not None else None
     if remote and not yes and not sys.stdin.isatty():
         raise UsageError(f"nothing was purged: replacing the notes history of {remote.label} needs --yes.")
     if rev is not None:

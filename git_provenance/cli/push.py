@@ -40,7 +40,7 @@ def push(name: str | None, transcripts: bool | None, yes: bool, force_with_lease
     REMOTE defaults to the one that `git push` would use.
     """
     repo = Repo.discover()
-    remote = remotes.named(repo, name)
+    remote = remotes.find_remote(repo, name)
     push_branch(repo, remote, force_with_lease=force_with_lease)
     _sync_and_report(repo, remote, Mode.PUBLISH, transcripts, yes=yes)
 
@@ -55,7 +55,7 @@ def sync(name: str | None, transcripts: bool | None, yes: bool, dry_run: bool, f
     Records are scanned for secrets again before they leave. No branch is moved, here or there.
     """
     repo = Repo.discover()
-    remote = remotes.named(repo, name)
+    remote = remotes.find_remote(repo, name)
     if dry_run:
         _report_dry_run(remote, sync_remote(repo, remote, Mode.DRY_RUN, transcripts=transcripts), fetch_only)
     else:

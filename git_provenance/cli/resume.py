@@ -8,8 +8,8 @@ from git_provenance.cli import output, report
 from git_provenance.cli.session_argument import sessions_named
 from git_provenance.core.text import one_line
 from git_provenance.git.repository import Repo
-from git_provenance.handoff import brief, handoff_files, sources
-from git_provenance.views import brief as view
+from git_provenance.handoff import brief, handoff_files, resume_sources
+from git_provenance.views import brief_text as view
 from git_provenance.views.handoff_layouts import LAYOUTS
 
 
@@ -32,9 +32,9 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
     """
     repo = Repo.discover().with_work_tree()
     if session:
-        found = sources.gather_for_name(repo, session, lambda: sessions_named(repo, [session])[0])
+        found = resume_sources.gather_for_name(repo, session, lambda: sessions_named(repo, [session])[0])
     else:
-        found = sources.gather(repo)
+        found = resume_sources.gather_sources(repo)
     facts = brief.assemble(repo, found)
     if form == "json" and not layout:
         output.print_json({"branch": found.branch, "brief": facts and facts.as_json()})

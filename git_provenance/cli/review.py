@@ -10,9 +10,9 @@ from git_provenance.cli import output, report
 from git_provenance.core.errors import UsageError
 from git_provenance.git.repository import Repo
 from git_provenance.queries.review import commit_range
-from git_provenance.queries.review.digest import Digest
+from git_provenance.queries.review.branch_review import BranchReview
 from git_provenance.views import comment
-from git_provenance.views import review as view
+from git_provenance.views import range_terminal as view
 
 
 @click.command(short_help="Digest a branch: what needs attention, then goals and decisions.")
@@ -34,7 +34,9 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
         from git_provenance.queries.review import walkthrough
         from git_provenance.views import html
 
-        sys.stdout.buffer.write(html.review(digest, walkthrough.of(repo, digest, quoting=transcript)).encode())
+        sys.stdout.buffer.write(
+            html.review(digest, walkthrough.build_chapters(repo, digest, quoting=transcript)).encode()
+        )
     elif form == "markdown":
         sys.stdout.buffer.write(comment.review(digest).encode())
     else:
@@ -42,8 +44,8 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
         output.print_paged(repo, str(page))
 
 
-def read_digest(repo: Repo, revisions: str | None, *, strict: bool = False) -> Digest:
-    digest = Digest.of(repo, commit_range.parse_range(repo, revisions), strict=strict)
+def read_digest(repo: Repo, revisions: str | None, *, strict: bool = False) -> BranchReview:
+    digest = BranchReview.read(repo, commit_range.parse_range(repo, revisions), strict=strict)
     report.warn(*digest.policy.warnings)
     if not digest.entries:
         report.warn(f"{digest.span.name} has no commits. Name a range to see others, such as HEAD~3..HEAD.")

@@ -12,7 +12,7 @@ from git_provenance.core.errors import UsageError
 from git_provenance.core.text import encoding_of
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 
 
 @click.command(short_help="Copy standard input to standard output, without secrets.")

@@ -23,7 +23,7 @@ def sessions_named(repo: Repo, names: Sequence[str]) -> list[Session]:
         from git_provenance.queries import session_list
         from git_provenance.views import session_table
 
-        likely = session_list.describe(repo, error.likely, _SUGGESTIONS, everywhere=error.share_prefix)
+        likely = session_list.list_overviews(repo, error.likely, _SUGGESTIONS, everywhere=error.share_prefix)
         hint = (
             f"Likely sessions:\n{session_table.sessions(likely, 100)}"
             if likely

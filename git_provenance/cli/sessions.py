@@ -22,7 +22,7 @@ def sessions(limit: int, form: str) -> None:
     """List this repository's sessions, newest first, with how many uncommitted lines each one wrote."""
     repo = Repo.discover()
     unreadable: list[str] = []
-    found = session_list.describe(repo, agents.near(repo.worktrees, warnings=unreadable), limit)
+    found = session_list.list_overviews(repo, agents.near(repo.worktrees, warnings=unreadable), limit)
     report.warn(*unreadable)
     if form == "json":
         output.print_json({"sessions": [asdict(each) for each in found]})

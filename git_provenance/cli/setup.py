@@ -32,7 +32,7 @@ def init(publish: bool | None, agents: Sequence[str], agents_md: bool) -> None:
     """
     repo = Repo.discover()
     if publish:
-        remotes.named(repo, None)  # fail before anything is changed
+        remotes.find_remote(repo, None)  # fail before anything is changed
     _say(git_hooks.install(repo))
     for remote in remotes.lacking_refspec(repo):
         remotes.start_fetching(repo, remote)
@@ -66,7 +66,7 @@ def _say(lines: Iterable[str]) -> None:
 
 
 def _offer_publishing(repo: Repo, publish: bool | None) -> None:
-    name = remotes.default(repo) or ""
+    name = remotes.default_remote_name(repo) or ""
     if publish is None:
         if not name or remotes.publishing_to(repo) is not None:
             return

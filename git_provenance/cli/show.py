@@ -13,7 +13,7 @@ from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import known_part
 from git_provenance.git.repository import Repo
 from git_provenance.queries.commit_records import CommitRecords, read_commit_records
-from git_provenance.views import terminal
+from git_provenance.views import record_terminal
 
 _FORMATS = ("text", "json", "markdown", "yaml")
 _process = click.option(
@@ -66,7 +66,7 @@ def _print_records(found: CommitRecords, form: str, full: bool, whole: bool, at:
         output.print_paged(repo, markdown.show(found.title, [*map(known_part, records)], full=full))
     elif records:
         page = output.new_page(repo)
-        terminal.show(page, found.title, [*map(known_part, records)], full=full)
+        record_terminal.show(page, found.title, [*map(known_part, records)], full=full)
         output.print_paged(repo, str(page))
     if not records:
         raise ProvenanceError(found.explain_absence())

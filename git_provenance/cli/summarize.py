@@ -8,19 +8,19 @@ from collections.abc import Iterable
 import click
 
 from git_provenance.cli import report
-from git_provenance.core.captured import Captured
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Reason, without_empty
+from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
-from git_provenance.recording.record_builder import best_reasons
+from git_provenance.layers.reasoning import best_reasons
 from git_provenance.recording.summarizer import Summariser
 from git_provenance.store.notes import Store
 
 option = click.option("--summarize", is_flag=True, help="Add reasons from the model in provenance.summarizer.")
 
 
-def add_summaries(repo: Repo, summariser: Summariser, commit: str, captured: Iterable[Captured]) -> None:
+def add_summaries(repo: Repo, summariser: Summariser, commit: str, captured: Iterable[RecordWithSlice]) -> None:
     for each in captured:
         try:
             if "reasoning" in settings_file.load_settings(repo).layers and (
@@ -36,7 +36,7 @@ def add_summaries(repo: Repo, summariser: Summariser, commit: str, captured: Ite
             return
 
 
-def _accepted_reasons(summariser: Summariser, captured: Captured) -> list[Reason]:
+def _accepted_reasons(summariser: Summariser, captured: RecordWithSlice) -> list[Reason]:
     hint = ""
     while captured.rows and captured.scrub:
         items = summariser.reasons(captured.rows, captured.scrub, hint)

@@ -25,7 +25,7 @@ from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import Destination
 from git_provenance.recording.finishing import finish_records
 from git_provenance.recording.pipeline import record_change
-from git_provenance.recording.rewrites.inheritance import inherit
+from git_provenance.recording.rewrites.inheritance import inherit_records
 from git_provenance.recording.session_choice import Request
 from git_provenance.store.drafts import Draft
 
@@ -66,7 +66,7 @@ def record_commit(
     request = Request(
         sessions=options.sessions,
         subject=next(filter(str.strip, message.split("\n")), "").strip(),
-        inherited=inherit(repo, change, amended, record_ids_in(message)),
+        inherited=inherit_records(repo, change, amended, record_ids_in(message)),
         only_inherits=options.picking,
         no_verify=options.args.no_verify and not repo.resolve("REVERT_HEAD"),  # git passes it itself for a revert
     )

@@ -15,8 +15,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from git_provenance.core.child_process import child_takes_signals, interruptible
 from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.signals import child_takes_signals, interruptible
 from git_provenance.core.state_registry import RELAY_SCRIPTS
 from git_provenance.core.system import Child, shell_status
 from git_provenance.git.repository import Repo

@@ -16,6 +16,7 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import Destination
 from git_provenance.store.drafts import Draft
+from git_provenance.store.notes import Waiting
 
 _log = logging.getLogger(__name__)
 
@@ -93,7 +94,9 @@ class Wrapper:
             yield
         except Exception as error:
             self._outcome.failure = error
-            if not isinstance(error, RefusedByGate):
+            if isinstance(error, Waiting):
+                _log.info("%s", error)
+            elif not isinstance(error, RefusedByGate):
                 _log.exception("`git provenance commit` did not store its record.")
 
 

@@ -192,7 +192,7 @@ def same_content(one: Record, other: Record) -> bool:
     return one | blank == other | blank
 
 
-def is_for(record: Record, tree: str) -> bool:
+def is_for_tree(record: Record, tree: str) -> bool:
     """Whether it was made for, or has been fitted to, a commit with this tree."""
     trees = (record.get("carried", {}).get("tree"), record.get("captured", {}).get("tree"))
     return tree == next(filter(None, trees), tree)

@@ -79,12 +79,12 @@ class Event:
     moved_from: str = ""  # the file that `path` was moved or copied from
     todos: list[Todo] = field(default_factory=list)
     tokens: Tokens | None = None
-    private: bool = False  # it names a secret file: it can be evidence, but what it says is never stored
+    names_secret_file: bool = False  # it can be evidence, but what it says is never stored
     tree_differences: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
     stored_checks: list[StoredCheck] | None = None  # for `git provenance run`: its verdict, in place of `output`
     ended: float | None = None  # when a tool's result came
 
-    def but(self, **changes: Any) -> Event:
+    def copy_with(self, **changes: Any) -> Event:
         """A copy with these changes, in a fifth of the time that `dataclasses.replace` takes."""
         copy = Event(*_field_values(self))
         for name, value in changes.items():
@@ -155,7 +155,7 @@ class Slice:
     check_runs: dict[Event, Any] = field(default_factory=dict)  # each command's, once its output has been read
 
     def with_relative_paths(self, command: Event) -> Event:
-        return command.but(text=self.relative_paths(command.text), output=self.relative_paths(command.output))
+        return command.copy_with(text=self.relative_paths(command.text), output=self.relative_paths(command.output))
 
     @property
     def events(self) -> list[Event]:

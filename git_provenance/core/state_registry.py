@@ -63,7 +63,7 @@ def folder_in(git_dir: object) -> str:
 
 # On the way to a record.
 DECISIONS = Kind("decisions/*.json", JSON, REDACT, scope=WORK_TREE, durable=True)  # from `decide`
-CHECK_RUNS = Kind("runs/*.json", JSON, REDACT, scope=WORK_TREE, durable=True)  # from `run`
+CHECK_RUNS = Kind("runs/*.json", JSON, REDACT, scope=WORK_TREE, version=2, mode=0o600, durable=True)  # from `run`
 DRAFTS = Kind("drafts/*.json", JSON, REDACT, days=30)  # records whose commit is under way; launchers know this path
 UNFINISHED = Kind("unfinished/*.json", JSON, REDACT)  # records that wait for the agent's last word
 
@@ -85,7 +85,7 @@ FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, mode=0o600, durable=Tr
 # Sharing.
 ASKED_REMOTES = Kind("asked/*", PLAIN, NO_TEXT)  # empty; its time is when we last asked that remote for records
 PUBLISHED_REMOTES = Kind("published/*", PLAIN, NO_TEXT)  # empty; the user has agreed to publish to that remote
-PUBLISH_FAILURE = Kind("publish-failed", PLAIN, NO_TEXT)  # git's reason, until a sync succeeds
+PUBLISH_FAILURE = Kind("publish-failed", PLAIN, REDACT)  # git's reason, scrubbed, until a sync succeeds
 
 # Hooks and other scripts.
 LAUNCHER = Kind("launcher", PLAIN, NO_TEXT, disposable=True)  # installed hooks know this path
@@ -105,5 +105,5 @@ SESSION_LISTING = Kind("cache/listing", CACHE, DELETE, scope=WORK_TREE)  # all t
 BOOKMARKS = Kind("cache/bookmarks/*", CACHE, DELETE, days=30, mode=0o600)  # where to read on in long transcripts
 NOTES_INDEX = Kind("cache/index-1", CACHE, DELETE)  # which notes hold which record ids, patches and files
 LOG_ROWS = Kind("cache/log-1", CACHE, DELETE)  # parsed notes, for `log` and `export`
-ANCESTRY = Kind("cache/ancestry-1", CACHE, DELETE)  # the history of one recent commit
+RETIRED_CACHE = Kind("cache/ancestry-1", CACHE, DELETE, days=0)  # format 1 wrote it; nothing reads it
 DETECTOR_PATTERNS = Kind("detectors", CACHE, NO_TEXT, scope=USER, mode=0o600)  # those of detect-secrets

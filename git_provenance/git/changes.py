@@ -47,11 +47,11 @@ def uncommitted(repo: Repo) -> Change:
     head = repo.resolve("HEAD")
     files, patch = diff(repo.raw, "diff-index", "--cached", head or repo.empty_tree)
     if not files or repo.run("ls-files", "--unmerged"):
-        files, patch = beyond(repo, head or repo.empty_tree), b""
+        files, patch = work_tree_changes(repo, head or repo.empty_tree), b""
     return Change(files, patch, (head,) if head else (), now(repo))
 
 
-def beyond(repo: Repo, tree: str, paths: Sequence[str] = ()) -> dict[str, FileChange]:
+def work_tree_changes(repo: Repo, tree: str, paths: Sequence[str] = ()) -> dict[str, FileChange]:
     """How the work tree differs from `tree`, or from the index if that is empty."""
     where = ("--", *literal(paths))
     files, _ = diff(repo.raw, "diff-index", tree, *where) if tree else diff(repo.raw, "diff-files", "-0", *where)

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 FILE_LIMIT = 4 * 1024 * 1024  # git reports a larger file as binary, so its lines are not counted
-_LISTING = ("--raw", "-z", "-M", "--no-abbrev", "--diff-filter=u")
-_PATCH = ("-p", "--full-index", "--src-prefix=a/", "--dst-prefix=b/")
+# A record holds the id of a patch that was made with these, so whatever looks for that id must use them too.
+PATCH_OPTIONS = ("-M", "-p", "--full-index", "--src-prefix=a/", "--dst-prefix=b/")
+_LISTING_OPTIONS = ("--raw", "-z", "--no-abbrev", "--diff-filter=u")
 
 
 class FileChange:
@@ -30,7 +31,7 @@ class FileChange:
 
 def diff(git: Callable[..., bytes], command: str, *args: str) -> tuple[dict[str, FileChange], bytes]:
     """The files by their new paths, and the patch. `command` is `diff-tree`, `diff-index` or `diff-files`."""
-    printed = git("-c", f"core.bigFileThreshold={FILE_LIMIT}", command, *_LISTING, *_PATCH, *args)
+    printed = git("-c", f"core.bigFileThreshold={FILE_LIMIT}", command, *_LISTING_OPTIONS, *PATCH_OPTIONS, *args)
     listing, _, patch = printed.partition(b"\0\0")
     files, fields = {}, iter(filter(None, decode(listing).split("\0")))
     for entry in fields:

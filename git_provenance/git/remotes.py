@@ -40,10 +40,10 @@ def names(repo: Repo) -> list[str]:
     return repo.run("remote").split()
 
 
-def named(repo: Repo, name: str | None) -> Remote:
+def find_remote(repo: Repo, name: str | None) -> Remote:
     """A remote's name, a URL or a path. With none, the remote that `git push` would use."""
     known = names(repo)
-    name = name or default(repo)
+    name = name or default_remote_name(repo)
     if name in known:
         return Remote(name, name, name)
     if name and not name.startswith("-") and (":" in name or (repo.top / name).exists()):
@@ -60,7 +60,7 @@ def current_branch(repo: Repo) -> str | None:
     return ref and ref.removeprefix("refs/heads/")
 
 
-def default(repo: Repo) -> str | None:
+def default_remote_name(repo: Repo) -> str | None:
     """The name of the remote that `git push` would use."""
     known, current = names(repo), current_branch(repo) or ""
     keys = (f"branch.{current}.pushremote", "remote.pushdefault", f"branch.{current}.remote")
@@ -92,7 +92,7 @@ def refspecs(repo: Repo, name: str, direction: str) -> list[str]:
 
 def lacking_refspec(repo: Repo) -> list[Remote]:
     """A remote with no refspec at all is left alone: giving it one would change what `git fetch` does."""
-    listed = ((named(repo, name), refspecs(repo, name, "fetch")) for name in names(repo))
+    listed = ((find_remote(repo, name), refspecs(repo, name, "fetch")) for name in names(repo))
     return [remote for remote, specs in listed if specs and remote.refspec not in specs]
 
 

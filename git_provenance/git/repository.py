@@ -79,6 +79,11 @@ class Repo:
         """Whether git goes to a remote for an object that is not here."""
         return any(name.endswith((".promisor", ".partialclone")) for name in self.config)
 
+    def shallow_edge(self) -> set[str]:
+        """The commits where a shallow clone ends."""
+        path = self.common_dir / "shallow"
+        return set(path.read_text().split()) if path.is_file() else set()
+
     def with_work_tree(self) -> Repo:
         if self.top == self.git_dir:
             raise UsageError(f"this needs a work tree, and {self.top} is a git directory. Run it in a checkout.")

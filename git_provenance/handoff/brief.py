@@ -11,9 +11,9 @@ from git_provenance.core.session import format_time, parse_time
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff import handoff_files, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint, Pointer
-from git_provenance.handoff.sources import Sources
-from git_provenance.layers.prose import content_words
-from git_provenance.layers.staleness import is_code
+from git_provenance.handoff.resume_sources import Sources
+from git_provenance.layers.code_files import is_code
+from git_provenance.layers.markdown_text import content_words
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.store.decisions import pending as pending_decisions
 

@@ -12,7 +12,7 @@ from git_provenance.core.record import without_empty
 from git_provenance.core.session import Session, format_time
 from git_provenance.core.text import one_line, shorten
 from git_provenance.git.repository import Repo
-from git_provenance.handoff import checkpoints, session_state, sources
+from git_provenance.handoff import checkpoints, resume_sources, session_state
 from git_provenance.handoff.checkpoints import Checkpoint, Remarks
 from git_provenance.matching import session_loader
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
@@ -37,9 +37,9 @@ def save_checkpoint(repo: Repo, session: Session | None, typed: TypedRemarks, *,
     saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))
     old = next((each for each in saved if checkpoints.owner_of(each) == owner), None)
     if session:
-        new = sources.refreshed(session_state.SessionState(repo, session), old)
+        new = resume_sources.updated_checkpoint(session_state.SessionState(repo, session), old)
     elif old or typed.next_step or typed.blockers or typed.traps or typed.assumptions:
-        new = (old or Checkpoint()) | session_state.empty(repo) | {"clone": owner}
+        new = (old or Checkpoint()) | session_state.work_tree_checkpoint(repo) | {"clone": owner}
         new.setdefault("uncommitted", list(new.get("work_tree", {})))
     else:
         raise UsageError("no session has worked here. Name one, or say what is next with --next.")
@@ -56,7 +56,7 @@ def save_checkpoint(repo: Repo, session: Session | None, typed: TypedRemarks, *,
 def _current_session(repo: Repo) -> Session | None:
     if running := agents.in_environment(repo.env):
         return session_loader.read(repo, running[0])
-    latest = next((each.get("session") for each in sources.gather(repo).states), None)
+    latest = next((each.get("session") for each in resume_sources.gather_sources(repo).states), None)
     try:
         return session_loader.by_name(repo, latest) if latest else None
     except ProvenanceError:  # a teammate's session, of which we have only the checkpoint

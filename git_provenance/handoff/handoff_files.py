@@ -27,7 +27,7 @@ def is_ours(path: str) -> bool:
 def write_block(repo: Repo, name: str, content: str) -> None:
     """In the file's own encoding and line endings. A merge can leave two blocks, and the second then goes."""
     path = _path_in_work_tree(repo, name)
-    text, codec = read(path)
+    text, codec = read_with_codec(path)
     newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in text), "\n")
     block = f"{_BEGIN}\n{content.strip()}\n{_END}\n".replace("\n", newline)
     first, *rest = _around_blocks(text)
@@ -39,7 +39,7 @@ def write_block(repo: Repo, name: str, content: str) -> None:
     encoding = codec.removesuffix("-le").removesuffix("-be")
     if not encoding_of(encode_exactly(text, codec)).startswith(encoding):  # the block could not be found again
         raise ProvenanceError(f"{name} mixes encodings, so it was left alone. Save it as UTF-8.")
-    save(path, text, codec)
+    save_with_codec(path, text, codec)
 
 
 def remove_block(repo: Repo, name: str) -> bool:
@@ -48,16 +48,16 @@ def remove_block(repo: Repo, name: str) -> bool:
     path = _path_in_work_tree(repo, name)
     if len(_around_blocks(decode_file(path.read_bytes()))) == 1:
         return False
-    text, codec = read(path)
+    text, codec = read_with_codec(path)
     first, *rest = _around_blocks(text)
     if left := re.sub(r"(?<=\n)\r?\n\Z|(?<=\r)\r\Z", "", first) + "".join(rest):
-        save(path, left, codec)
+        save_with_codec(path, left, codec)
     else:
         path.unlink()
     return True
 
 
-def written(repo: Repo) -> list[str]:
+def files_with_our_block(repo: Repo) -> list[str]:
     """The hand-off files that hold a block of ours."""
     paths = (*repo.top.glob("*.md"), *repo.top.glob("session/*/*.md"))
     return [name for name, text in _read_handoff_files(repo, paths).items() if _MARK in text]
@@ -112,7 +112,7 @@ def _path_in_work_tree(repo: Repo, name: str) -> Path:
     return path
 
 
-def read(path: Path) -> tuple[str, str]:
+def read_with_codec(path: Path) -> tuple[str, str]:
     """The text of someone else's file, and the codec to save it in."""
     try:
         return decode_exactly(path.read_bytes() if path.exists() else b"")
@@ -120,6 +120,6 @@ def read(path: Path) -> tuple[str, str]:
         raise ProvenanceError(f"{path} mixes encodings, so it was left alone. Save it as UTF-8.") from None
 
 
-def save(path: Path, text: str, codec: str) -> None:
+def save_with_codec(path: Path, text: str, codec: str) -> None:
     mode = path.stat().st_mode & 0o777 if path.exists() else 0o666  # it may hold the user's keys
     write_whole(path.resolve(), encode_exactly(text, codec), mode=mode)

@@ -12,9 +12,9 @@ from git_provenance.core.session import Event, is_inside
 from git_provenance.git.changes import content_on_disk
 from git_provenance.git.repository import Repo
 from git_provenance.handoff.checkpoints import Pointer
-from git_provenance.matching.line_credit import is_distinctive, squash
+from git_provenance.matching.line_credit import is_distinctive, without_white_space
 from git_provenance.matching.line_ranges import ANCHOR, anchor_of, bounds
-from git_provenance.scrub import is_secret_file
+from git_provenance.scrub.secret_file_names import is_secret_file
 
 MOST = 8
 _FADE = 0.9  # per file operation: what was touched last is what the work is about
@@ -44,12 +44,19 @@ def _pointer_into(repo: Repo, path: str, touched: Sequence[Event], scrub: Callab
     """To a distinctive line of the latest edit that is still in the file, or else to the file as a whole."""
     numbers: dict[str, int] = {}
     for number, text in enumerate(content_on_disk(repo, path).split("\n"), 1):
-        numbers.setdefault(squash(text), number)
+        numbers.setdefault(without_white_space(text), number)
     written = (line for edit in reversed(touched) if edit.path == path for line in edit.added)
-    line = next((line for line in written if is_distinctive(squash(line)) and squash(line) in numbers), None)
+    line = next(
+        (
+            line
+            for line in written
+            if is_distinctive(without_white_space(line)) and without_white_space(line) in numbers
+        ),
+        None,
+    )
     if not line or scrub(line) != line:  # a line that scrubbing changes could not be found again by its hash
         return {"path": path}
-    return {"path": path, "line": numbers[squash(line)], "anchor": anchor_of(line)}
+    return {"path": path, "line": numbers[without_white_space(line)], "anchor": anchor_of(line)}
 
 
 def of_record(record: Record) -> list[Pointer]:

@@ -15,7 +15,7 @@ from git_provenance.git import changes, snapshot
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.handoff.handoff_files import is_ours
-from git_provenance.layers.staleness import is_code
+from git_provenance.layers.code_files import is_code
 from git_provenance.recording import lookup
 
 if TYPE_CHECKING:  # slow to load, and `resume` often reads no transcript
@@ -72,7 +72,7 @@ def drift_since(repo: Repo, state: Checkpoint) -> Drift:
     return drift
 
 
-def after_run(timeline: Timeline, ended: float, dirty: Sequence[str]) -> set[str]:
+def changed_after_run(timeline: Timeline, ended: float, dirty: Sequence[str]) -> set[str]:
     """What changed after a session's test run that its transcript may not show, committed or not."""
     repo, suspects, changed = timeline.repo, set(dirty), set[str]()
     later = repo.log(f"-{_COMMITS}", f"--since=@{int(ended)} +0000", "--ignore-missing", "HEAD")

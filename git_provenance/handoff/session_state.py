@@ -14,11 +14,11 @@ from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint
+from git_provenance.layers.code_files import is_code
 from git_provenance.layers.intent import GOAL_LENGTH
 from git_provenance.layers.intent.goal import goal_of
 from git_provenance.layers.prompts import gist, is_trivial
 from git_provenance.layers.reasoning import reasoning
-from git_provenance.layers.staleness import is_code
 from git_provenance.layers.verification.check_history import History
 from git_provenance.layers.verification.verdict import judge_checks
 from git_provenance.matching import slice_cutter
@@ -61,7 +61,7 @@ class SessionState:
         """Messages that gave no reason to the checkpoint that it comes `after` are not weighed again."""
         repo, policy = self.repo, settings_file.load_settings(self.repo)
         scrubber = scrubber_for(self.timeline, policy)
-        checkpoint = empty(repo, self.session.id)
+        checkpoint = work_tree_checkpoint(repo, self.session.id)
         dirty = list(checkpoint["work_tree"])
         raw = self._as_slice(scrubber.relative_paths)
         verdict = judge_checks(raw, policy.checks) if "verification" in policy.layers else None
@@ -88,7 +88,7 @@ class SessionState:
         untested = {event.path for event in later if event in raw.credited}
         untested |= {path for path in dirty if any(event.touches(path) for event in later)}
         ended = (last.event.ended or last.event.time) if last else None
-        changed = repository_drift.after_run(self.timeline, ended, dirty) - untested if ended else set()
+        changed = repository_drift.changed_after_run(self.timeline, ended, dirty) - untested if ended else set()
         return {
             "untested": sorted(filter(is_code, untested))[:_MAX_FILES],
             "changed": sorted(filter(is_code, changed))[:_MAX_FILES],
@@ -99,7 +99,7 @@ class SessionState:
         credited = {edit: len(edit.added) + len(edit.removed) for edit in self.edits}
         written = "\n".join(line for edit in self.edits for line in (edit.path, *edit.added))
         began = min((event.time for event in self.events if event.time), default=0)
-        runs = [run for run in check_runs.listed(self.repo) if run.started >= began]
+        runs = [run for run in check_runs.stored_runs(self.repo) if run.started >= began]
         return Slice(
             [],
             self.events,
@@ -114,7 +114,7 @@ class SessionState:
         )
 
 
-def empty(repo: Repo, session_id: str = "") -> Checkpoint:
+def work_tree_checkpoint(repo: Repo, session_id: str = "") -> Checkpoint:
     """A checkpoint of the work tree alone."""
     seen = snapshot.take(repo)
     return {

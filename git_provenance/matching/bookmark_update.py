@@ -75,7 +75,7 @@ def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSee
 
 
 def _add_edit_hashes(bookmark: Bookmark, events: Iterable[Event]) -> None:
-    for name, joined in line_hashes.of_edits(events).items():
+    for name, joined in line_hashes.hash_edits(events).items():
         hashes = line_hashes.split_hashes(bookmark.edit_hashes.get(name, "") + joined)
         bookmark.edit_hashes[name] = "".join(sorted(hashes))
 

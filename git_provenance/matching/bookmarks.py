@@ -132,7 +132,9 @@ def read_from(bookmark: Bookmark, stored: Stored) -> Session | None:
         until=bookmark.line,
         searched_until=bookmark.searched_until,
         secrets=secrets,
-        secret_events=list(shell_effects.expand(_events_among(session.events, bookmark.with_role("secret")))),
+        secret_events=list(
+            shell_effects.with_shell_effects(_events_among(session.events, bookmark.with_role("secret")))
+        ),
         edit_hashes=bookmark.edit_hashes,
         read_whole=stored.read,
     )

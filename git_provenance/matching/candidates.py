@@ -19,7 +19,7 @@ _SPARE_BYTES = 4_000_000  # what one commit reads of sessions that cannot matter
 _CHUNK = 1024 * 1024
 
 
-def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[str]) -> Iterator[Session]:
+def sessions_for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[str]) -> Iterator[Session]:
     """The sessions that may have written the change or be committing it, newest first. `skip` has ids."""
     nearby = NearbySessions(repo, change.time, warnings)
     others = [stored for stored in nearby.sessions if stored.id not in skip]
@@ -34,7 +34,7 @@ def for_change(repo: Repo, change: Change, skip: Sequence[str], warnings: list[s
         chosen.update(search.possible())
     for number in sorted(chosen):
         stored = known[number][0]
-        if session := in_memory.pop(stored, None) or next(session_loader.readable(repo, [stored], warnings), None):
+        if session := in_memory.pop(stored, None) or next(session_loader.read_each(repo, [stored], warnings), None):
             if stored.modified > change.time - ACTIVE_SECONDS and not any(event.is_edit for event in session.events):
                 warnings += session.warnings  # a misread session would match nothing, and nobody would hear why
             yield session
@@ -45,7 +45,7 @@ def search_for(repo: Repo, change: Change, sessions: Sequence[edit_search.Edits]
     return edit_search.Search(sessions, _searched_files(change), parent, lambda *args: repo.attempt(*args).stdout)
 
 
-def warm(repo: Repo, seconds: float) -> None:
+def index_sessions(repo: Repo, seconds: float) -> None:
     """Reads sessions now, newest first, so that the first commit need not."""
     began = clock.now()
     nearby = NearbySessions(repo, began, [])

@@ -11,7 +11,7 @@ from git_provenance.git import changes, reflog
 from git_provenance.git.diff_parser import FILE_LIMIT, FileChange
 from git_provenance.git.runner import decode
 from git_provenance.matching.edit_replay import is_equivalent, replay_edits, without_formatting
-from git_provenance.matching.line_credit import edits_of, is_distinctive, squash
+from git_provenance.matching.line_credit import edits_of, is_distinctive, without_white_space
 from git_provenance.matching.timeline import Timeline
 
 SavedTimes = dict[str, float | None]  # files, and when each was last saved if that is known
@@ -53,7 +53,7 @@ def left_out_work(timeline: Timeline, events: Sequence[Event], work: Sequence[Ev
     rest: dict[str, FileChange] = {}
     paths = {edit.path for edit in edits} | change.files.keys()
     if paths and not whole_work_tree and repo.top != repo.git_dir:
-        rest = changes.beyond(repo, change.tree, sorted(paths) if len(paths) < _PATHS else ())
+        rest = changes.work_tree_changes(repo, change.tree, sorted(paths) if len(paths) < _PATHS else ())
     found = [e for e in edits if e.path in rest and _shows_in_diff(e, rest[e.path], live=not change.commit)]
     # What a person threw away is in neither place.
     recent = set(work)
@@ -112,6 +112,9 @@ def _lacks_added_lines(edits: list[Event], content: str) -> bool:
 def _shows_in_diff(edit: Event, file: FileChange, *, live: bool) -> bool:
     if edit.name == SHELL and not edit.added:  # no lines to look for; a new file is most likely a log
         return live and bool(file.old_blob)
-    added, removed = (set(map(squash, lines)) for lines in (file.added.values(), file.removed))
-    new, old = ({line for line in map(squash, lines) if is_distinctive(line)} for lines in (edit.added, edit.removed))
+    added, removed = (set(map(without_white_space, lines)) for lines in (file.added.values(), file.removed))
+    new, old = (
+        {line for line in map(without_white_space, lines) if is_distinctive(line)}
+        for lines in (edit.added, edit.removed)
+    )
     return bool(new & (added - removed) or (not new and old & (removed - added)))

@@ -45,11 +45,11 @@ class File:
         return any("/" not in path or _folder_key(path) in folders for path in self.paths)
 
 
-def of_events(events: Iterable[Event], ended: float) -> Edits:
+def index_edits(events: Iterable[Event], ended: float) -> Edits:
     """`events` must have been through `shell_effects.expand`."""
     # On demand: the quick test for a hand-made commit loads this module, and never calls this.
     from git_provenance.matching.workspace import absolute_path
-    from git_provenance.scrub.files import is_secret_file
+    from git_provenance.scrub.secret_file_names import is_secret_file
 
     times: dict[str, float] = {}
     found: dict[str, tuple[set[str], set[str], set[str]]] = {}

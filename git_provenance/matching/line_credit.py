@@ -24,14 +24,14 @@ _PUNCTUATION = str.maketrans("", "", "'\"`,;()\\")
 _REFLOW_LENGTH = 12
 
 
-def squash(line: str) -> str:
+def without_white_space(line: str) -> str:
     """What is left of a line whichever way a formatter indents and spaces it."""
     return "".join(line.split()).lstrip("\ufeff")
 
 
 def loose_text(text: str) -> str:
     """As `squash`, also without what formatters add or swap when they wrap a line."""
-    return squash(text).translate(_PUNCTUATION)
+    return without_white_space(text).translate(_PUNCTUATION)
 
 
 def is_distinctive(squashed: str) -> bool:
@@ -45,13 +45,13 @@ class Credit(NamedTuple):
     spent: set[Event]  # edits that were committed before, whose lines only moved
 
 
-def telling_lines(change: Change) -> set[Line]:
+def distinctive_lines(change: Change) -> set[Line]:
     """The lines to judge a match by: distinctive added ones, or removed ones if it adds none."""
     added: set[Line] = set()
     removed: set[Line] = set()
     for path, file in change.files.items():
-        new = {number: squash(line) for number, line in file.added.items()}
-        old = {-position: squash(line) for position, line in enumerate(file.removed, 1)}
+        new = {number: without_white_space(line) for number, line in file.added.items()}
+        old = {-position: without_white_space(line) for position, line in enumerate(file.removed, 1)}
         moved = set(new.values()) & set(old.values())
         added |= {(path, n) for n, line in new.items() if is_distinctive(line) and line not in moved}
         removed |= {(path, n) for n, line in old.items() if is_distinctive(line) and line not in moved}
@@ -89,11 +89,11 @@ def credit_lines(
 
 def _already_committed(edits: list[Event], file: FileChange, content: str) -> set[Event]:
     """The earlier edits that bring nothing new to this file. More lines like theirs are somebody's copy."""
-    new = set(map(squash, file.added.values())) - set(map(squash, content.split("\n")))
-    gone = set(map(squash, file.removed)) - set(map(squash, file.added.values()))
+    new = set(map(without_white_space, file.added.values())) - set(map(without_white_space, content.split("\n")))
+    gone = set(map(without_white_space, file.removed)) - set(map(without_white_space, file.added.values()))
 
     def brings(lines: Iterable[str], wanted: set[str]) -> bool:
-        return any(is_distinctive(line) and line in wanted for line in map(squash, lines))
+        return any(is_distinctive(line) and line in wanted for line in map(without_white_space, lines))
 
     return {edit for edit in edits if not (brings(edit.added, new) or brings(edit.removed, gone))}
 
@@ -110,16 +110,16 @@ class _Author:
             # An edit to part of a line wrote the whole line that came of it.
             after = None if content is None and not edit.replaces_file else replay_edits(content or "", [edit])
             whole = set(after.split("\n")) - set((content or "").split("\n")) if after else ()
-            content, gone = after, set(map(squash, edit.removed))
-            for line in dict.fromkeys(map(squash, (*edit.added, *whole))):
+            content, gone = after, set(map(without_white_space, edit.removed))
+            for line in dict.fromkeys(map(without_white_space, (*edit.added, *whole))):
                 if line not in gone or line not in self._added:  # re-indenting a line is not writing it
                     self._added.setdefault(line, []).append(edit)
-        self._kept = {squash(line): edit for edit in self._live for line in edit.kept}
-        self._committed = {squash(line): edit for edit in edits if edit in spent for line in edit.added}
+        self._kept = {without_white_space(line): edit for edit in self._live for line in edit.kept}
+        self._committed = {without_white_space(line): edit for edit in edits if edit in spent for line in edit.added}
 
     def of_added(self, file: FileChange) -> dict[int, Event]:
-        lines = {number: squash(line) for number, line in file.added.items()}
-        removed = set(map(squash, file.removed))
+        lines = {number: without_white_space(line) for number, line in file.added.items()}
+        removed = set(map(without_white_space, file.removed))
         found: dict[int, Event] = {}
         previous = None
         for number, line in lines.items():
@@ -152,10 +152,12 @@ class _Author:
         return None
 
     def of_removed(self, file: FileChange, recent: set[Event]) -> dict[int, Event]:
-        by_line = {squash(line): edit for edit in self._live for line in edit.removed}
+        by_line = {without_white_space(line): edit for edit in self._live for line in edit.removed}
         deletions = (edit for edit in reversed(self._live) if file.deleted and edit.replaces_file and edit in recent)
         deletion = next(deletions, None)
-        found = {position: by_line.get(squash(line), deletion) for position, line in enumerate(file.removed, 1)}
+        found = {
+            position: by_line.get(without_white_space(line), deletion) for position, line in enumerate(file.removed, 1)
+        }
         return {position: edit for position, edit in found.items() if edit}
 
 
@@ -163,5 +165,5 @@ def _replaces_part(edit: Event, line: str, old_lines: set[str]) -> bool:
     """Whether an edit to part of a line turns one of `old_lines` into `line`."""
     if len(edit.added) != 1 or len(edit.removed) != 1:
         return False
-    old, new = squash(edit.removed[0]), squash(edit.added[0])
+    old, new = without_white_space(edit.removed[0]), without_white_space(edit.added[0])
     return bool(old) and new in line and any(old in each and each.replace(old, new) == line for each in old_lines)

@@ -38,9 +38,9 @@ def hash_lines(lines: Iterable[str]) -> set[str]:
     return {short_hash(bare) for line in lines if (bare := distinctive_text(line)) and not credential_sign(line)}
 
 
-def of_edits(events: Iterable[Event]) -> dict[str, str]:
+def hash_edits(events: Iterable[Event]) -> dict[str, str]:
     """By `name_key`, the joined hashes of what was added and removed. Every edited file is there, if only with ""."""
-    from git_provenance.scrub.files import is_secret_file  # on demand: the quick test never calls this
+    from git_provenance.scrub.secret_file_names import is_secret_file  # on demand: the quick test never calls this
 
     found: dict[str, set[str]] = {}
     for edit in (event for event in events if event.is_edit):

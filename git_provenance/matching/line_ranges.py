@@ -9,8 +9,8 @@ from git_provenance.core.hashing import sha256
 from git_provenance.core.record import Cited, LineRange, Lines, cite
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FileChange
-from git_provenance.matching.line_credit import Credit, Line, is_distinctive, squash
-from git_provenance.scrub.files import is_secret_file
+from git_provenance.matching.line_credit import Credit, Line, is_distinctive, without_white_space
+from git_provenance.scrub.secret_file_names import is_secret_file
 
 _RANGES = 2000  # keeps the note of a huge commit readable; the totals stay exact
 ANCHOR = 4  # a hash begins with that of the range's first line, so finding it takes one look-up
@@ -18,7 +18,7 @@ Scrub = Callable[[str], str]
 Placed = dict[str, dict[int, Cited]]  # by path and line: the edit that wrote it
 
 
-def of_credit(change: Change, credit: Credit, scrub: Scrub) -> Lines:
+def credited_ranges(change: Change, credit: Credit, scrub: Scrub) -> Lines:
     placed: Placed = {}
     for (path, number), edit in credit.lines.items():
         if number > 0:
@@ -37,12 +37,12 @@ def relocate(lines: Lines, change: Change, scrub: Scrub, source: Change | None =
         if file := renamed.get(path):
             old = source.files.get(path) if source else None
             found = _find_by_text(ranges, old, file) if old else _find_by_hash(ranges, file, scrub)
-            if any(is_distinctive(squash(file.added[number])) for number in found):
+            if any(is_distinctive(without_white_space(file.added[number])) for number in found):
                 placed[file.path] = found
     return _as_ranges(change, placed, scrub)
 
 
-def claimed(lines: Lines, change: Change) -> set[Line]:
+def claimed_lines(lines: Lines, change: Change) -> set[Line]:
     files = ((path, ranges) for path, ranges in lines.get("files", {}).items() if path in change.files)
     return {
         (path, n)
@@ -71,18 +71,18 @@ def _citation(span: LineRange) -> Cited:
 def _find_by_text(ranges: Sequence[LineRange], old: FileChange, new: FileChange) -> dict[int, Cited]:
     free: dict[str, list[int]] = {}
     for number, line in new.added.items():
-        free.setdefault(squash(line), []).append(number)
+        free.setdefault(without_white_space(line), []).append(number)
     found, previous, numbers = {}, 0, sorted(old.added)
     for span in ranges:
         for number in _numbers_in_range(span, numbers):
-            if same := free.get(squash(old.added[number])):
+            if same := free.get(without_white_space(old.added[number])):
                 previous = same.pop(min(bisect_left(same, previous), len(same) - 1))  # the next one down
                 found[previous] = _citation(span)
     return found
 
 
 def _find_by_hash(ranges: Sequence[LineRange], file: FileChange, scrub: Scrub) -> dict[int, Cited]:
-    texts = {number: squash(scrub(line)) for number, line in file.added.items()}
+    texts = {number: without_white_space(scrub(line)) for number, line in file.added.items()}
     starts: dict[str, list[int]] = {}
     for number, text in texts.items():
         starts.setdefault(sha256(text, ANCHOR), []).append(number)
@@ -123,12 +123,16 @@ def _consecutive_lines(file: FileChange, edits: Mapping[int, Cited]) -> Iterator
 
 def _line_range(file: FileChange, run: list[int], edit: Cited, scrub: Scrub) -> LineRange:
     # A hash of a short secret can be guessed.
-    hashed = "" if is_secret_file(file.path) else _range_hash([squash(scrub(file.added[number])) for number in run])
+    hashed = (
+        ""
+        if is_secret_file(file.path)
+        else _range_hash([without_white_space(scrub(file.added[number])) for number in run])
+    )
     return {"lines": f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]), **edit, "hash": hashed}
 
 
 def anchor_of(line: str) -> str:
-    return sha256(squash(line), ANCHOR)
+    return sha256(without_white_space(line), ANCHOR)
 
 
 def _range_hash(texts: Sequence[str]) -> str:

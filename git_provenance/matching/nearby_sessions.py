@@ -54,13 +54,13 @@ class NearbySessions:
     def learn(self, stored: Stored, warnings: list[str]) -> Session | None:
         """Reads a session and gives it an entry."""
         at_rest = stored.modified < self._watch.began - ACTIVE_SECONDS
-        if not (session := next(session_loader.readable(self._repo, [stored], warnings, whole=at_rest), None)):
+        if not (session := next(session_loader.read_each(self._repo, [stored], warnings, whole=at_rest), None)):
             return None
         if isinstance(session, PartialSession):
             # The end of a long session that is still growing says too little, and is cheap to read every time.
             self._uncached[stored.id] = (float("inf"), {})
             return session
-        edits = edit_search.of_events(shell_effects.expand(session.events), stored.modified)
+        edits = edit_search.index_edits(shell_effects.with_shell_effects(session.events), stored.modified)
         entry = (stored.modified + ACTIVE_SECONDS if _must_be_read(session) else 0, edits)
         if (key := self._lasting_key(stored, session)) is None:
             self._uncached[stored.id] = entry

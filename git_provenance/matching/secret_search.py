@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from git_provenance.core.session import Event, Session
 from git_provenance.matching.partial_session import PartialSession
-from git_provenance.scrub.known import Secret
+from git_provenance.scrub.known_secrets import Secret
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
 FirstSeen = list[tuple[Event, list[Secret]]]  # each event that showed new secrets, and those secrets

@@ -91,9 +91,9 @@ def _require_conversation(session: Session, label: str) -> Session:
     return session
 
 
-def running(repo: Repo, warnings: list[str]) -> list[Session]:
+def running_sessions(repo: Repo, warnings: list[str]) -> list[Session]:
     """The sessions whose shells this process runs in. A damaged one does not hide the others."""
-    sessions = list(readable(repo, agents.in_environment(repo.env), warnings))
+    sessions = list(read_each(repo, agents.in_environment(repo.env), warnings))
     warnings += [f"the transcript of {each.id} is empty." for each in sessions if not each.events]
     return sessions
 
@@ -101,10 +101,10 @@ def running(repo: Repo, warnings: list[str]) -> list[Session]:
 def recent(repo: Repo) -> list[Session]:
     """The running sessions, and the latest ones here."""
     found = {stored.id: stored for stored in (*agents.in_environment(repo.env), *agents.near(repo.worktrees)[:_RECENT])}
-    return list(readable(repo, found.values(), []))
+    return list(read_each(repo, found.values(), []))
 
 
-def readable(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:
+def read_each(repo: Repo, found: Iterable[Stored], warnings: list[str], *, whole: bool = False) -> Iterator[Session]:
     for stored in found:
         try:
             yield stored.read() if whole else read(repo, stored)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from git_provenance.git.changes import Change
 from git_provenance.matching.edit_search import LINES, SHARE
-from git_provenance.matching.line_credit import Credit, Line, telling_lines
+from git_provenance.matching.line_credit import Credit, Line, distinctive_lines
 from git_provenance.matching.timeline import Timeline
 
 
@@ -18,7 +18,7 @@ class Match:
     credit: Credit
 
 
-def named(timelines: Sequence[Timeline], matched_by: str = "explicit") -> list[Match]:
+def match_named_sessions(timelines: Sequence[Timeline], matched_by: str = "explicit") -> list[Match]:
     """Sessions that belong whatever they wrote. A line that several wrote goes to the last of them."""
     matches = [Match(timeline, matched_by, _unclaimed_credit(timeline, [])) for timeline in timelines]
     for line in {line for match in matches for line in match.credit.lines}:
@@ -28,16 +28,18 @@ def named(timelines: Sequence[Timeline], matched_by: str = "explicit") -> list[M
     return matches
 
 
-def by_content(change: Change, running: Sequence[Timeline], others: Sequence[Timeline], subject: str) -> list[Match]:
+def match_by_content(
+    change: Change, running: Sequence[Timeline], others: Sequence[Timeline], subject: str
+) -> list[Match]:
     """`running` are the sessions named in the environment; `others` come newest first."""
     # When one agent has started another, both are in the environment, but only one is committing.
     makers = [timeline for timeline in running if timeline.pending_call()] or list(running)
-    matches = named(makers, "env")
+    matches = match_named_sessions(makers, "env")
     others = [timeline for timeline in (*running, *others) if timeline not in makers]
     if caller := next((t for t in others if (t.call if change.commit else t.pending_call(subject))), None):
         matches.append(Match(caller, "edits", _unclaimed_credit(caller, matches)))
         others.remove(caller)
-    telling = telling_lines(change)
+    telling = distinctive_lines(change)
     while others:
         # Each line counts once, so a fork does not match on what it copied from its parent.
         left = telling - {line for match in matches for line in match.credit.lines}

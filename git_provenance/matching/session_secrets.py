@@ -47,7 +47,7 @@ def scrubber_for_typed_text(repo: Repo, also: Iterable[Session] = ()) -> Session
     return scrubber
 
 
-def remember_progress(timeline: Timeline, work_slice: Slice, policy: Settings) -> None:
+def move_bookmark(timeline: Timeline, work_slice: Slice, policy: Settings) -> None:
     """Lets the next commit of a long session read on from this one's slice. A preview writes nothing."""
     path = timeline.session.files.get("")
     if not path or not timeline.change.tree or timeline.change.commit:

@@ -20,7 +20,7 @@ _SCRIPT_WRITES = r"\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|o
 _QUOTED_PATH = r"['\"]([\w./-]+\.[A-Za-z]\w{0,9})['\"]"
 
 
-def expand(events: Iterable[Event]) -> Iterator[Event]:
+def with_shell_effects(events: Iterable[Event]) -> Iterator[Event]:
     for event in events:
         if event.kind != "command" or event.outcome == "failed":
             yield event
@@ -29,8 +29,8 @@ def expand(events: Iterable[Event]) -> Iterator[Event]:
         after: list[Event] = []
         side = before
         for step in steps(event.text):
-            effects = list(_effects(step, event.but(cwd=_directory(event, step))))
-            side += (effect.but(name=SHELL) for effect in effects)
+            effects = list(_effects(step, event.copy_with(cwd=_directory(event, step))))
+            side += (effect.copy_with(name=SHELL) for effect in effects)
             if not effects and step.program not in _HARMLESS:
                 side = after  # that step may be a test run, which cannot have seen what follows
         yield from (*before, event, *after)
@@ -54,7 +54,7 @@ def _effects(step: Step, like: Event) -> Iterator[Event]:
         program, args = f"git {call.subcommand}", call.args
         like.cwd = posixpath.join(like.cwd, call.directory) if call.directory else like.cwd
     for path in _printed_files(step):
-        yield blank_edit(like, path).but(kind="read")
+        yield blank_edit(like, path).copy_with(kind="read")
     for path in step.writes + (_operands(args) if program == "tee" else []):
         if not path.startswith("/dev/"):
             edit = blank_edit(like, path, replaces_file=not (step.appends or "-a" in args))
@@ -70,7 +70,7 @@ def _effects(step: Step, like: Event) -> Iterator[Event]:
         target += posixpath.basename(source) if target.endswith("/") else ""
         if program != "cp":
             yield blank_edit(like, source, replaces_file=True)
-        yield blank_edit(like, target, replaces_file=True).but(moved_from=source)
+        yield blank_edit(like, target, replaces_file=True).copy_with(moved_from=source)
     else:
         for path in _rewritten_paths(program, args, step):
             yield blank_edit(like, path, replaces_file=program in ("rm", "git rm", "git restore", "git checkout"))

@@ -23,7 +23,7 @@ _EVENTS_BACK = 300  # about 1.5 MB of transcript
 _NAME = re.compile(r"[A-Za-z_]\w{3,}")
 
 
-def cut(match: Match) -> Slice:
+def cut_slice(match: Match) -> Slice:
     timeline = match.timeline
     events, start, end, change = timeline.events, timeline.start, timeline.end, timeline.change
     credited = Counter(edit for edit in match.credit.lines.values() if edit not in match.credit.spent)

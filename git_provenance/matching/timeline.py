@@ -32,7 +32,7 @@ class Timeline:
         self, repo: Repo, session: Session, change: Change, slice_ends: Sequence[SliceEnd], *, named: bool
     ) -> None:
         self.repo, self.session, self.change, self._slice_ends = repo, session, change, slice_ends
-        events = list(shell_effects.expand(session.events))
+        events = list(shell_effects.with_shell_effects(session.events))
         edits = [event for event in events if event.is_edit]
         self.workspace = workspace.find_workspace(session, edits, change.files, repo.worktrees, anywhere=named)
         self.events = [self.workspace.locate(event) for event in events]

@@ -25,7 +25,7 @@ _TEST = (
 )
 
 
-def weakened(change: Change) -> dict[str, list[str]]:
+def weakened_test_files(change: Change) -> dict[str, list[str]]:
     """The files by what was done to their tests. A test that is renamed or moved still counts as there."""
     skips, tests = _gained(change, _SKIP, _SKIP_WORDS), _gained(change, _TEST, _TEST_WORDS)
     return {

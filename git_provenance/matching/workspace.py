@@ -42,7 +42,7 @@ class Workspace(NamedTuple):
         path, moved_from = (name and self.relative(name, event.cwd) for name in (event.path, event.moved_from))
         if event.kind == "edit" and event.path and not path:
             path = "."  # as in `git restore .`
-        return event.but(cwd=self.relative(cwd), path=path, moved_from=moved_from)
+        return event.copy_with(cwd=self.relative(cwd), path=path, moved_from=moved_from)
 
     def contains(self, directory: str, cwd: str) -> bool:
         return is_inside(self.relative(directory, cwd))

@@ -6,9 +6,9 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from git_provenance.core.captured import Row
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record
+from git_provenance.core.record_with_slice import Row
 from git_provenance.core.wording import Title
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in

@@ -14,8 +14,8 @@ from git_provenance.core.errors import UsageError
 from git_provenance.git import log_stream
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.runner import GitError
-from git_provenance.queries import entries
-from git_provenance.queries.entries import Entry
+from git_provenance.queries import commit_entries
+from git_provenance.queries.commit_entries import CommitEntry
 from git_provenance.queries.grep_filter import GrepFilter
 from git_provenance.queries.note_cache import NoteCache
 from git_provenance.queries.searched_text import searched_texts
@@ -30,7 +30,7 @@ class Filter:
     agents: Sequence[str] = ()
     statuses: Sequence[str] = ()
 
-    def keeps(self, entry: Entry) -> bool:
+    def keeps(self, entry: CommitEntry) -> bool:
         if self.statuses and entry.status not in self.statuses:
             return False
         if self.agents:
@@ -40,7 +40,7 @@ class Filter:
                 return False
         return not self.pattern or bool(self.pattern.search(entry.commit.message) or self.matching_texts(entry))
 
-    def matching_texts(self, entry: Entry) -> list[tuple[str, str]]:
+    def matching_texts(self, entry: CommitEntry) -> list[tuple[str, str]]:
         """What the records say that fits the pattern, each with its label."""
         if not self.pattern:
             return []
@@ -50,16 +50,16 @@ class Filter:
 
 def search_history(
     repo: Repo, arguments: Sequence[str], paths: Sequence[str], wanted: Filter, limit: int | None
-) -> Iterator[Entry]:
+) -> Iterator[CommitEntry]:
     """What `log` lists. As for git, an argument that is a file and no revision is a path."""
     files = [name for name in arguments if os.path.lexists(name) and not repo.resolve(name)]
     revisions = [name for name in arguments if name not in files]
     limit = limit and min(limit, 2**31 - 1)  # the most that git takes
-    found = commits(repo, revisions, [*files, *paths], limit if wanted == Filter() else None)
-    return islice(walk(repo, found, wanted), limit)
+    found = stream_commits(repo, revisions, [*files, *paths], limit if wanted == Filter() else None)
+    return islice(read_history(repo, found, wanted), limit)
 
 
-def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: int | None) -> Iterator[Commit]:
+def stream_commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: int | None) -> Iterator[Commit]:
     """Newest first; a bad range is refused at once. Paths are as the user typed them, so git runs where the user is."""
     if not revisions:
         repo.commit("HEAD")
@@ -72,7 +72,7 @@ def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], limit: i
         raise UsageError(f"{why}. Give a range such as main..HEAD. `log` takes paths after `--`.") from None
 
 
-def walk(repo: Repo, found: Iterable[Commit], wanted: Filter) -> Iterator[Entry]:
+def read_history(repo: Repo, found: Iterable[Commit], wanted: Filter) -> Iterator[CommitEntry]:
     """The entries of those of the commits that the filter keeps."""
     rest = iter(found)
     first = list(islice(rest, MANY_COMMITS))
@@ -83,12 +83,12 @@ def walk(repo: Repo, found: Iterable[Commit], wanted: Filter) -> Iterator[Entry]
         yield from filter(wanted.keeps, _read_with_caches(repo, lookup, batches, wanted.pattern))
     else:
         for batch in batches:
-            yield from filter(wanted.keeps, entries.entries_from_notes(repo, batch, lookup.read_many(batch)))
+            yield from filter(wanted.keeps, commit_entries.entries_from_notes(repo, batch, lookup.read_many(batch)))
 
 
 def _read_with_caches(
     repo: Repo, lookup: RecordLookup, batches: Iterable[Sequence[Commit]], pattern: re.Pattern[str] | None
-) -> Iterator[Entry]:
+) -> Iterator[CommitEntry]:
     """Leaves out some of the commits that the pattern does not match."""
     cache = NoteCache(repo)
     grep = GrepFilter(repo, lookup, cache, pattern) if pattern else None
@@ -97,7 +97,7 @@ def _read_with_caches(
             cache.add_commits(commit.id for commit in batch)
             if possible := grep.possible_matches(batch) if grep else batch:
                 notes = lookup.read_many(possible, cache.read_many([commit.id for commit in possible]))
-                yield from entries.entries_from_notes(repo, possible, notes)
+                yield from commit_entries.entries_from_notes(repo, possible, notes)
     cache.save()
     lookup.save_caches()
 

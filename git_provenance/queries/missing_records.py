@@ -19,8 +19,8 @@ def explain_absence(repo: Repo, commit: Commit) -> str:
         return f"{start} not here, and there is no remote to fetch it from. It is in the clone that made the commit."
     branches = repo.run("for-each-ref", "--format=%(refname)", f"--contains={commit.id}", "refs/remotes").split()
     with_commit = [name for name in names if any(ref.startswith(f"refs/remotes/{name}/") for ref in branches)]
-    usual = remotes.default(repo) or names[0]
-    remote = remotes.named(repo, usual if usual in with_commit or not with_commit else with_commit[0])
+    usual = remotes.default_remote_name(repo) or names[0]
+    remote = remotes.find_remote(repo, usual if usual in with_commit or not with_commit else with_commit[0])
     sync = f"`git provenance sync {remote.label}`"
     if not _has_asked_since_last_fetch(repo, remote):
         return f"{start} not fetched. {sync} fetches it; after `git provenance init`, so does a plain `git fetch`."

@@ -114,7 +114,7 @@ class NoteCache:
             rules = PurgeRules(self._repo)
         except (ProvenanceError, OSError):
             return lambda _: False
-        return lambda record: not rules.slipped_through(record)
+        return lambda record: not rules.holds_unlisted_purge(record)
 
 
 def split_texts(joined: bytes) -> list[str]:

@@ -17,7 +17,7 @@ from git_provenance.matching.timeline_builder import build_timeline
 
 
 @dataclass
-class Overview:
+class SessionOverview:
     id: str
     agent: str
     updated: str
@@ -25,12 +25,14 @@ class Overview:
     uncommitted_lines: int
 
 
-def describe(repo: Repo, found: Iterable[Stored], limit: int, *, everywhere: bool = False) -> list[Overview]:
+def list_overviews(
+    repo: Repo, found: Iterable[Stored], limit: int, *, everywhere: bool = False
+) -> list[SessionOverview]:
     """The first few sessions that worked in this repository or, with `everywhere`, in any."""
     return list(islice(_overviews(repo, found, everywhere), limit))
 
 
-def _overviews(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator[Overview]:
+def _overviews(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterator[SessionOverview]:
     change, policy = changes.uncommitted(repo), settings_file.load_settings(repo)
     roots = tuple(f"{root}/" for root in repo.worktrees)
     for stored in found:
@@ -45,6 +47,6 @@ def _overviews(repo: Repo, found: Iterable[Stored], everywhere: bool) -> Iterato
         first = next((text for text in prompts if not is_trivial(text)), prompts[0] if prompts else "")
         scrubber = scrubber_for(timeline, policy)
         written = sum(number > 0 for _, number in timeline.credit.lines)
-        yield Overview(
+        yield SessionOverview(
             stored.id, stored.agent.NAME, format_time(int(stored.modified)), gist(scrubber.text(first), 200), written
         )

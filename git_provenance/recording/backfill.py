@@ -14,7 +14,7 @@ from git_provenance.git.changes import Change
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.matching import candidates, edit_search, session_loader, session_match, shell_effects
-from git_provenance.matching.line_credit import telling_lines
+from git_provenance.matching.line_credit import distinctive_lines
 from git_provenance.matching.session_match import Match
 from git_provenance.matching.timeline import Timeline
 from git_provenance.matching.timeline_builder import build_timeline
@@ -63,8 +63,8 @@ class Backfill:
         for stored in found:
             if not (session := self._session(stored)):
                 continue
-            events = list(shell_effects.expand(session.events))
-            edits = edit_search.of_events(events, stored.modified)
+            events = list(shell_effects.with_shell_effects(session.events))
+            edits = edit_search.index_edits(events, stored.modified)
             commits = "\n".join(event.text for event in events if event.kind == "command" and "commit" in event.text)
             if not (times := [event.time for event in events if event.time]) or not (edits or commits):
                 self.warnings += session.warnings
@@ -84,7 +84,7 @@ class Backfill:
         near = [w for n, w in enumerate(near) if n in writers or (commit.subject and commit.subject in w.commits)]
         sessions = filter(None, (self._session(work.stored) for work in near))
         timelines = [build_timeline(self.repo, session, change) for session in sessions]
-        if not (matches := session_match.by_content(change, [], timelines, commit.subject)):
+        if not (matches := session_match.match_by_content(change, [], timelines, commit.subject)):
             return Outcome(commit, why="no session made it or wrote enough of it")
         if doubt := _doubt(change, matches, timelines):
             return Outcome(commit, why=doubt, unsure=True)
@@ -93,12 +93,12 @@ class Backfill:
         return Outcome(commit, [(each.timeline.session.agent, each.timeline.session.id) for each in matches])
 
     def _whole(self, stored: Stored) -> Session | None:
-        return next(session_loader.readable(self.repo, [stored], self.warnings, whole=True), None)
+        return next(session_loader.read_each(self.repo, [stored], self.warnings, whole=True), None)
 
 
 def _doubt(change: Change, matches: Sequence[Match], timelines: Sequence[Timeline]) -> str:
     """Why these sessions may not be the authors. One that ran the commit is beyond doubt."""
-    telling = telling_lines(change)
+    telling = distinctive_lines(change)
     passed_over = [timeline for timeline in timelines if all(timeline is not each.timeline for each in matches)]
     for each in (each for each in matches if not each.timeline.call):
         session, lines = each.timeline.session, telling & each.credit.lines.keys()

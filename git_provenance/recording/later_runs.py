@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from git_provenance.core.captured import Captured
 from git_provenance.core.record import Record, known_part, without_empty
+from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.core.settings import Settings
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.layers.verification.layer_update import with_later_run
@@ -22,6 +22,6 @@ def add_run(repo: Repo, commit: Commit, runs: Sequence[TreeRun], policy: Setting
             layer = with_later_run(known.get("verification", {}), events, commit.tree, policy.checks)
             revised.append(record | {"revision": record["revision"] + 1, "verification": without_empty(layer)})
     if revised:
-        Store(repo).save(commit.id, map(Captured, revised))
+        Store(repo).save(commit.id, map(RecordWithSlice, revised))
         Store(repo).flush()
     return revised

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from git_provenance.core.record import Record, is_for, known_part, merge
+from git_provenance.core.record import Record, is_for_tree, known_part, merge
 from git_provenance.git import changes
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
@@ -126,7 +126,7 @@ class RecordLookup:
     def _refit_if_copied(self, commit: Commit, record: Record) -> list[Record]:
         """`git notes copy` and notes.rewriteRef move a note without asking whether it fits. If not, it is left out."""
         known = known_part(record)
-        if is_for(known, commit.tree):
+        if is_for_tree(known, commit.tree):
             return [record]
         source = known.get("carried", {}).get("commit") or known.get("captured", {}).get("commit", "")
         has_source = re.fullmatch(r"[0-9a-f]{40,64}", source) and source != commit.id and self._repo.resolve(source)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_provenance.core.child_process import child_takes_signals
+from git_provenance.core.signals import child_takes_signals
 from git_provenance.core.system import shell_status
 
 _MAX_OUTPUT = 32 * 1024 * 1024  # bytes; of more, only both ends are kept

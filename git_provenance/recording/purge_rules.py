@@ -13,22 +13,24 @@ from git_provenance.store.removals import Ledger
 
 class PurgeRules:
     def __init__(self, repo: Repo) -> None:
-        self.repo, self.ledger, self.prints = repo, Ledger(repo.state), Fingerprints(repo.state)
+        self.repo, self.ledger, self.fingerprints = repo, Ledger(repo.state), Fingerprints(repo.state)
         # A sweep meets each record many times. Each entry is the number of purged strings and a clean record's digest.
         self._harmless: set[tuple[int, str]] = set()
 
-    def slipped_through(self, record: Record) -> bool:
+    def holds_unlisted_purge(self, record: Record) -> bool:
         """Whether the record holds purged text, or is of a purged session, without the ledger knowing."""
         rest = self.ledger.apply(record)
-        return not rest.get("purged") and (bool(self._purged_session(rest)) or self._without_strings(rest) != rest)
+        return not rest.get("purged") and (
+            bool(self._purged_session(rest)) or self.without_purged_strings(rest) != rest
+        )
 
-    def _without_strings(self, record: Record) -> Record:
-        if not self.prints:
+    def without_purged_strings(self, record: Record) -> Record:
+        if not self.fingerprints:
             return record
-        key = len(self.prints), digest(record)
+        key = len(self.fingerprints), digest(record)
         if key in self._harmless:
             return record
-        clean = cast(Record, free_text.changed(record, self.prints.replace))
+        clean = cast(Record, free_text.map_texts(record, self.fingerprints.replace))
         if clean == record:
             self._harmless.add(key)
         return clean

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import cast
 
 from git_provenance.core import clock
-from git_provenance.core.captured import Captured, CommitFacts
-from git_provenance.core.record import FORMAT, LAYERS, AgentInfo, Reason, Record, SessionInfo, record_id, without_empty
+from git_provenance.core.record import FORMAT, LAYERS, AgentInfo, Record, SessionInfo, record_id, without_empty
+from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
 from git_provenance.core.session import Session, Slice, format_time
-from git_provenance.layers.reasoning import MAX_REASONS
+from git_provenance.layers.reasoning import best_reasons
 from git_provenance.matching import line_ranges, slice_cutter
 from git_provenance.matching.session_match import Match
 from git_provenance.recording.record_inputs import RecordInputs
@@ -21,18 +20,20 @@ _SETTLED_AT_COMMIT = ("captured", "lines", "gate", "cut")
 _MAX_MODELS = 8
 
 
-def build_record(inputs: RecordInputs, raw: Slice, clean: Slice, layers: Record, scrubber: SessionScrubber) -> Captured:
+def build_record(
+    inputs: RecordInputs, raw: Slice, clean: Slice, layers: Record, scrubber: SessionScrubber
+) -> RecordWithSlice:
     match = inputs.match
     layers = cast(Record, {key: layers.get(key) for key in (*LAYERS, "open") if key in layers})  # in the note's order
     if not match:
         record = _header("", inputs) | {"session": {"matched_by": "declared"}} | layers
-        return Captured(_finish_record(record, inputs, scrubber), [], None, scrubber.text)
+        return RecordWithSlice(_finish_record(record, inputs, scrubber), [], None, scrubber.text)
     timeline = match.timeline
     record = _header(timeline.session.id, inputs)
     record |= {"agent": _agent_info(timeline.session, clean), "session": _session_info(match)}
     record |= layers | {"gate": {"required": list(inputs.policy.gate)}}
     record = _finish_record(record, inputs, scrubber)
-    record["lines"] = without_empty(line_ranges.of_credit(inputs.change, match.credit, scrubber.text))
+    record["lines"] = without_empty(line_ranges.credited_ranges(inputs.change, match.credit, scrubber.text))
     if scrubber.redactions:
         record["redactions"] = scrubber.redactions
     if inputs.facts:  # a later pass changes nothing that was settled at the commit
@@ -41,7 +42,7 @@ def build_record(inputs: RecordInputs, raw: Slice, clean: Slice, layers: Record,
     # While its own commit call is running, the agent has yet to say its last word.
     is_unfinished = timeline.call and not slice_cutter.turn_is_over(timeline)
     facts = CommitFacts.of(raw, scrubber.text) if is_unfinished else None
-    return Captured(record, rows_to_store(clean, record), facts, scrubber.text)
+    return RecordWithSlice(record, rows_to_store(clean, record), facts, scrubber.text)
 
 
 def _header(session_id: str, inputs: RecordInputs) -> Record:
@@ -88,13 +89,3 @@ def _finish_record(record: Record, inputs: RecordInputs, scrubber: SessionScrubb
     record = as_next_revision(scrubber.strings(record), inputs.existing, scrubber.strings)
     record["reasoning"] = best_reasons(record.get("reasoning", []))
     return cast(Record, without_empty(record))
-
-
-def best_reasons(reasons: Sequence[Reason]) -> list[Reason]:
-    """Declared, then summarised, then quoted. What someone took the trouble to declare is never dropped."""
-    order = {"declared": 0, "summarised": 1}
-    unique: dict[str, Reason] = {}
-    for reason in sorted(reasons, key=lambda reason: order.get(reason.get("how", ""), 2)):
-        unique.setdefault(reason.get("text", ""), reason)
-    ranked = unique.values()
-    return [reason for number, reason in enumerate(ranked) if number < MAX_REASONS or reason.get("how") == "declared"]

@@ -6,8 +6,8 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_provenance.core.captured import CommitFacts
 from git_provenance.core.record import Record
+from git_provenance.core.record_with_slice import CommitFacts
 from git_provenance.core.settings import Settings
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
@@ -36,7 +36,7 @@ class RecordInputs(NamedTuple):
 
 def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) -> list[RecordInputs]:
     """One for each record to be made, so none for a hand-made commit."""
-    runs = [] if request.only_inherits else tree_runs.runs_for(repo, change, check_runs.listed(repo))
+    runs = [] if request.only_inherits else tree_runs.runs_for(repo, change, check_runs.stored_runs(repo))
     has_new_run = any(run.differences and not (differences and choice.keeps_records) for run, differences in runs)
     if not (choice.matches or choice.decisions or has_new_run):
         return []

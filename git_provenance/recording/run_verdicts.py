@@ -12,7 +12,7 @@ from git_provenance.core.settings import Settings
 from git_provenance.git import changes
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.snapshot import Snapshot
-from git_provenance.layers.checks.check_run import CheckRun
+from git_provenance.layers.verification.checks.check_run import CheckRun
 from git_provenance.layers.verification.stored_checks import judge_tree_run, store_check
 from git_provenance.matching import tree_runs
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
@@ -30,7 +30,7 @@ def store_verdict(
     event.output, event.exit_code = finished.output, finished.status
     event.outcome = "interrupted" if finished.interrupted else "done"
     scrubber = scrubber_for_typed_text(repo)
-    relative = event.but(text=scrubber.relative_paths(event.text), output=scrubber.relative_paths(event.output))
+    relative = event.copy_with(text=scrubber.relative_paths(event.text), output=scrubber.relative_paths(event.output))
     checks = judge_tree_run(relative, policy.checks)
     if not checks:
         return None
@@ -63,7 +63,7 @@ def runs_on_commit(repo: Repo, commit: Commit, run: TreeRun) -> list[TreeRun]:
 
     if not exact([run]):
         return []
-    return [*exact([each for each in check_runs.listed(repo) if each.name != run.name]), run]
+    return [*exact([each for each in check_runs.stored_runs(repo) if each.name != run.name]), run]
 
 
 def _without_pass(check: CheckRun) -> CheckRun:

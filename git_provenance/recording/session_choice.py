@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from git_provenance.core.captured import Captured, CommitFacts
 from git_provenance.core.record import Record, known_part
+from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
 from git_provenance.core.session import Session, parse_time
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.matching import candidates, session_loader, session_match
-from git_provenance.matching.line_ranges import claimed
+from git_provenance.matching.line_ranges import claimed_lines
 from git_provenance.matching.session_match import Match
 from git_provenance.matching.timeline import Timeline
 from git_provenance.matching.timeline_builder import build_timeline
@@ -53,11 +53,15 @@ class Choice:
     keeps_records: bool = False  # some inherited records stay as they are
     decisions: Sequence[Decision] = ()
 
-    def as_draft(self, repo: Repo, change: Change, made: list[Captured]) -> Draft:
+    def as_draft(self, repo: Repo, change: Change, made: list[RecordWithSlice]) -> Draft:
         """The inherited records that have not been made afresh, then the new ones."""
         remade = {each.record["id"] for each in made}
         # A revision up, so that each wins over the plain copy that git makes under notes.rewriteRef.
-        kept = [Captured(r | {"revision": r["revision"] + 1}) for r in self.inherited.records if r["id"] not in remade]
+        kept = [
+            RecordWithSlice(r | {"revision": r["revision"] + 1})
+            for r in self.inherited.records
+            if r["id"] not in remade
+        ]
         draft = Draft(change.tree, list(change.parents), str(repo.git_dir), kept + made, amends=change.amends)
         draft.unknown, draft.decisions = self.inherited.unknown, decisions.files_of(repo, self.decisions)
         return draft
@@ -68,9 +72,9 @@ def find_sessions(repo: Repo, change: Change, request: Request) -> FoundSessions
     if request.sessions or request.matches or request.only_inherits:
         return FoundSessions()
     warnings: list[str] = []
-    running = session_loader.running(repo, warnings)
+    running = session_loader.running_sessions(repo, warnings)
     unclaimed = _with_lines_claimed(change, request.inherited.records)
-    others = list(candidates.for_change(repo, unclaimed, [session.id for session in running], warnings))
+    others = list(candidates.sessions_for_change(repo, unclaimed, [session.id for session in running], warnings))
     for warning in warnings:
         _log.warning("%s", warning)
     return FoundSessions(running, others)
@@ -88,7 +92,7 @@ def match_sessions(repo: Repo, change: Change, request: Request, found: FoundSes
     if not sessions:
         unclaimed = _with_lines_claimed(change, inherited.records)
         running, others = (_timelines(repo, each, unclaimed) for each in found)
-        matches = session_match.by_content(unclaimed, running, others, request.subject)
+        matches = session_match.match_by_content(unclaimed, running, others, request.subject)
         sessions = [match.timeline.session for match in matches]
     matched_by = {match.timeline.session.id: match.matched_by for match in matches}
     sessions = [session for session in sessions if not _has_lost_its_end(session, inherited.records)]
@@ -105,7 +109,7 @@ def match_sessions(repo: Repo, change: Change, request: Request, found: FoundSes
 
 def match_named(repo: Repo, sessions: Sequence[Session], change: Change, after: Sequence[Record] = ()) -> list[Match]:
     """Matches sessions that belong whatever they wrote. Each one's slice starts after any record of it in `after`."""
-    return session_match.named(_timelines(repo, sessions, change, named=True, after=after))
+    return session_match.match_named_sessions(_timelines(repo, sessions, change, named=True, after=after))
 
 
 def _timelines(
@@ -134,4 +138,6 @@ def _with_lines_claimed(change: Change, records: Sequence[Record]) -> Change:
     """The change, in which no session can be credited with the lines that these records account for."""
     if not records:
         return change
-    return replace(change, claimed={line for r in records for line in claimed(known_part(r).get("lines", {}), change)})
+    return replace(
+        change, claimed={line for r in records for line in claimed_lines(known_part(r).get("lines", {}), change)}
+    )

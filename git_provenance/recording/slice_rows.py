@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
-from git_provenance.core.captured import Row
 from git_provenance.core.record import Record, without_empty
+from git_provenance.core.record_with_slice import Row
 from git_provenance.core.session import SHELL, Event, Slice, format_time
-from git_provenance.scrub.secret_files import WITHHELD
+from git_provenance.scrub.secret_file_output import WITHHELD
 
 _MAX_TEXT, _MAX_OUTPUT, _MAX_ARGUMENTS, _MAX_LINE = 12_000, 1500, 300, 200  # characters
 _MAX_EVENTS, _MAX_LINES = 2000, 40
@@ -70,7 +70,7 @@ def _row(event: Event, *, prints_file: bool) -> Row:
 
 def _stored_text(event: Event) -> str:
     text = _cut_middle(event.text, {"tool": _MAX_ARGUMENTS, "command": _MAX_OUTPUT}.get(event.kind, _MAX_TEXT))
-    may_write_secret_file = event.private and (event.kind == "tool" or re.search(r"[=<>'\"]", text))
+    may_write_secret_file = event.names_secret_file and (event.kind == "tool" or re.search(r"[=<>'\"]", text))
     if not may_write_secret_file:
         return text
     program = text.split()[0] if event.kind == "command" else ""
@@ -81,7 +81,7 @@ def _stored_output(event: Event, *, prints_file: bool) -> str:
     output = _cut_middle(event.output, _MAX_TEXT if event.kind == "subagent" else _MAX_OUTPUT)
     if not output or event.kind != "command":
         return output
-    if event.private:
+    if event.names_secret_file:
         return WITHHELD
     if prints_file or _SHOWS_BLOB.search(event.text):
         return "[a file's content is not kept]"

@@ -14,9 +14,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from git_provenance.core.captured import Row
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import Reason
+from git_provenance.core.record_with_slice import Row
 from git_provenance.core.text import decode_file, one_line, shorten
 from git_provenance.git.repository import Repo
 

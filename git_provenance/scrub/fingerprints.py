@@ -13,7 +13,7 @@ from git_provenance.core.state_files import DamagedEntry, StateFiles
 from git_provenance.core.state_registry import FINGERPRINTS
 from git_provenance.core.text import PURGED_MARKER
 from git_provenance.scrub.findings import MASK
-from git_provenance.scrub.known import FRAGMENT, SHORTEST, spellings
+from git_provenance.scrub.known_secrets import FRAGMENT, SHORTEST, spellings
 from git_provenance.scrub.lazy_patterns import compiled
 from git_provenance.scrub.value_shapes import is_random
 

@@ -21,7 +21,7 @@ from git_provenance.scrub import (
 from git_provenance.scrub.emails import find_emails
 from git_provenance.scrub.findings import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding
 from git_provenance.scrub.home_folders import HomeFolders
-from git_provenance.scrub.known import SHORTEST, Known, Secret
+from git_provenance.scrub.known_secrets import SHORTEST, KnownSecrets, Secret
 from git_provenance.scrub.lazy_patterns import compiled
 from git_provenance.scrub.secret_file_values import find_values
 from git_provenance.scrub.team_patterns import TeamPatterns
@@ -74,7 +74,7 @@ class Scrubber:
         markers = [f"[REDACTED:{kind}]" for kind in (*_KINDS, *patterns)]
         self._masks = {marker: MASK * len(marker) for marker in markers}
         self._homes = HomeFolders(home)
-        self.known = Known()
+        self.known = KnownSecrets()
         self._purged = fingerprints.Fingerprints(state)
         self._found: dict[str, list[_Span]] = {}  # what the rules found in each text
         self._replaced: dict[str, str] = {}  # the kind of each value that was replaced

@@ -13,9 +13,11 @@ from git_provenance.core.record import STATUSES
 from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import ANSI, well_formed
-from git_provenance.scrub import Scrubber, is_secret_file, secret_files
+from git_provenance.scrub import secret_file_output
 from git_provenance.scrub.excerpts import ScrubbedSource
-from git_provenance.scrub.known import Secret
+from git_provenance.scrub.known_secrets import Secret
+from git_provenance.scrub.scrubber import Scrubber
+from git_provenance.scrub.secret_file_names import is_secret_file
 
 # Under these keys a document has words of our own. A team's pattern may match one, and must not change a verdict.
 _OWN_WORD_KEYS = ("status", "kind", "verdict", "required", "by", "how", "matched_by")
@@ -96,7 +98,7 @@ class SessionScrubber:
         )
 
     def event(self, event: Event) -> Event:
-        clean = event.but(output="", added=[], removed=[], kept=[], replacements=[], moved_from="")
+        clean = event.copy_with(output="", added=[], removed=[], kept=[], replacements=[], moved_from="")
         for field in ("source", "subagent", "cwd", "name", "path"):
             setattr(clean, field, self.text(getattr(event, field)))
         clean.todos = [replace(todo, text=self.text(todo.text)) for todo in event.todos]
@@ -104,13 +106,13 @@ class SessionScrubber:
         if event.kind == "edit" and is_inside(event.path) and not is_secret_file(event.path):
             clean.added, clean.removed = (self._scrub_lines(lines) for lines in (event.added, event.removed))
         elif event.kind == "command":
-            clean.private = secret_files.named_by(event.text)
-            if not (clean.private and secret_files.only_prints(event.text)):
-                clean.output = self.text(secret_files.split_output(event.output)[0])
+            clean.names_secret_file = secret_file_output.command_names_secret_file(event.text)
+            if not (clean.names_secret_file and secret_file_output.only_prints_secret_files(event.text)):
+                clean.output = self.text(secret_file_output.split_output(event.output)[0])
         elif event.kind == "subagent":
             clean.output = self.text(event.output)
         elif event.kind == "tool":
-            clean.private = secret_files.named_in(event.text)
+            clean.names_secret_file = secret_file_output.text_names_secret_file(event.text)
         return clean
 
     def _scrub_lines(self, lines: list[str]) -> list[str]:
@@ -127,18 +129,20 @@ class SessionScrubber:
             if text:
                 scrubber.learn(text)
         if event.kind == "command":
-            names_secret_file = secret_files.named_by(event.text)
-            shows_secret_file = names_secret_file and secret_files.only_prints(event.text)
+            names_secret_file = secret_file_output.command_names_secret_file(event.text)
+            shows_secret_file = names_secret_file and secret_file_output.only_prints_secret_files(event.text)
         else:
-            names_secret_file = event.kind in ("tool", "context") and secret_files.named_in(event.text)
+            names_secret_file = event.kind in ("tool", "context") and secret_file_output.text_names_secret_file(
+                event.text
+            )
         if names_secret_file:
             without_tags = re.sub(r"</?[\w-]+>", "\n", f"{event.text}\n{event.output}")
-            scrubber.learn_secret_file(secret_files.assignments(without_tags))
+            scrubber.learn_secret_file(secret_file_output.extract_assignments(without_tags))
         if shows_secret_file:
             scrubber.learn_secret_file(event.output)
         elif event.output:
             scrubber.learn(event.output)
-            if event.kind != "read" and (withheld := secret_files.split_output(event.output)[1]):
+            if event.kind != "read" and (withheld := secret_file_output.split_output(event.output)[1]):
                 scrubber.learn_secret_file(withheld)
 
 

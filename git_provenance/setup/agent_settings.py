@@ -88,7 +88,7 @@ def _has_our_hooks(path: Path) -> bool:
 
 
 def _has_comments(path: Path) -> bool:
-    text, _ = handoff_files.read(path)
+    text, _ = handoff_files.read_with_codec(path)
     return commented_json.without_comments(text) != text
 
 
@@ -101,7 +101,7 @@ def _delete_settings(repo: Repo, name: str) -> None:
 
 
 def _load_settings(path: Path, dialect: HookDialect) -> dict[str, Any]:
-    text = handoff_files.read(path)[0].removeprefix("\ufeff")
+    text = handoff_files.read_with_codec(path)[0].removeprefix("\ufeff")
     if dialect.allows_comments:
         text = commented_json.without_comments(text)
     try:
@@ -129,8 +129,8 @@ def _without_our_hooks(document: dict[str, Any], dialect: HookDialect) -> dict[s
 
 
 def _save_settings(path: Path, document: dict[str, Any]) -> None:
-    text, codec = handoff_files.read(path)
-    handoff_files.save(path, commented_json.rewrite_text(text, document), codec)
+    text, codec = handoff_files.read_with_codec(path)
+    handoff_files.save_with_codec(path, commented_json.rewrite_text(text, document), codec)
 
 
 def _add_to_git_exclude(repo: Repo, name: str) -> None:

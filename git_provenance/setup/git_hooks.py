@@ -30,7 +30,7 @@ _WARMING = 15  # seconds at most; the first commits read what is left
 def install(repo: Repo) -> Iterator[str]:
     """Yields what the user should know."""
     yield from _add_hooks(repo)
-    candidates.warm(repo, _WARMING)
+    candidates.index_sessions(repo, _WARMING)
 
 
 def _add_hooks(repo: Repo) -> Iterator[str]:

@@ -32,10 +32,10 @@ class Eraser(PurgeRules):
     def clean(self, record: Record) -> Record:
         if self._revised and (revised := self._revised.get(digest(record))):
             return self.ledger.apply(revised)
-        return self.ledger.apply(self._without_strings(record))
+        return self.ledger.apply(self.without_purged_strings(record))
 
     def clean_note(self, note: Note) -> Note:
-        return Note(merge(map(self.clean, note.records)), [*map(self.prints.replace, note.others)], note.problems)
+        return Note(merge(map(self.clean, note.records)), [*map(self.fingerprints.replace, note.others)], note.problems)
 
     def clean_clone(
         self, ids: Collection[str] | None = None, changes: Mapping[str, Change] = {}, *, fetched: bool = False
@@ -59,7 +59,7 @@ class Eraser(PurgeRules):
         for entry in entries:
             if (clean := self.clean(entry.record)) != entry.record:
                 self.store.journal.replace(entry, clean)
-        state_purge.purge_local_files(self.repo, self.prints, self.clean)
+        state_purge.purge_local_files(self.repo, self.fingerprints, self.clean)
         if not (dirty or fetched):
             return dirty
 
@@ -78,7 +78,11 @@ class Eraser(PurgeRules):
     ) -> dict[str, tuple[Note, Iterable[str]]]:
         """By commit: each note that holds one of `ids`, or every note, with its paths in the tree."""
         listed = notes_tree.listing(self.repo, tip)
-        held = set(listed.notes) if ids is None else set().union(*notes_tree.holding(self.repo, [listed], ids).values())
+        held = (
+            set(listed.notes)
+            if ids is None
+            else set().union(*notes_tree.commits_holding(self.repo, [listed], ids).values())
+        )
         blobs = {commit: tuple(listed.blobs_of(commit)) for commit in held}
         unread = notes_tree.notes_of(self.repo, listed, (commit for commit in held if blobs[commit] not in parsed))
         parsed |= {blobs[commit]: note for commit, note in unread.items()}
@@ -90,7 +94,7 @@ class Eraser(PurgeRules):
         files: notes_tree.Files = {}
         for commit, (note, paths) in notes.items():
             if (clean := self.clean_note(note)) != note or len([*paths]) > 1:  # one copy may have hidden another
-                files |= notes_tree.placing(commit, clean, paths, at_any_size=True)
+                files |= notes_tree.files_for_note(commit, clean, paths, at_any_size=True)
         return files
 
     def _enter_in_ledger(self, copies: list[Record], change: Change | None) -> None:
@@ -105,14 +109,14 @@ class Eraser(PurgeRules):
                 if {"id", "first", "last"} <= span.keys():
                     hashed = purged_sessions.session_hash(span["id"])
                     purged_sessions.add(self.repo.state, hashed, (span["first"], span["last"]))
-        elif change or any(map(self.slipped_through, copies)):
+        elif change or any(map(self.holds_unlisted_purge, copies)):
             self._revise([each for each in copies if not each.get("purged")], change or (lambda r: r), removal)
 
     def _revise(self, copies: list[Record], change: Change, earlier: Removal) -> None:
         mark, kept = os.urandom(4).hex(), set[str]()
         for record in copies:
-            new = removals.marked(change(self._without_strings(earlier.apply(record))), [mark])
+            new = removals.marked(change(self.without_purged_strings(earlier.apply(record))), [mark])
             self._revised[digest(record)] = new | {"revision": record["revision"] + 1}
-            kept.update(map(removals.text_hash, free_text.every(new)))
+            kept.update(map(removals.text_hash, free_text.all_texts(new)))
         if copies:  # earlier cleanings forget the texts that go now, or their hashes could be used to guess them
             self.ledger.add(copies[0]["id"], Removal(kept=dict.fromkeys([mark, *earlier.kept], frozenset(kept))))

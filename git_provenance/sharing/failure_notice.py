@@ -10,7 +10,7 @@ from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import encode
 from git_provenance.git.settings_file import load_settings
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 
 _log = logging.getLogger(__name__)
 

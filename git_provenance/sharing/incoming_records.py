@@ -9,7 +9,7 @@ from git_provenance.core.record import Record, merge
 from git_provenance.core.text import PURGED_MARKER
 from git_provenance.git.repository import Repo
 from git_provenance.scrub.fingerprints import Fingerprints
-from git_provenance.scrub.known import LONGEST, SHORTEST
+from git_provenance.scrub.known_secrets import LONGEST, SHORTEST
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.store import free_text, note_text, notes_tree, purged_sessions, removals
 from git_provenance.store.note_text import Note
@@ -31,7 +31,7 @@ class RemoteNotes:
         named = {path.removeprefix(f"{removals.FOLDER}/"): blob for path, blob in listed.files.items()}
         named = {name: blob for name, blob in named.items() if note_text.ID.fullmatch(name)}
         decoded = {
-            blob: Removal.decode(data) for blob, data in notes_tree.contents(repo, named.values(), removals.LIMIT)
+            blob: Removal.decode(data) for blob, data in notes_tree.read_blobs(repo, named.values(), removals.LIMIT)
         }
         return cls(listed, {name: removal for name, blob in named.items() if (removal := decoded.get(blob))})
 
@@ -57,7 +57,7 @@ def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes) -> int:
 
     if theirs.notes:
         eraser.store.update(changes)
-    theirs.holding_purged = {record["id"] for record in theirs.records if eraser.slipped_through(record)}
+    theirs.holding_purged = {record["id"] for record in theirs.records if eraser.holds_unlisted_purge(record)}
     if theirs.holding_purged:
         eraser.clean_clone(theirs.holding_purged)
     return received + cleaned
@@ -83,7 +83,7 @@ def _merged_notes(eraser: Eraser, theirs: RemoteNotes, tip: str | None) -> tuple
         merged = merge(map(eraser.ledger.apply, [*old.records, *theirs.notes[commit].records]))
         if merged == old.records or old.refused:
             continue
-        if written := notes_tree.placing(commit, Note(merged, old.others), listed.notes.get(commit, ())):
+        if written := notes_tree.files_for_note(commit, Note(merged, old.others), listed.notes.get(commit, ())):
             files |= written
             received += sum(record not in old.records for record in merged)
     return files, received
@@ -120,7 +120,7 @@ def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
     if not ids:
         return False
     listed = notes_tree.listing(repo, eraser.store.tip())
-    held = {commit for commits in notes_tree.holding(repo, [listed], ids).values() for commit in commits}
+    held = {commit for commits in notes_tree.commits_holding(repo, [listed], ids).values() for commit in commits}
     ours = [record for each in notes_tree.notes_of(repo, listed, held).values() for record in each.records]
     ours += [entry.record for entry in eraser.store.journal.everything()]
     for clean in (record for record in theirs.records if record["id"] in ids):
@@ -129,20 +129,20 @@ def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
             (place, text)
             for record in ours
             if record["id"] == clean["id"]
-            for place, text in free_text.placed(record)
+            for place, text in free_text.texts_with_places(record)
             if removals.text_hash(text) not in kept
         }
-        learnt |= fingerprint_blanks(eraser.prints, clean, gone)
+        learnt |= fingerprint_blanks(eraser.fingerprints, clean, gone)
     return learnt
 
 
 def fingerprint_blanks(prints: Fingerprints, clean: object, gone: set[tuple[str, str]]) -> bool:
     """Fingerprints what the texts in `gone`, each with its place, have where `clean` has blanks. True if any is new."""
     learnt = False
-    for place, template in free_text.placed(clean):
+    for place, template in free_text.texts_with_places(clean):
         if PURGED_MARKER not in template:
             continue
-        fillings = {tuple(free_text.gaps(template, text)) for where, text in gone if where == place} - {()}
+        fillings = {tuple(free_text.texts_in_blanks(template, text)) for where, text in gone if where == place} - {()}
         for value in fillings.pop() if len(fillings) == 1 else ():
             if SHORTEST <= len(value) <= LONGEST and "[REDACTED" not in value:
                 learnt |= prints.add(value)

@@ -12,7 +12,7 @@ from git_provenance.core import settings
 from git_provenance.core.record import Record, merge
 from git_provenance.git import settings_file
 from git_provenance.git.notes_refs import RECORDS_REF, SLICES_REF
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.sharing import transport
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.incoming_records import RemoteNotes
@@ -93,9 +93,9 @@ class RecordPacker:
 
     def _scrub(self, document: Any) -> Any:
         scrubber = Scrubber.of(self._policy)
-        for text in free_text.every(document):
+        for text in free_text.all_texts(document):
             scrubber.learn(text)
-        return free_text.changed(document, scrubber.scrub)
+        return free_text.map_texts(document, scrubber.scrub)
 
     def _pack_notes(self, offered: RecordsByCommit) -> None:
         for commit, ours in sorted(offered.items()):
@@ -112,11 +112,11 @@ class RecordPacker:
         clean = self._eraser.clean_note(old)
         new = replace(clean, records=merge([*clean.records, *ours]))
         if new != old:
-            written = notes_tree.placing(commit, new, paths)
+            written = notes_tree.files_for_note(commit, new, paths)
             if not written:
                 _log.warning("%s on the remote: its note is full, so your records stay local.", commit[:7])
                 new = clean
-                written = notes_tree.placing(commit, clean, paths, at_any_size=True) if clean != old else {}
+                written = notes_tree.files_for_note(commit, clean, paths, at_any_size=True) if clean != old else {}
             self._publication.files_for(RECORDS_REF).update(written)
             self._publication.records |= {(commit, r["id"]): r for r in new.records if r not in old.records}
         for record in new.records:
@@ -166,11 +166,14 @@ def withdrawn_transcripts(eraser: Eraser, tip: str | None, *, search: bool) -> d
     """The shared transcripts that must go, with their records' ids. With `search`, look in them for purged strings."""
     files = notes_tree.listing(eraser.repo, tip).files
     ids = {path: record_id for path in files if (record_id := shared_slices.id_of(path))}
-    if search and eraser.prints:
+    if search and eraser.fingerprints:
         leaking = {
             blob
-            for blob, data in notes_tree.contents(eraser.repo, (files[path] for path in ids), shared_slices.LIMIT)
-            if any(eraser.prints.replace(text) != text for text in free_text.every(shared_slices.decode(data or b"")))
+            for blob, data in notes_tree.read_blobs(eraser.repo, (files[path] for path in ids), shared_slices.LIMIT)
+            if any(
+                eraser.fingerprints.replace(text) != text
+                for text in free_text.all_texts(shared_slices.decode(data or b""))
+            )
         }
         for path, record_id in ids.items():
             if files[path] in leaking:

@@ -16,7 +16,7 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.handoff import checkpoints, handoff_files
 from git_provenance.recording import lookup
-from git_provenance.scrub.known import LONGEST, SHORTEST
+from git_provenance.scrub.known_secrets import LONGEST, SHORTEST
 from git_provenance.sharing import outgoing_records, shared_checkpoints
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.purged_objects import delete_unreachable_blobs, rewrite_fetched_ref
@@ -70,7 +70,7 @@ def purge_target(repo: Repo, target: PurgeTarget, remote: Remote | None, purged_
             sync_remote(repo, remote, Mode.PURGE)
     finally:
         delete_unreachable_blobs(repo)  # last, because the sync fetches the remote's old notes again
-        if handed_off := handoff_files.written(repo):
+        if handed_off := handoff_files.files_with_our_block(repo):
             where = ", ".join(handed_off)
             _log.warning("what was purged may still be in %s. Delete our block there, or write it again.", where)
 
@@ -87,7 +87,7 @@ def _purge_clone(eraser: Eraser, target: PurgeTarget) -> int:
     if target.session:
         purged_sessions.add(repo.state, purged_sessions.session_hash(target.session), purged_sessions.WHOLE)
     if target.string:
-        eraser.prints.add(target.string)
+        eraser.fingerprints.add(target.string)
     changed = eraser.clean_clone(target.ids or None, fetched=True)
     for ref, tip in notes_tree.tips(repo, SLICES_REF).items():
         withdrawn = outgoing_records.withdrawn_transcripts(eraser, tip, search=bool(target.string))

@@ -9,7 +9,7 @@ from git_provenance.git.notes_refs import CHECKPOINTS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints
 from git_provenance.handoff.checkpoints import Checkpoint
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.sharing import incoming_records
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.publication import Publication
@@ -22,8 +22,8 @@ def learn_purged_strings(eraser: Eraser, tip: str | None) -> None:
     theirs, learnt = checkpoints.in_commit(eraser.repo, tip), False
     for ours in checkpoints.local(eraser.repo):
         if published := theirs.get(checkpoints.name_of(ours)):
-            gone = set(free_text.placed(ours)) - set(free_text.placed(published))
-            learnt |= incoming_records.fingerprint_blanks(eraser.prints, published, gone)
+            gone = set(free_text.texts_with_places(ours)) - set(free_text.texts_with_places(published))
+            learnt |= incoming_records.fingerprint_blanks(eraser.fingerprints, published, gone)
     if learnt:
         eraser.clean_clone()
 
@@ -41,7 +41,9 @@ def purge_changes(eraser: Eraser, published: dict[str, Checkpoint]) -> Files:
     """What to rewrite or remove so that these checkpoints hold nothing that was purged."""
     files: Files = {}
     for name, checkpoint in published.items():
-        kept = free_text.changed(checkpoints.without_purged_quotes(eraser.repo, checkpoint), eraser.prints.replace)
+        kept = free_text.map_texts(
+            checkpoints.without_purged_quotes(eraser.repo, checkpoint), eraser.fingerprints.replace
+        )
         if kept != checkpoint:
             files[name] = _encode(kept) if kept else None
     return files
@@ -56,7 +58,7 @@ def _own_changes(repo: Repo, theirs: dict[str, Checkpoint]) -> Files:
             continue
         if checkpoint.get("shared"):  # scanned again on the way out, as records are
             scrubber = scrubber or Scrubber.of(settings_file.load_settings(repo))
-            files[name] = _encode(free_text.changed(checkpoint, scrubber.scrub))
+            files[name] = _encode(free_text.map_texts(checkpoint, scrubber.scrub))
         elif name in theirs:
             files[name] = None
     return files

@@ -9,14 +9,14 @@ from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.state_registry import SIGNING_SCRIPT
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import decode, encode
-from git_provenance.store import notes_writers
+from git_provenance.store.object_writer import notes_author
 
 _PROGRAMS = {"openpgp": "gpg", "x509": "gpgsm", "ssh": "ssh-keygen"}
 
 
 def make_notes_commit(repo: Repo, tree: str, parent: str | None, *, may_prompt: bool) -> str:
     signed = repo.enabled("commit.gpgsign")
-    name, address = notes_writers.author(repo)
+    name, address = notes_author(repo)
     settings = [
         f"user.name={name}",
         f"user.email={address}",

@@ -65,7 +65,7 @@ def _warn_about(path: Path) -> None:
 def _purge_entry(repo: Repo, files: StateFiles, path: Path, prints: Fingerprints, clean_record: CleanRecord) -> None:
     def saved_and_kept(entry: Any) -> tuple[Any, Any]:
         kept = _without_purged_records(repo, files, entry, clean_record) if files.kind.form == JSON else entry
-        return entry, free_text.changed(kept, prints.replace)
+        return entry, free_text.map_texts(kept, prints.replace)
 
     if _is_named_after_purged_record(repo, path):
         path.unlink()

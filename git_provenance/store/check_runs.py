@@ -58,6 +58,6 @@ def add(repo: Repo, run: TreeRun) -> None:
         old.unlink(missing_ok=True)
 
 
-def listed(repo: Repo) -> list[TreeRun]:
+def stored_runs(repo: Repo) -> list[TreeRun]:
     """Oldest first."""
     return repo.files(CHECK_RUNS).read_all(lambda entry, _: TreeRun(**known_fields(TreeRun, entry)))

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from git_provenance.core import clock
-from git_provenance.core.captured import Captured
 from git_provenance.core.record import Record
+from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.core.state_files import known_fields
 from git_provenance.core.state_registry import DRAFTS
 from git_provenance.git.repository import Commit, Repo
@@ -20,7 +20,7 @@ class Draft:
     tree: str
     parents: list[str]
     worktree: str  # the git directory of the work tree in which the commit is being made
-    captured: list[Captured] = field(default_factory=list)
+    captured: list[RecordWithSlice] = field(default_factory=list)
     comment: str = ""  # what starts a comment in the message, if git will strip those
     edited: bool = False  # an editor opens
     keeps_message: bool = False  # the message gets no trailers
@@ -65,5 +65,5 @@ def waiting(repo: Repo) -> list[Draft]:
 
 def _from_entry(entry: dict[str, Any], path: Path) -> Draft:
     fields = known_fields(Draft, entry | {"name": path.name})
-    fields["captured"] = [Captured.from_json(each) for each in entry["captured"]]
+    fields["captured"] = [RecordWithSlice.from_json(each) for each in entry["captured"]]
     return Draft(**fields)

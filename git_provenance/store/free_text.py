@@ -18,34 +18,34 @@ _KEY = re.compile(r"[a-z_]{1,16}")
 _RESULTS = ("passed", "failed", "unknown")
 
 
-def changed(value: Any, change: Callable[[str], str], key: str = "") -> Any:
+def map_texts(value: Any, change: Callable[[str], str], key: str = "") -> Any:
     """A copy with `change` applied to each text, including keys such as file names."""
     if isinstance(value, dict):
-        return {k if _KEY.fullmatch(k) else change(k): changed(item, change, k) for k, item in value.items()}
+        return {k if _KEY.fullmatch(k) else change(k): map_texts(item, change, k) for k, item in value.items()}
     if isinstance(value, list):
-        return [changed(item, change, key) for item in value]
+        return [map_texts(item, change, key) for item in value]
     return change(value) if _is_text(value, key) else value
 
 
-def placed(value: Any, key: str = "", at: object = None) -> Iterator[tuple[str, str]]:
+def texts_with_places(value: Any, key: str = "", at: object = None) -> Iterator[tuple[str, str]]:
     """Each text with its place: its key, and the event that it cites."""
     if isinstance(value, dict):
         for name, item in value.items():
             if not _KEY.fullmatch(name):
                 yield f"{key}/", name
-            yield from placed(item, name, value.get("at"))
+            yield from texts_with_places(item, name, value.get("at"))
     elif isinstance(value, list):
         for item in value:
-            yield from placed(item, key, at)
+            yield from texts_with_places(item, key, at)
     elif _is_text(value, key):
         yield f"{key}@{at}", value
 
 
-def every(value: Any) -> Iterator[str]:
-    return (text for _, text in placed(value))
+def all_texts(value: Any) -> Iterator[str]:
+    return (text for _, text in texts_with_places(value))
 
 
-def gaps(template: str, text: str) -> Iterator[str]:
+def texts_in_blanks(template: str, text: str) -> Iterator[str]:
     """What `text` has where `template` has blanks; nothing if they differ elsewhere."""
     first, *between, last = template.split(PURGED_MARKER)
     if not (text.startswith(first) and text.endswith(last)):

@@ -35,7 +35,7 @@ def _cut(record: Record, files: int, quotes: int | None) -> Record:
     for key in cut.keys() & _ABOUT_FILES:
         cut[key] = _with_shorter_lists(cut[key], files)
     for key in cut.keys() & _QUOTING if quotes is not None else ():
-        cut[key] = free_text.changed(_with_shorter_lists(cut[key], quotes or 0), lambda text: shorten(text, _TEXT))
+        cut[key] = free_text.map_texts(_with_shorter_lists(cut[key], quotes or 0), lambda text: shorten(text, _TEXT))
     return record if cut == record else cast(Record, {**cut, "cut": True})
 
 

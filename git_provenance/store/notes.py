@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from git_provenance.core.captured import Captured
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, merge
+from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.store import notes_tree, notes_writers, removals, slices, unfinished, writer_lock
@@ -44,7 +44,7 @@ class Store:
         """Each commit's note, merged from our ref, the journal and whatever has been fetched."""
         tips = notes_tree.tips(self.repo).values()
         found, copies = {}, {}
-        for commit, blobs in notes_tree.at(self.repo, tips, commits).items():
+        for commit, blobs in notes_tree.note_files_of(self.repo, tips, commits).items():
             # Each blob is parsed alone, because a copy must lose what was purged before copies compete.
             notes = [notes_tree.parse([blob]) for blob in dict.fromkeys(blobs.values())]
             others = dict.fromkeys(part for each in notes for part in each.others)
@@ -66,7 +66,7 @@ class Store:
         """Every copy of a record, on any commit and in any of our refs, without removals applied."""
         copies = []
         for listed in self._listings():
-            commits = notes_tree.holding(self.repo, [listed], [record_id]).get(record_id, [])
+            commits = notes_tree.commits_holding(self.repo, [listed], [record_id]).get(record_id, [])
             for note in notes_tree.notes_of(self.repo, listed, commits).values():
                 copies += [record for record in note.records if record["id"] == record_id]
         return copies
@@ -79,13 +79,13 @@ class Store:
     def find(self, ids: Iterable[str]) -> dict[str, list[str]]:
         """By record id: the commits whose notes hold it, or its tombstone. An id that none holds is left out."""
         wanted = set(ids)
-        found = notes_tree.holding(self.repo, self._listings(), wanted) if wanted else {}
+        found = notes_tree.commits_holding(self.repo, self._listings(), wanted) if wanted else {}
         for commit, record_id in self.journal.names():
             if record_id in wanted:
                 found.setdefault(record_id, []).append(commit)
         return {record_id: sorted(set(commits)) for record_id, commits in found.items()}
 
-    def save(self, commit: str, captured: Iterable[Captured]) -> None:
+    def save(self, commit: str, captured: Iterable[RecordWithSlice]) -> None:
         """Makes records safe, together with their slices. They reach the notes ref at the next `flush`."""
         for each in captured:
             record = each.record
@@ -173,12 +173,14 @@ class Store:
             by_commit.setdefault(entry.commit, []).append(entry)
         files: Files = {}
         placed = []
-        for commit, blobs in notes_tree.at(self.repo, [tip] if tip else [], list(by_commit)).items():
+        for commit, blobs in notes_tree.note_files_of(self.repo, [tip] if tip else [], list(by_commit)).items():
             if (current := notes_tree.parse(blobs.values())).refused:
                 continue
             merged = merge(map(self.ledger.apply, [*current.records, *(entry.record for entry in by_commit[commit])]))
             if merged != current.records:
-                written = notes_tree.placing(commit, Note(merged, current.others), (n.partition(":")[2] for n in blobs))
+                written = notes_tree.files_for_note(
+                    commit, Note(merged, current.others), (n.partition(":")[2] for n in blobs)
+                )
                 if not written:
                     continue
                 files |= written

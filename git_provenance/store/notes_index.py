@@ -136,7 +136,7 @@ class NotesIndex:
     def _add_notes(self, unread: dict[str, set[str]]) -> int:
         """Returns how many there were."""
         first_number, rows = len(self._start_times), list[str]()
-        for blob, data in notes_tree.contents(self._repo, unread):
+        for blob, data in notes_tree.read_blobs(self._repo, unread):
             hashes = {crc32(key) << 32 for key in _keys_in(data or b"")}
             start_time = _start_time_of(data or b"")
             for commit in unread[blob]:

@@ -43,7 +43,7 @@ def tips(repo: Repo, ref: str = RECORDS_REF) -> dict[str, str]:
     return {name: tip for kind, tip, name in rows if kind == "commit" and name.endswith(ending)}
 
 
-def paths(commit: str) -> list[str]:
+def note_paths(commit: str) -> list[str]:
     """Where a notes tree may have a commit's note: `abcd…`, `ab/cd…` and so on."""
     return ["/".join([*(commit[n : n + 2] for n in range(0, 2 * d, 2)), commit[2 * d :]]) for d in range(_DEPTHS)]
 
@@ -94,16 +94,16 @@ def _rows(repo: Repo, tip: str, lister: str, *args: str) -> list[str]:
     return decode(bytes(printed)).split("\0")[:-1]
 
 
-def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Files]:
+def note_files_of(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Files]:
     """The notes of a few commits, by commit and `TIP:path`, without listing anything. A refused one is None."""
     tips = list(dict.fromkeys(tips))
-    names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
+    names = {commit: [f"{tip}:{path}" for tip in tips for path in note_paths(commit)] for commit in commits}
     wanted = [name for each in names.values() for name in each]
     if len(commits) <= _FEW:
         blobs = repo.blobs(wanted, note_text.LIMIT)
     else:  # asking for all at once is worth two more processes
         ids = {name: blob for name, (blob, kind, _) in _describe_objects(repo, wanted).items() if kind == "blob"}
-        data = dict(contents(repo, ids.values()))
+        data = dict(read_blobs(repo, ids.values()))
         blobs = {name: data[blob] for name, blob in ids.items() if blob in data}
     return {commit: {n: note_text.bounded(blobs[n]) for n in each if n in blobs} for commit, each in names.items()}
 
@@ -111,7 +111,7 @@ def at(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, Fil
 def blob_ids(repo: Repo, tips: Iterable[str], commits: Sequence[str]) -> dict[str, set[str]]:
     """By commit, the blobs of its notes."""
     tips = list(dict.fromkeys(tips))
-    names = {commit: [f"{tip}:{path}" for tip in tips for path in paths(commit)] for commit in commits}
+    names = {commit: [f"{tip}:{path}" for tip in tips for path in note_paths(commit)] for commit in commits}
     found = _describe_objects(repo, [name for each in names.values() for name in each])
     return {commit: {found[name][0] for name in each if name in found} for commit, each in names.items()}
 
@@ -124,7 +124,7 @@ def _describe_objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
     return {name: row for name, line in zip(names, listed.split("\n"), strict=True) if len(row := line.split()) == 3}
 
 
-def contents(repo: Repo, blobs: Iterable[str], limit: int = note_text.LIMIT) -> Iterator[tuple[str, bytes | None]]:
+def read_blobs(repo: Repo, blobs: Iterable[str], limit: int = note_text.LIMIT) -> Iterator[tuple[str, bytes | None]]:
     """Each blob once, a few in memory at a time. One over the limit is None."""
     batches: list[dict[str, int]] = []
     room = 0
@@ -147,11 +147,11 @@ def contents(repo: Repo, blobs: Iterable[str], limit: int = note_text.LIMIT) -> 
 
 def notes_of(repo: Repo, listed: Listing, commits: Iterable[str]) -> dict[str, Note]:
     commits = list(commits)
-    data = dict(contents(repo, (blob for commit in commits for blob in listed.blobs_of(commit))))
+    data = dict(read_blobs(repo, (blob for commit in commits for blob in listed.blobs_of(commit))))
     return {commit: parse(note_text.bounded(data.get(blob)) for blob in listed.blobs_of(commit)) for commit in commits}
 
 
-def holding(repo: Repo, listings: Iterable[Listing], ids: Iterable[str]) -> dict[str, list[str]]:
+def commits_holding(repo: Repo, listings: Iterable[Listing], ids: Iterable[str]) -> dict[str, list[str]]:
     """By record id: the commits whose notes hold it."""
     wanted = set(ids)
     commits: dict[str, dict[str, None]] = {}
@@ -160,7 +160,7 @@ def holding(repo: Repo, listings: Iterable[Listing], ids: Iterable[str]) -> dict
             for blob in blobs.values():
                 commits.setdefault(blob, {})[commit] = None
     found: dict[str, dict[str, None]] = {}
-    for blob, data in contents(repo, commits):
+    for blob, data in read_blobs(repo, commits):
         for record_id in note_text.ids(data or b"") & wanted:
             found.setdefault(record_id, {}).update(commits[blob])
     return {record_id: list(each) for record_id, each in found.items()}
@@ -178,7 +178,7 @@ def parse(blobs: Iterable[bytes | None]) -> Note:
     return parsed
 
 
-def placing(commit: str, new: Note, old_paths: Iterable[str], *, at_any_size: bool = False) -> Files:
+def files_for_note(commit: str, new: Note, old_paths: Iterable[str], *, at_any_size: bool = False) -> Files:
     """What to write so that this is the commit's only note, cut if it is too large for a reader.
 
     Nothing if no cut is enough, because it would hide the records that are there.
@@ -187,4 +187,4 @@ def placing(commit: str, new: Note, old_paths: Iterable[str], *, at_any_size: bo
         if not (cut := note_size.cut_to_fit(new)) and not at_any_size:
             return {}
         data = cut or data
-    return {**dict.fromkeys(old_paths), paths(commit)[1]: data}
+    return {**dict.fromkeys(old_paths), note_paths(commit)[1]: data}

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from git_provenance.git.repository import Repo
 from git_provenance.store.object_writer import BLOB, TREE, ObjectWriter
-from git_provenance.store.object_writer import author as author
 from git_provenance.store.plumbing_writer import PlumbingWriter
 
 

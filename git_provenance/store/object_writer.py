@@ -56,7 +56,7 @@ class ObjectWriter(ABC):
             RecentWrites(self._repo).add(self._parent, written)
 
 
-def author(repo: Repo) -> tuple[str, str]:
+def notes_author(repo: Repo) -> tuple[str, str]:
     """The name and address for a notes commit: the committer's, or ours if git knows none."""
     config = repo.config
     name, address = (

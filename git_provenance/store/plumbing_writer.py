@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import GitError, decode, encode
-from git_provenance.store.object_writer import MESSAGE, TREE, Edits, ObjectWriter, author, raise_if_lasting
+from git_provenance.store.object_writer import MESSAGE, TREE, Edits, ObjectWriter, notes_author, raise_if_lasting
 
 
 class PlumbingWriter(ObjectWriter):
     def __init__(self, repo: Repo) -> None:
         super().__init__(repo)
-        self._author = author(repo)
+        self._author = notes_author(repo)
 
     def blob(self, data: bytes) -> str:
         return self._write("hash-object", "-w", "--stdin", stdin=data)

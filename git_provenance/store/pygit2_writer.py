@@ -10,7 +10,7 @@ import pygit2
 
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import GitError, encode
-from git_provenance.store.object_writer import MESSAGE, TREE, Edits, ObjectWriter, author, raise_if_lasting
+from git_provenance.store.object_writer import MESSAGE, TREE, Edits, ObjectWriter, notes_author, raise_if_lasting
 
 _FAILURES = (pygit2.GitError, OSError, KeyError, ValueError)
 
@@ -19,7 +19,7 @@ class Pygit2Writer(ObjectWriter):
     def __init__(self, repo: Repo, opened: Any) -> None:
         super().__init__(repo)
         self._opened = opened
-        name, address = (encode(part).decode(errors="replace") for part in author(repo))
+        name, address = (encode(part).decode(errors="replace") for part in notes_author(repo))
         self._signature = pygit2.Signature(name, address)
 
     def blob(self, data: bytes) -> str:

@@ -51,17 +51,19 @@ class Removal:
         if not (missed := self.kept.keys() - marks(record)):
             return record
         allowed = frozenset.intersection(*(self.kept[mark] for mark in missed))
-        if all(text_hash(text) in allowed for text in free_text.every(record)):
+        if all(text_hash(text) in allowed for text in free_text.all_texts(record)):
             return marked(record, missed)
         blanked = {
-            t for t in free_text.every([*others(record["id"])]) if text.PURGED_MARKER in t and text_hash(t) in allowed
+            t
+            for t in free_text.all_texts([*others(record["id"])])
+            if text.PURGED_MARKER in t and text_hash(t) in allowed
         }
 
         def clean_form(text: str) -> str:
-            fitting = (template for template in sorted(blanked) if any(free_text.gaps(template, text)))
+            fitting = (template for template in sorted(blanked) if any(free_text.texts_in_blanks(template, text)))
             return text if text_hash(text) in allowed else next(fitting, WITHHELD)
 
-        if WITHHELD in free_text.every(clean := free_text.changed(record, clean_form)):
+        if WITHHELD in free_text.all_texts(clean := free_text.map_texts(record, clean_form)):
             clean = {**_without_withheld_quotes(clean), "edited": True}
         return marked(clean, missed)
 

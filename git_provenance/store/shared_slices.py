@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from git_provenance.core.captured import Row
 from git_provenance.core.record import Record, known_part
+from git_provenance.core.record_with_slice import Row
 from git_provenance.git.notes_refs import SLICES_REF
 from git_provenance.git.repository import Repo
 from git_provenance.store import notes_tree

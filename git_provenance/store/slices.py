@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from git_provenance.core.captured import Row
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, known_part
+from git_provenance.core.record_with_slice import Row
 from git_provenance.core.state_files import DamagedEntry, StateFiles
 from git_provenance.core.state_registry import SESSION_MARKS, SLICES
 from git_provenance.store.purged_sessions import session_hash

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from git_provenance.core import clock
-from git_provenance.core.captured import Captured, CommitFacts
 from git_provenance.core.limits import COARSEST_FILE_TIME
+from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
 from git_provenance.core.state_files import known_fields
 from git_provenance.core.state_registry import UNFINISHED
 from git_provenance.git.repository import Repo
@@ -29,7 +29,7 @@ class Unfinished(NamedTuple):
         self.path.unlink(missing_ok=True)
 
 
-def update(repo: Repo, commit: str, captured: Captured) -> None:
+def update(repo: Repo, commit: str, captured: RecordWithSlice) -> None:
     """Notes whether a record that has just been made from its transcript is complete."""
     files, name = repo.files(UNFINISHED), f"{commit}.{captured.record['id']}.json"
     if captured.facts:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from git_provenance.core import wording
 from git_provenance.core.text import count
-from git_provenance.queries.entries import Entry
-from git_provenance.queries.review.digest import Digest
+from git_provenance.queries.commit_entries import CommitEntry
+from git_provenance.queries.review.branch_review import BranchReview
 from git_provenance.views import markdown, range_wording
 from git_provenance.views.markdown import code, escape
 
@@ -16,7 +16,7 @@ _RESERVE = 500
 _OPEN_UP_TO = 5  # commits; beyond that, the goals and decisions are folded away
 
 
-def review(digest: Digest, limit: int = LIMIT) -> str:
+def review(digest: BranchReview, limit: int = LIMIT) -> str:
     """What needs attention is kept first; each commit says less and less until all fit, and then the list is cut."""
     tally = ", ".join(text for _, text in range_wording.tally(digest.totals))
     top = f"## Provenance\n\n{escape(range_wording.overview(digest.totals))}" + (
@@ -42,7 +42,7 @@ def review(digest: Digest, limit: int = LIMIT) -> str:
     return "\n\n".join(filter(None, [top, attention, body])) + "\n"
 
 
-def _commit_lines(entry: Entry, most: int) -> Iterator[str]:
+def _commit_lines(entry: CommitEntry, most: int) -> Iterator[str]:
     yield f"#### {entry.commit.id[:7]} {escape(range_wording.shorten_quote(entry.commit.subject))}"
     for gist in range_wording.gists(entry, most):
         yield from ("", f"**{range_wording.status(entry).capitalize()}** · {escape(gist.byline)}", "")

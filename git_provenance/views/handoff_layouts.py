@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from git_provenance.handoff.brief import Brief
-from git_provenance.views.brief import heading, reason_text
+from git_provenance.views.brief_text import heading, reason_text
 from git_provenance.views.markdown import escape
 
 Files = dict[str, str]

@@ -13,12 +13,12 @@ from markupsafe import Markup
 
 from git_provenance.core import wording
 from git_provenance.core.text import count, inert, one_line, shorten
-from git_provenance.queries.review.digest import Digest
+from git_provenance.queries.review.branch_review import BranchReview
 from git_provenance.queries.review.walkthrough import Chapter
 from git_provenance.views import range_wording
 
 
-def review(digest: Digest, chapters: Sequence[Chapter]) -> str:
+def review(digest: BranchReview, chapters: Sequence[Chapter]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("git_provenance.views"),
         autoescape=True,

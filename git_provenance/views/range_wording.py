@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from git_provenance.core import wording
 from git_provenance.core.record import Check, Quote, Reason, Record
 from git_provenance.core.text import count, shorten
-from git_provenance.queries.entries import RECORDS, Entry, Totals
+from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry, Totals
 
 STATUS = {
     "failed": "tests failed",
@@ -34,8 +34,8 @@ class Gist:
     open: list[Quote]
 
 
-def gists(entry: Entry, most: int) -> Iterator[Gist]:
-    for record in entry.records[:RECORDS]:
+def gists(entry: CommitEntry, most: int) -> Iterator[Gist]:
+    for record in entry.records[:MOST_RECORDS_SHOWN]:
         intent = record.get("intent", {})
         checks = wording.telling_checks(record.get("verification", {}).get("checks", []), _CHECKS)
         prompts = intent.get("prompts", [])[:most]
@@ -59,7 +59,7 @@ def shorten_quote(text: str) -> str:
     return shorten(text, _LENGTH)
 
 
-def status(entry: Entry) -> str:
+def status(entry: CommitEntry) -> str:
     if entry.status:
         return STATUS[entry.status]
     return "record purged" if entry.purged else "unreadable note" if entry.problems else ""

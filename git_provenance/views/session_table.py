@@ -10,10 +10,10 @@ from git_provenance.core.text import count, one_line
 from git_provenance.views.text_width import shorten_to
 
 if TYPE_CHECKING:
-    from git_provenance.queries.session_list import Overview
+    from git_provenance.queries.session_list import SessionOverview
 
 
-def sessions(found: Sequence[Overview], width: int) -> str:
+def sessions(found: Sequence[SessionOverview], width: int) -> str:
     lines = []
     for each in found:
         when = datetime.fromisoformat(each.updated).astimezone().strftime("%Y-%m-%d %H:%M")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from git_provenance.core import wording
-from git_provenance.core.captured import Row
+from git_provenance.core.record_with_slice import Row
 from git_provenance.core.text import inert, one_line
 from git_provenance.views import markdown
 from git_provenance.views.layout import Page

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from git_provenance.core import wording
 from git_provenance.core.text import inert, one_line
 from git_provenance.queries.line_origins import Line, Origin
-from git_provenance.views import terminal
+from git_provenance.views import record_terminal
 from git_provenance.views.layout import Page
 from git_provenance.views.text_width import pad, shorten_to, width_of
 
@@ -20,14 +20,14 @@ def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
         page.row(f"Last changed in {line.commit[:7]}, which no record claims. Before that:", style="dim")
     _add_heading(page, origin)
     page.gap()
-    terminal.add_warnings(page, origin.record, origin.commit.tree)
+    record_terminal.add_warnings(page, origin.record, origin.commit.tree)
     goal = origin.record.get("intent", {}).get("goal")
     if goal and goal != origin.prompt:
         page.row(goal.get("text", ""), label="Goal", at=wording.reference(goal), limit=3)
     if origin.prompt:
         page.row(origin.prompt.get("text", ""), label="Prompt", at=wording.reference(origin.prompt), limit=5)
-    terminal.add_reasons(page, origin.reasons)
-    terminal.add_verification(page, origin.record, origin.commit.tree, 2)
+    record_terminal.add_reasons(page, origin.reasons)
+    record_terminal.add_verification(page, origin.record, origin.commit.tree, 2)
     if origin.edit and (at := wording.reference(origin.edit)):
         page.gap()
         page.row(f"The edit itself: git provenance show {origin.commit.id[:7]} --at {at[1:]}", style="dim")
@@ -38,7 +38,7 @@ def why_file(page: Page, origins: Sequence[Origin]) -> None:
         _add_heading(page, origin)
         if origin.prompt:
             page.row(origin.prompt.get("text", ""), label="Prompt", at=wording.reference(origin.prompt), limit=2)
-        terminal.add_reasons(page, origin.reasons)
+        record_terminal.add_reasons(page, origin.reasons)
         page.gap()
 
 

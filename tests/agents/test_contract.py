@@ -13,7 +13,7 @@ from harness import FAILED, TAX, Claude, Codex, Shop, github_token, random_text
 
 from git_provenance import agents
 from git_provenance.agents.transcript import Transcript
-from git_provenance.layers.checks import runs_in
+from git_provenance.layers.verification.checks import check_runs_in
 
 WRITERS = {
     "Claude Code": Claude,
@@ -100,7 +100,7 @@ def test_only_a_stored_result_passes_or_fails(name, writer, shop):
     writer.prompt(GOAL)
     writer.bash("pytest -q", FAILED, 1)
     writer.bash("tsc --noEmit", "", 0)  # silent when it passes
-    results = [run.result for event in only(shop).read().events for run in runs_in(event)]
+    results = [run.result for event in only(shop).read().events for run in check_runs_in(event)]
     assert results == (["unknown", "unknown"] if name in WITHOUT_RESULTS else ["failed", "passed"])
 
 

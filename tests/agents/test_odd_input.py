@@ -13,7 +13,7 @@ from git_provenance.agents.transcript import Transcript
 from git_provenance.core import shell_lines
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Tokens
-from git_provenance.layers.checks import covers, runs_in
+from git_provenance.layers.verification.checks import check_runs_in, covers
 
 HEADER = {"provenance_transcript": 1}
 
@@ -66,7 +66,7 @@ def test_a_document_that_is_not_quite_json_is_refused_with_the_place():
 def test_a_command_that_aider_ran_is_not_said_to_be_running(shop):
     aider = Aider(shop)
     aider.prompt("/run pytest")
-    [run] = [run for event in read(aider.path.read_text()).events for run in runs_in(event)]
+    [run] = [run for event in read(aider.path.read_text()).events for run in check_runs_in(event)]
     assert (run.result, run.evidence) == ("unknown", "no result in the transcript")
 
 
@@ -106,7 +106,9 @@ def test_a_line_that_keeps_changing_directory():
     ids=len,
 )
 def test_a_check_on_a_very_long_line(line):
-    [run], [again] = (runs_in(Event("command", 1, text=t, output=PASSED, exit_code=0)) for t in (line, f"{line} -q"))
+    [run], [again] = (
+        check_runs_in(Event("command", 1, text=t, output=PASSED, exit_code=0)) for t in (line, f"{line} -q")
+    )
     assert run.result == "passed" and covers(again, run)
 
 

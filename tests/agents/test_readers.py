@@ -14,7 +14,7 @@ from git_provenance.agents.codex.code_mode import tool_calls
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import UsageError
 from git_provenance.core.session import Todo, Tokens
-from git_provenance.layers.checks import runs_in
+from git_provenance.layers.verification.checks import check_runs_in
 
 
 def read(session):
@@ -350,7 +350,7 @@ def test_a_chat_s_front_matter_is_no_turn(top):
 def test_a_neutral_value_of_another_type_is_converted_or_named(keys, result, warning):
     lines = [{"provenance_transcript": 1}, {"type": "command", "text": "pytest", "output": PASSED, **keys}]
     session = agents.read(Transcript(data="\n".join(map(json.dumps, lines)).encode()))
-    assert [run.result for run in runs_in(session.events[0])] == [result]
+    assert [run.result for run in check_runs_in(session.events[0])] == [result]
     assert [warning in each for each in session.warnings] == ([True] if warning else [])
 
 

@@ -20,7 +20,7 @@ from git_provenance import agents
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Kind
-from git_provenance.layers.checks import runs_in
+from git_provenance.layers.verification.checks import check_runs_in
 
 # What a careless reader takes for the end of a line, a string or a turn.
 TRAPS = ("\n", "\n\n", " ", "\t", "\u2028", "\x85", "\0", "é", "\U0001f600", '"', "'", "\\", "\\n", "${a}", "`")
@@ -212,7 +212,7 @@ def test_no_cut_makes_a_pass_of_a_run_that_failed_or_has_not_ended(kind, written
         writer.bash(command, output, 1) if ended else leave_running(writer, command, output)
 
     def results():
-        return [run.result for event in events_of(writer) for run in runs_in(event)]
+        return [run.result for event in events_of(writer) for run in check_runs_in(event)]
 
     expected = ["failed" if ended and kind not in WITHOUT_RESULTS else "unknown" for *_, ended in runs]
     assert results() == ([] if kind is Chat else expected)

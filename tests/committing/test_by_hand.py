@@ -45,7 +45,8 @@ class Watched(Shop):
 
 
 def watched(shop):
-    shop.run("init", env=clock_ahead(3))  # a transcript that has only just changed is not trusted to the cache
+    os.environ.update(clock_ahead(3))  # a transcript that has only just changed is not trusted to the cache
+    shop.run("init")
     return Watched(shop.path).watch()
 
 
@@ -253,7 +254,7 @@ def test_no_trace_depends_on_what_may_be_a_password():
             Event("edit", 1, path="app.py", added=lines),
             Event("edit", 2, path=".env", added=[f"A = {password}"]),
         ]
-        return line_hashes.of_edits(events), edit_search.of_events(events, 0)
+        return line_hashes.hash_edits(events), edit_search.index_edits(events, 0)
 
     assert of("hunter" + "2") == of("tiger" + "7")
 

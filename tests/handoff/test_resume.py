@@ -9,7 +9,7 @@ import pytest
 from harness import DISCOUNT, FAILED, PASSED, TAX, Claude, Codex, Moments, Shop, github_token, random_text
 from sharing.team import Team, all_objects, notes_history
 
-from git_provenance.views.brief import estimate_tokens
+from git_provenance.views.brief_text import estimate_tokens
 
 REJECTED = "I considered a rate table but rejected it because there is only one country."
 

@@ -6,7 +6,7 @@ import pytest
 
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.intent import intent
-from git_provenance.layers.prose import sentences
+from git_provenance.layers.markdown_text import sentences
 from git_provenance.layers.reasoning import MAX_REASONS, reasoning
 
 WHY = "I'll store the fee in cents instead of euros, because floats drift when an order is summed."

@@ -5,12 +5,12 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from layers.checks.recorded import NAMES, recorded
+from layers.verification_checks.recorded import NAMES, recorded
 
-from git_provenance.layers.checks.linters import PLAIN
-from git_provenance.layers.checks.output_reader import as_on_terminal, find_lines
-from git_provenance.layers.checks.tools import OTHER_FORMATS, TEST_FORMATS
 from git_provenance.layers.required_words import required_words
+from git_provenance.layers.verification.checks.linters import PLAIN
+from git_provenance.layers.verification.checks.output_reader import as_on_terminal, find_lines
+from git_provenance.layers.verification.checks.tools import OTHER_FORMATS, TEST_FORMATS
 
 
 @pytest.mark.parametrize(

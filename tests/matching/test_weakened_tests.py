@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from git_provenance.matching.weakened_tests import weakened
+from git_provenance.matching.weakened_tests import weakened_test_files
 
 SKIPS = """@pytest.mark.skipif(WINDOWS)|@pytest.mark.xfail|@unittest.expectedFailure|@Disabled|@Ignore|#[ignore]
 [Explicit]|[Fact(Skip = "slow")]|pytestmark = pytest.mark.skip|self.skipTest("slow")|t.SkipNow()|it.only("adds")
@@ -20,9 +20,9 @@ def change(added=(), removed=()):
 
 @pytest.mark.parametrize("line", SKIPS.replace("\n", "|").split("|"))
 def test_a_new_skip_is_noticed(line):
-    assert weakened(change(added=[line]))["tests-skipped"] == ["tax"]
+    assert weakened_test_files(change(added=[line]))["tests-skipped"] == ["tax"]
 
 
 @pytest.mark.parametrize("line", TESTS.replace("\n", "|").split("|"))
 def test_a_deleted_test_is_noticed(line):
-    assert weakened(change(removed=[line]))["tests-deleted"] == ["tax"]
+    assert weakened_test_files(change(removed=[line]))["tests-deleted"] == ["tax"]

@@ -8,8 +8,9 @@ from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_cla
 from scrub.dummies import chars, github_token
 from scrub.pattern_samples import matching_texts
 
-from git_provenance.scrub import Scrubber, detect_secrets_rules
+from git_provenance.scrub import detect_secrets_rules
 from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.text_scan import Scan
 
 
@@ -51,7 +52,7 @@ def test_nothing_is_verified(monkeypatch):
 
 def test_ordinary_text_does_not_load_detect_secrets(tmp_path):
     program = (
-        "import sys; from git_provenance.scrub import Scrubber;"
+        "import sys; from git_provenance.scrub.scrubber import Scrubber;"
         "Scrubber().scrub('the API token: see https://example.org:8080/a, commit ' + '3fa9' * 10);"
         "print('detect_secrets' in sys.modules)"
     )

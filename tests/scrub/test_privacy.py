@@ -124,7 +124,7 @@ def test_the_team_s_patterns_and_layers(shop):
 
 def test_if_scrubbing_fails_the_commit_stands_and_nothing_is_stored(shop):
     broken = (
-        "from git_provenance.scrub import Scrubber\nfrom git_provenance.__main__ import main\n"
+        "from git_provenance.scrub.scrubber import Scrubber\nfrom git_provenance.__main__ import main\n"
         "def fail(self, text): raise OSError(5, 'Broken')\nScrubber.scrub = fail\nmain()"
     )
     session = Claude(shop).add_tax()

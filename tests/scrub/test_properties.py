@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scrub.dummies import ALNUM, chars, github_token, survives
 from seeded import examples, joined
 
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.vendor_prefixes import PREFIXES
 
 SIGNS = (*"=:\"'` \n\t\\/[]()<>@|,.-_~$*", "\r\n", "\\n", "\\u0041", "\x1b[0m", "\u200b", "\ud83d", "\0", "İ", "é")

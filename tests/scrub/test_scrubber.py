@@ -6,7 +6,8 @@ from urllib.parse import quote
 import pytest
 from scrub.dummies import ALNUM, HEX, chars, github_token, survives
 
-from git_provenance.scrub import Scrubber, scrubber
+from git_provenance.scrub import scrubber
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.vendor_prefixes import PREFIXES
 
 TOKEN = github_token()

@@ -1,7 +1,8 @@
 import pytest
 from scrub.dummies import HEX, chars
 
-from git_provenance.scrub import Scrubber, is_secret_file
+from git_provenance.scrub.scrubber import Scrubber
+from git_provenance.scrub.secret_file_names import is_secret_file
 
 
 @pytest.mark.parametrize(

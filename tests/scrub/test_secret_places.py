@@ -5,7 +5,7 @@ import uuid
 import pytest
 from scrub.dummies import HEX, chars, survives
 
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 
 PASSWORD_PLACES = [
     "<db><password>§</password></db>",

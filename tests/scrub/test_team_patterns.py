@@ -10,7 +10,8 @@ from harness import Claude
 
 from git_provenance.core import settings
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.scrub import Scrubber, team_patterns
+from git_provenance.scrub import team_patterns
+from git_provenance.scrub.scrubber import Scrubber
 
 
 def test_team_patterns():

@@ -30,13 +30,13 @@ def test_a_hand_off_changes_only_our_block_however_it_was_saved(repo, above, bel
 
     path, above = repo.top / NAME, f"Notes of my own{above}.\n"
     path.write_bytes(saved(above))
-    assert (handoff_files.written(repo), handoff_files.remove_block(repo, NAME)) == ([], False)
+    assert (handoff_files.files_with_our_block(repo), handoff_files.remove_block(repo, NAME)) == ([], False)
     handoff_files.write_block(repo, NAME, "First\nstate")
     first = path.read_bytes() + below.replace("\n", newline).encode(encoding[0])
     path.write_bytes(first)
     handoff_files.write_block(repo, NAME, "Next → step\nstate")
     assert path.read_bytes() == first.replace("First".encode(encoding[0]), "Next → step".encode(encoding[0]))
-    assert handoff_files.written(repo) == handoff_files.written_by_hand(repo) == [NAME]
+    assert handoff_files.files_with_our_block(repo) == handoff_files.written_by_hand(repo) == [NAME]
     assert handoff_files.remove_block(repo, NAME) and path.read_bytes() == saved(above + below)
 
 
@@ -58,7 +58,7 @@ def test_a_lost_end_mark_costs_no_words(repo, block):
     with pytest.raises(ProvenanceError, match="no end mark"):
         handoff_files.write_block(repo, NAME, "New state")
     assert handoff_files.remove_block(repo, NAME) and path.read_text() == begun * 5000
-    assert handoff_files.written(repo) == [NAME]  # `purge` has to name it
+    assert handoff_files.files_with_our_block(repo) == [NAME]  # `purge` has to name it
 
 
 def test_bytes_that_are_no_text_are_never_replaced(repo):

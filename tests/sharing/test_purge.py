@@ -7,8 +7,8 @@ from harness import random_text
 from sharing.team import all_objects, notes_history, work
 
 from git_provenance.git.repository import Repo
-from git_provenance.scrub import Scrubber
 from git_provenance.scrub.fingerprints import Fingerprints
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.store.notes import Store
 
 WORD = "marmalade" + "-otter"  # no scrubber would know it for a secret

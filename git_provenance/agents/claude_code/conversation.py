@@ -103,7 +103,7 @@ class Conversation:
         """Each block of a message repeats its usage, and only the last one is complete."""
         key = as_text(message.get("id")) or str(self._here.at)
         if key not in self._usage:
-            self._usage[key] = self._new("usage").but(name=model)
+            self._usage[key] = self._new("usage").copy_with(name=model)
             self.events.append(self._usage[key])
         usage = as_dict(message.get("usage"))
         fresh, stored, cached, output = (max(as_int(usage.get(name)) or 0, 0) for name in _TOKENS)
@@ -125,7 +125,7 @@ class Conversation:
             self._say("summary", text)
         elif record.get("isMeta"):
             if slash and not text.startswith("<"):  # it expanded to a prompt, so it is no built-in like /exit
-                self.events += [slash, self._new("skill").but(name=slash.text.split()[0].lstrip("/"))]
+                self.events += [slash, self._new("skill").copy_with(name=slash.text.split()[0].lstrip("/"))]
         elif not (results or self._here.subagent):
             self._add_typed_text(text, as_text(record.get("parentUuid")))
 
@@ -151,7 +151,7 @@ class Conversation:
     def _read_attachment(self, attachment: Json) -> None:
         if attachment.get("type") == "file":  # named with @ in a prompt
             body = as_text(as_dict(as_dict(attachment.get("content")).get("file")).get("content"))
-            self.events.append(self._new("read").but(path=as_text(attachment.get("filename")), output=body))
+            self.events.append(self._new("read").copy_with(path=as_text(attachment.get("filename")), output=body))
         elif attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
             text = joined_text(attachment.get("prompt"))
             if attachment.get("commandMode") == "task-notification":
@@ -172,4 +172,4 @@ class Conversation:
                 self.tools.finish_background_task(queued.text)
             elif operation == "remove" and queued.text and queued.text[0] not in "</":
                 place = next((n for n in range(len(self.events), 0, -1) if self.events[n - 1].at < queued.at), 0)
-                self.events.insert(place, queued.but(name="queued"))
+                self.events.insert(place, queued.copy_with(name="queued"))

@@ -64,7 +64,7 @@ class Rollout:
             self.meta, here.cwd = payload, as_text(payload.get("cwd"))
         elif kind == "turn_context":
             self._model, here.cwd = as_text(payload.get("model")), as_text(payload.get("cwd")) or here.cwd
-            self.events.append(self._new("usage").but(name=self._model))
+            self.events.append(self._new("usage").copy_with(name=self._model))
         elif kind == "token_usage_record":
             self._add_usage(as_dict(payload.get("usage")))
         elif kind == "compacted":
@@ -81,13 +81,13 @@ class Rollout:
     def _say(self, kind: Kind, text: str, may_be_duplicate: bool = False) -> None:
         text = _IDE_REQUEST.split(text)[-1].strip() if kind == "prompt" else text.strip()
         if text and not (kind == "prompt" and (self._here.subagent or _INJECTED.match(text))):
-            self.events.append(self._new(kind).but(text=text))
+            self.events.append(self._new(kind).copy_with(text=text))
             if may_be_duplicate:
                 self._duplicates[self.events[-1]] = kind
 
     def _add_usage(self, usage: Json, may_be_duplicate: bool = False) -> None:
         numbers = (max(as_int(usage.get(f"{key}_tokens")) or 0, 0) for key in ("input", "cached_input", "output"))
-        self.events.append(self._new("usage").but(name=self._model, tokens=Tokens(*numbers)))
+        self.events.append(self._new("usage").copy_with(name=self._model, tokens=Tokens(*numbers)))
         if may_be_duplicate:
             self._duplicates[self.events[-1]] = "usage"
 
@@ -121,7 +121,7 @@ class Rollout:
         if kind == "message" and (speaker := _SPEAKERS.get(as_text(payload.get("role")))):
             blocks = [joined_text([block]) for block in as_list(payload.get("content"))]
             for name in _SKILL.findall("".join(blocks)) if speaker == "prompt" else ():
-                self.events.append(self._new("skill").but(name=name))
+                self.events.append(self._new("skill").copy_with(name=name))
             if speaker == "prompt":
                 self._say("context", "\n".join(blocks))
             self._say(speaker, "\n".join(b for b in blocks if not _INJECTED.match(b.lstrip())), may_be_duplicate=True)

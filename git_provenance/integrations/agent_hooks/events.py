@@ -17,7 +17,7 @@ from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
 from git_provenance.core.state_registry import REMINDERS
 from git_provenance.git.repository import Repo
-from git_provenance.handoff import checkpoints, sources
+from git_provenance.handoff import checkpoints, resume_sources
 from git_provenance.matching import session_loader
 from git_provenance.recording.finishing import finish_records
 from git_provenance.setup.agent_hook_entries import EVENT_VARIABLE
@@ -73,9 +73,9 @@ def run(repo: Repo, stdin: str) -> str:
 def _brief_text(repo: Repo, session: Session | None) -> str:
     # On demand: only the start of a session needs the brief.
     from git_provenance.handoff import brief
-    from git_provenance.views.brief import as_context
+    from git_provenance.views.brief_text import as_context
 
-    facts = brief.assemble(repo, sources.gather(repo, session))
+    facts = brief.assemble(repo, resume_sources.gather_sources(repo, session))
     return as_context(facts) if facts else ""
 
 
@@ -83,10 +83,10 @@ def _save_progress(repo: Repo, dialect: HookDialect, session: Session | None) ->
     if session and dialect.skips_git_hooks:
         record_unhooked_commits(repo, session, just_now=False)
     finish_records(repo, repo.head())
-    if session and (standing := sources.standing_of(repo, session)).has_work:
+    if session and (standing := resume_sources.load_session_state(repo, session)).has_work:
         saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))
         old = next((each for each in saved if each.get("session") == session.id), None)
-        checkpoints.save(repo, sources.refreshed(standing, old, quickly=True))
+        checkpoints.save(repo, resume_sources.updated_checkpoint(standing, old, quickly=True))
 
 
 def _session_of(repo: Repo, payload: Json) -> Session | None:
@@ -114,7 +114,7 @@ def _checkpoint_reminder(repo: Repo, payload: Json) -> str:
         why = f"your context is more than {_NEARLY_FULL:.0%} full"
     else:
         return ""
-    if not sources.standing_of(repo, session).has_work:
+    if not resume_sources.load_session_state(repo, session).has_work:
         return ""
     repo.files(REMINDERS).write(b"", name)
     return _REMINDER.format(why)

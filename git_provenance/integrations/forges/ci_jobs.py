@@ -16,8 +16,8 @@ from git_provenance.integrations.forges.pull_requests import Forge
 from git_provenance.integrations.forges.rest_client import Refused
 from git_provenance.integrations.forges.scratch_repository import HEAD, ScratchRepository
 from git_provenance.queries.review import commit_range, walkthrough
-from git_provenance.queries.review.digest import Digest
-from git_provenance.views import comment, html, review
+from git_provenance.queries.review.branch_review import BranchReview
+from git_provenance.views import comment, html, range_terminal
 from git_provenance.views.layout import Page
 
 _log = logging.getLogger(__name__)
@@ -48,33 +48,35 @@ def run_job(job: str, *, strict: bool, page: str) -> JobResult:
         return _audit(digest) if job == "gate" else _post_comment(forge, scratch, digest)
 
 
-def _make_digest(scratch: ScratchRepository, head: str, *, strict: bool) -> Digest:
+def _make_digest(scratch: ScratchRepository, head: str, *, strict: bool) -> BranchReview:
     if not scratch.repo.resolve(head):
         raise ProvenanceError(f"{head[:7]} is no longer in the pull request; the job of the latest push decides.")
-    commits = commit_range.between(scratch.repo, scratch.base, head)
+    commits = commit_range.range_between(scratch.repo, scratch.base, head)
     commits = replace(commits, name=f"{scratch.request.branch}..{commits.head[:7]}")
-    digest = Digest.of(scratch.repo, commits, strict=strict)
+    digest = BranchReview.read(scratch.repo, commits, strict=strict)
     for warning in digest.policy.warnings:
         _log.warning("%s", warning)
     return digest
 
 
-def _write_reports(scratch: ScratchRepository, digest: Digest, page: str) -> None:
+def _write_reports(scratch: ScratchRepository, digest: BranchReview, page: str) -> None:
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(summary, "a", encoding="utf-8") as file:
             file.write(comment.review(digest))
     if page:
         Path(page).unlink(missing_ok=True)  # in a checkout, the pull request could have put a link there
-        Path(page).write_text(html.review(digest, walkthrough.of(scratch.repo, digest, quoting=False)), "utf-8")
+        Path(page).write_text(
+            html.review(digest, walkthrough.build_chapters(scratch.repo, digest, quoting=False)), "utf-8"
+        )
 
 
-def _audit(digest: Digest) -> JobResult:
+def _audit(digest: BranchReview) -> JobResult:
     page = Page(_LOG_WIDTH)
-    review.audit(page, digest)
+    range_terminal.audit(page, digest)
     return JobResult(0 if digest.ok else 1, str(page))
 
 
-def _post_comment(forge: Forge, scratch: ScratchRepository, digest: Digest) -> JobResult:
+def _post_comment(forge: Forge, scratch: ScratchRepository, digest: BranchReview) -> JobResult:
     has_news = bool(digest.findings or digest.totals.recorded_commits)
     try:
         return JobResult(message=forge.update_comment(comment.review(digest), create=has_news))

@@ -14,7 +14,6 @@ from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.runner import GitError
 from git_provenance.integrations.forges.pull_requests import TOKEN, Forge, PullRequest
-from git_provenance.queries.review import commit_range
 from git_provenance.recording import memento
 from git_provenance.store.notes import Store
 
@@ -80,7 +79,7 @@ class ScratchRepository:
             self._fetch(*([] if self.request.landed else [f"--depth={_DEPTH}"]), "origin", *specs)
             # A range that reaches a commit without parents has not met its base yet.
             reaches_end = any(not commit.parents for commit in self.repo.log(f"{self.base}..{HEAD}"))
-            if reaches_end and commit_range.shallow_edge(self.repo):
+            if reaches_end and self.repo.shallow_edge():
                 self._fetch("--unshallow", "origin", *specs)
         except GitError as error:
             raise ProvenanceError(f"{error}\nThe job's token must be able to read the repository.") from None

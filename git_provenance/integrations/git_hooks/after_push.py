@@ -59,7 +59,7 @@ def publish(repo: Repo, args: Sequence[str]) -> None:
     from git_provenance.sharing.sync import sync_remote
 
     git_pid, remote_name, *expected = args
-    remote = remotes.named(repo, remote_name)
+    remote = remotes.find_remote(repo, remote_name)
 
     def give_up() -> None:
         try:

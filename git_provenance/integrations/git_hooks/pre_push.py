@@ -38,7 +38,7 @@ def _before_push(repo: Repo, remote_name: str, stdin: str) -> list[str]:
     if not pushed or is_dry_run or (chosen is not None and remote_name not in chosen):
         return []
     try:
-        remote = remotes.named(repo, remote_name)
+        remote = remotes.find_remote(repo, remote_name)
     except UsageError:
         return []
     waiting = _count_unpublished(repo, remote, pushed.values())
@@ -78,6 +78,8 @@ def _count_unpublished(repo: Repo, remote: Remote, pushed: Iterable[str]) -> int
     ours = {(commit, record_id) for commit, record_id in Journal(repo.state).names() if commit in outgoing}
     tip = notes_tree.tips(repo).get(remote.fetched())
     published = set()
-    for commit, blobs in notes_tree.at(repo, [tip] if tip else [], sorted({commit for commit, _ in ours})).items():
+    for commit, blobs in notes_tree.note_files_of(
+        repo, [tip] if tip else [], sorted({commit for commit, _ in ours})
+    ).items():
         published |= {(commit, record_id) for blob in blobs.values() for record_id in note_text.ids(blob or b"")}
     return len(ours - published)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import combinations
 
 from git_provenance.core.record import Reason, cite
@@ -67,3 +67,13 @@ def _as_reason(candidate: Candidate) -> Reason:
     by = "user" if is_by_user(candidate.event) else "agent"
     reason: Reason = {"kind": candidate.kind, "text": candidate.text, "by": by, "how": "quoted"}
     return {**reason, **cite(candidate.event)}
+
+
+def best_reasons(reasons: Sequence[Reason]) -> list[Reason]:
+    """Declared, then summarised, then quoted. What someone took the trouble to declare is never dropped."""
+    order = {"declared": 0, "summarised": 1}
+    unique: dict[str, Reason] = {}
+    for reason in sorted(reasons, key=lambda reason: order.get(reason.get("how", ""), 2)):
+        unique.setdefault(reason.get("text", ""), reason)
+    ranked = unique.values()
+    return [reason for number, reason in enumerate(ranked) if number < MAX_REASONS or reason.get("how") == "declared"]

@@ -11,8 +11,8 @@ from functools import cached_property
 from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.shell_lines import steps
 from git_provenance.git.commit_args import git_call
-from git_provenance.layers.checks import covers, runs_in
-from git_provenance.layers.checks.check_run import CheckRun, CustomChecks
+from git_provenance.layers.verification.checks import check_runs_in, covers
+from git_provenance.layers.verification.checks.check_run import CheckRun, CustomChecks
 
 _MOVE_THE_TREE = ("checkout", "switch", "pull", "merge", "rebase", "reset", "cherry-pick", "revert", "stash", "am")
 
@@ -50,7 +50,7 @@ def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = Fals
     events += closing[:moved] + [event for event in closing[moved:] if event.kind != "command"]
     for event in events:
         if event.kind == "command" and event not in slice_.check_runs:
-            slice_.check_runs[event] = runs_in(slice_.with_relative_paths(event), custom)
+            slice_.check_runs[event] = check_runs_in(slice_.with_relative_paths(event), custom)
     run_calls = _insert_tree_runs(events, slice_, custom) if slice_.tree_runs else set()
     return History(events, list(_runs_on_the_work(events, slice_, run_calls)))
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from git_provenance.core.record import Check, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
-from git_provenance.layers.checks.check_run import CheckRun, Quotes
 from git_provenance.layers.verification.check_history import PastRun, standing_failures
+from git_provenance.layers.verification.checks.check_run import CheckRun, Quotes
 
 COMMAND_LENGTH = 200
 _MAX_CHECKS, _MAX_FAILING, _LINE_LENGTH = 12, 10, 160

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from git_provenance.core.record import Claim, cite
 from git_provenance.core.session import SHELL, Event, ScrubExcerpt, Slice, is_inside
 from git_provenance.core.text import shorten
-from git_provenance.layers.checks.check_run import CustomChecks
-from git_provenance.layers.prose import blocks, sentences
-from git_provenance.layers.staleness import is_code
+from git_provenance.layers.code_files import is_code
+from git_provenance.layers.markdown_text import blocks, sentences
 from git_provenance.layers.verification.check_history import History, history_of
+from git_provenance.layers.verification.checks.check_run import CustomChecks
 
 _MAX_CLAIMS, _MAX_JUDGED, _CLAIM_LENGTH = 3, 50, 200
 _TESTS = r"(?:tests?|specs|(?:test )?suites?|test cases|pytest|jest|vitest|rspec|go test|cargo test|npm test)"

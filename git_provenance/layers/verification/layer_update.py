@@ -7,9 +7,9 @@ from typing import cast
 
 from git_provenance.core.record import Check, Verification
 from git_provenance.core.session import Event
-from git_provenance.layers.checks import covers, runs_in
-from git_provenance.layers.checks.check_run import CheckRun, CustomChecks
 from git_provenance.layers.verification.check_list import check_entry
+from git_provenance.layers.verification.checks import check_runs_in, covers
+from git_provenance.layers.verification.checks.check_run import CheckRun, CustomChecks
 from git_provenance.layers.verification.staleness import STALE_KEYS
 from git_provenance.layers.verification.stored_checks import load_checks
 
@@ -54,7 +54,7 @@ def _clears(passed: CheckRun, check: Check, stored: Sequence[CheckRun], custom: 
     if stored:
         return all(covers(passed, failure) for failure in stored)
     command = Event("command", 0, cwd=check.get("directory", ""), text=check.get("command", ""), outcome="pending")
-    return any(covers(passed, failure) for failure in runs_in(command, custom))
+    return any(covers(passed, failure) for failure in check_runs_in(command, custom))
 
 
 def _entry(stored: CheckRun) -> Check:

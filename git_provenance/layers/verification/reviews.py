@@ -9,8 +9,8 @@ from typing import NamedTuple
 from git_provenance.core.record import Review, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
+from git_provenance.layers.markdown_text import blocks
 from git_provenance.layers.phrases import any_phrase
-from git_provenance.layers.prose import blocks
 
 _MAX_REVIEWS = 8
 _REVIEWER = r"(?i)review|audit|critic|critique|\bvet\b"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from git_provenance.core.session import SHELL, Event, Slice, is_inside
-from git_provenance.layers.staleness import is_code
+from git_provenance.layers.code_files import is_code
 from git_provenance.layers.verification.check_history import PastRun
 
 STALE_KEYS = ("edited_after", "unseen", "left_out")

@@ -11,10 +11,10 @@ from typing import Any
 
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Event, ScrubExcerpt, StoredCheck
-from git_provenance.layers.checks import runs_in
-from git_provenance.layers.checks.check_run import Call, CheckRun, CustomChecks, Quotes, Reach
-from git_provenance.layers.checks.tools import TOOLS
 from git_provenance.layers.verification.check_list import scrub_quotes
+from git_provenance.layers.verification.checks import check_runs_in
+from git_provenance.layers.verification.checks.check_run import Call, CheckRun, CustomChecks, Quotes, Reach
+from git_provenance.layers.verification.checks.tools import TOOLS
 
 _DIGEST_LENGTH = 8  # enough to tell words apart, and far too little to recover a key from
 _MAX_PASSED_TESTS = 2000  # a name that is left out only fails to clear a failure
@@ -25,10 +25,10 @@ _ChangeWord = Callable[[str], str]
 def judge_tree_run(event: Event, custom: CustomChecks) -> list[CheckRun]:
     """The user may have named the kind of check, or the output may show a test runner."""
     if event.name:
-        return runs_in(event, {event.name: [event.text]})
-    if known := runs_in(event, custom):
+        return check_runs_in(event, {event.name: [event.text]})
+    if known := check_runs_in(event, custom):
         return known
-    return [run for run in runs_in(event, {"test": [event.text]}) if run.reach and run.reach.formats]
+    return [run for run in check_runs_in(event, {"test": [event.text]}) if run.reach and run.reach.formats]
 
 
 def store_check(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> StoredCheck:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from git_provenance.core.record import Flag, Verification, cite
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.checks import covers
-from git_provenance.layers.checks.check_run import CustomChecks
 from git_provenance.layers.verification.check_history import History, PastRun, history_of
 from git_provenance.layers.verification.check_list import list_checks
+from git_provenance.layers.verification.checks import covers
+from git_provenance.layers.verification.checks.check_run import CustomChecks
 from git_provenance.layers.verification.claims import JudgedClaim, judge_claims
 from git_provenance.layers.verification.reviews import JudgedReview, judge_reviews
 from git_provenance.layers.verification.staleness import stale_files

@@ -6,8 +6,8 @@ import re
 import uuid
 from collections.abc import Iterator
 
-from git_provenance.core.record import Record, is_for
-from git_provenance.queries.entries import Entry
+from git_provenance.core.record import Record, is_for_tree
+from git_provenance.queries.commit_entries import CommitEntry
 from git_provenance.queries.export.rows import Row, line_spans
 from git_provenance.queries.export.utc_time import utc_time
 
@@ -16,11 +16,11 @@ _LONGEST_MODEL = 250
 _PROVIDERS = {"anthropic": r"claude-", "openai": r"gpt-|codex-|o\d", "google": r"gemini-"}
 
 
-def trace_rows(entry: Entry, repository: str) -> Iterator[Row]:
+def trace_rows(entry: CommitEntry, repository: str) -> Iterator[Row]:
     commit = entry.commit
     for record in entry.records:
         # A trace's line numbers count in its commit. Those of a note copied from another tree do not.
-        if not is_for(record, commit.tree) or not (files := _attributed_files(record)):
+        if not is_for_tree(record, commit.tree) or not (files := _attributed_files(record)):
             continue
         agent = record.get("agent", {})
         metadata = {

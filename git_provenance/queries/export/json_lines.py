@@ -23,7 +23,7 @@ _ACTIVE_CHARACTER = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 def export_lines(repo: Repo, revisions: Sequence[str], form: str, name: str | None) -> Iterator[bytes]:
     """`name` is what to call the repository."""
     name = name or repository_name(repo)
-    for entry in history.walk(repo, history.commits(repo, revisions, [], None), history.Filter()):
+    for entry in history.read_history(repo, history.stream_commits(repo, revisions, [], None), history.Filter()):
         for problem in entry.problems[:3]:
             _log.warning("%s: %s.", entry.commit.id[:7], problem)
         for record_id in entry.absent[:3]:

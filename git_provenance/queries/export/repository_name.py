@@ -14,7 +14,7 @@ _HOME = re.compile(r"(?:^|/)(?:~|(?:home|Users|root)/)")
 
 
 def repository_name(repo: Repo) -> str:
-    remote = "origin" if "remote.origin.url" in repo.config else remotes.default(repo)
+    remote = "origin" if "remote.origin.url" in repo.config else remotes.default_remote_name(repo)
     url = repo.ask("remote", "get-url", "--", remote) if remote else None
     # Not the work tree's name, which differs between the work trees of one clone.
     folder = repo.common_dir if repo.common_dir.name != ".git" else repo.common_dir.parent

@@ -7,13 +7,13 @@ from typing import Any
 
 from git_provenance.core.record import Check, LineRange, Record, worst_status
 from git_provenance.matching.line_ranges import bounds
-from git_provenance.queries.entries import Entry
+from git_provenance.queries.commit_entries import CommitEntry
 from git_provenance.queries.export.utc_time import utc_time
 
 Row = dict[str, Any]
 
 
-def table_rows(entry: Entry, repository: str) -> Iterator[Row]:
+def table_rows(entry: CommitEntry, repository: str) -> Iterator[Row]:
     commit = entry.commit
     about = {
         "repository": repository,

@@ -14,42 +14,36 @@ _POLICY_LIMIT = 256 * 1024
 
 
 @dataclass
-class Span:
+class CommitRange:
     name: str
     base: str | None  # None for a whole history
     head: str
     commits: list[Commit]  # oldest first
 
 
-def parse_range(repo: Repo, typed: str | None) -> Span:
+def parse_range(repo: Repo, typed: str | None) -> CommitRange:
     """`BASE..HEAD`, or one revision, which stands for what it adds to the default branch."""
     typed = (typed or "HEAD").replace("...", "..")  # a forge's three dots list the same commits as git's two
     if ".." in typed:
         base, _, head = typed.partition("..")
-        return between(repo, base or "HEAD", head or "HEAD")
+        return range_between(repo, base or "HEAD", head or "HEAD")
     if typed.endswith("^!"):
         commit = repo.commit(typed[:-2])
-        return between(repo, f"{typed[:-2]}^" if commit.parents else None, typed[:-2])
-    return between(repo, _default_branch(repo, typed), typed)
+        return range_between(repo, f"{typed[:-2]}^" if commit.parents else None, typed[:-2])
+    return range_between(repo, _default_branch(repo, typed), typed)
 
 
-def between(repo: Repo, base: str | None, head: str) -> Span:
+def range_between(repo: Repo, base: str | None, head: str) -> CommitRange:
     name = f"{base}..{head}" if base else head
     start, end = base and repo.commit(base).id, repo.commit(head).id
     commits = repo.log("--topo-order", "--reverse", end, *([f"^{start}"] if start else []))
-    edge = shallow_edge(repo)
+    edge = repo.shallow_edge()
     if any(commit.id in edge and "\nparent " in _raw_header(repo, commit) for commit in commits):
         raise UsageError(f"this clone is too shallow to hold all of {name}. Run `git fetch --unshallow` first.")
-    return Span(name, start, end, commits)
+    return CommitRange(name, start, end, commits)
 
 
-def shallow_edge(repo: Repo) -> set[str]:
-    """The commits where a shallow clone ends."""
-    path = repo.common_dir / "shallow"
-    return set(path.read_text().split()) if path.is_file() else set()
-
-
-def read_policy(repo: Repo, span: Span) -> Settings:
+def read_policy(repo: Repo, span: CommitRange) -> Settings:
     """The settings at the base, so that a branch cannot loosen the rules that it is judged by."""
     name = f"{span.base or span.head}:{settings.FILE}"
     try:

@@ -10,7 +10,7 @@ from git_provenance.core import evidence_gate, wording
 from git_provenance.core.settings import FINDINGS, Settings
 from git_provenance.core.text import count, shorten
 from git_provenance.git.repository import Commit
-from git_provenance.queries.entries import Entry
+from git_provenance.queries.commit_entries import CommitEntry
 
 _CODE_BY_OPENING = {"Failed:": "failed", "Stale:": "stale", "Unknown:": "unknown", '"': "unbacked"}
 _LONGEST_TEXT, _MOST_PER_RECORD = 400, 12  # a note can be of any size
@@ -37,7 +37,7 @@ class Finding:
         return _FIXES.get(self.code, "")
 
 
-def list_findings(entries: list[Entry], policy: Settings, *, strict: bool = False) -> list[Finding]:
+def list_findings(entries: list[CommitEntry], policy: Settings, *, strict: bool = False) -> list[Finding]:
     """Most serious first, then in the order of the commits."""
     found = [
         Finding(entry.commit, code, shorten(text, _LONGEST_TEXT), at, strict or code in policy.audit.fail_on)
@@ -47,7 +47,7 @@ def list_findings(entries: list[Entry], policy: Settings, *, strict: bool = Fals
     return sorted(found, key=lambda finding: (not finding.fails, FINDINGS.index(finding.code)))
 
 
-def _findings_of(entry: Entry, policy: Settings) -> Iterator[tuple[str, str, str]]:
+def _findings_of(entry: CommitEntry, policy: Settings) -> Iterator[tuple[str, str, str]]:
     """Each finding's code, its text, and the position that it cites."""
     yield from (("invalid", f"Invalid: {problem}", "") for problem in entry.problems[:_MOST_PER_RECORD])
     if why := _why_missing(entry, policy):
@@ -68,7 +68,7 @@ def _code_of_warning(text: str) -> str:
     return next((code for opening, code in _CODE_BY_OPENING.items() if text.startswith(opening)), "flagged")
 
 
-def _why_missing(entry: Entry, policy: Settings) -> str:
+def _why_missing(entry: CommitEntry, policy: Settings) -> str:
     if entry.absent:
         return f"its message names {count(len(entry.absent), 'record')} not fetched or not published"
     if entry.status == "missing":

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import Commit, Repo
-from git_provenance.scrub import Scrubber, is_secret_file
+from git_provenance.scrub.scrubber import Scrubber
+from git_provenance.scrub.secret_file_names import is_secret_file
 
 _LARGEST_FILE, _MOST_LINES_PER_FILE, _LONGEST_LINE = 1024 * 1024, 1500, 2000
 _HUNK_HEADER = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n", re.M)

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record
 from git_provenance.git.repository import Repo
-from git_provenance.queries.entries import RECORDS, Entry
-from git_provenance.queries.review.digest import Digest
+from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry
+from git_provenance.queries.review.branch_review import BranchReview
 from git_provenance.queries.review.page_diffs import DiffReader, FileDiff, Line
 from git_provenance.queries.review.record_story import RecordStory, Why
-from git_provenance.scrub import Scrubber
+from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.store import slices
 
 _log = logging.getLogger(__name__)
@@ -32,16 +32,16 @@ class Hunk:
 
 @dataclass
 class Chapter:
-    entry: Entry
+    entry: CommitEntry
     stories: list[RecordStory]
     files: list[tuple[FileDiff, list[Hunk]]]
 
 
-def of(repo: Repo, digest: Digest, *, quoting: bool) -> list[Chapter]:
+def build_chapters(repo: Repo, digest: BranchReview, *, quoting: bool) -> list[Chapter]:
     diff_reader = DiffReader(repo, Scrubber(digest.policy.secrets, os.path.expanduser("~"), repo.state))
     chapters = []
     for entry, files in zip(digest.entries, diff_reader.read_diffs(digest.span.commits), strict=True):
-        stories = [_load_story(repo, record, quoting=quoting) for record in entry.records[:RECORDS]]
+        stories = [_load_story(repo, record, quoting=quoting) for record in entry.records[:MOST_RECORDS_SHOWN]]
         chapters.append(Chapter(entry, stories, [(file, _explain_hunks(file, stories)) for file in files]))
     return chapters
 

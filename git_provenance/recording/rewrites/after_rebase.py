@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from git_provenance.core.captured import Captured
-from git_provenance.core.record import Record, is_for, known_part
+from git_provenance.core.record import Record, is_for_tree, known_part
+from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.git import changes
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
@@ -20,7 +20,7 @@ _MELDING_STEP = r"(?m)^(?:f|fixup|s|squash) (?:-[cC] )?([0-9a-f]{4,})"
 _LEAST_SHARE = 0.5  # of a record's lines, how many must be in a commit that nothing else vouches for
 
 
-def after_rebase(repo: Repo, listed: str) -> None:
+def carry_after_rebase(repo: Repo, listed: str) -> None:
     """Carries each record to the new commit that it fits best. `listed` is what git gives the hook."""
     rewritten = _parse_rewrites(listed)
     found = records_on(repo, list(rewritten))
@@ -70,9 +70,9 @@ def journal_carried_records(repo: Repo, commit: Commit, records: Sequence[Record
         if (old := existing.get(record["id"])) is None:
             if known_part(record).get("session", {}).get("id", "") not in fresh_sessions:
                 new.append(record)
-        elif not old.get("purged") and not is_for(old, commit.tree):  # git's own copy, under notes.rewriteRef
+        elif not old.get("purged") and not is_for_tree(old, commit.tree):  # git's own copy, under notes.rewriteRef
             new.append(record | {"revision": max(old["revision"], record["revision"]) + 1})
-    Store(repo).save(commit.id, map(Captured, new))
+    Store(repo).save(commit.id, map(RecordWithSlice, new))
     return new
 
 

@@ -13,9 +13,9 @@ from git_provenance.git import changes, settings_file
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FileChange
 from git_provenance.git.repository import Commit, Repo
-from git_provenance.layers.staleness import is_code
+from git_provenance.layers.code_files import is_code
 from git_provenance.matching import line_ranges
-from git_provenance.matching.line_credit import squash
+from git_provenance.matching.line_credit import without_white_space
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
 _CHANGES_IN_MEMORY = 500
@@ -84,9 +84,9 @@ class Carrier:
     def count_new_lines(self, fit: Fit) -> int:
         """How many of the record's lines the change adds to a file without also removing them from it."""
         files = self._change.files
-        claimed = line_ranges.claimed(fit.lines, self._change)
-        removed = {path: set(map(squash, files[path].removed)) for path in {path for path, _ in claimed}}
-        return sum(squash(files[path].added[number]) not in removed[path] for path, number in claimed)
+        claimed = line_ranges.claimed_lines(fit.lines, self._change)
+        removed = {path: set(map(without_white_space, files[path].removed)) for path in {path for path, _ in claimed}}
+        return sum(without_white_space(files[path].added[number]) not in removed[path] for path, number in claimed)
 
     def carry(self, fits: Sequence[Fit], by: str, squashed: Sequence[Commit] = ()) -> list[Record]:
         """`squashed` are the commits that the change was made from, oldest first."""

@@ -6,13 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from git_provenance.git.diff_parser import FILE_LIMIT, unquote
+from git_provenance.git.diff_parser import FILE_LIMIT, PATCH_OPTIONS, unquote
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.runner import decode, encode
 from git_provenance.store.notes_index import NotesIndex, anchor_key, id_key, path_key
 
-# As in git/diff_parser.py, or the patch ids would not be those that records hold.
-_PATCH_OPTIONS = ("-M", "-p", "--full-index", "--src-prefix=a/", "--dst-prefix=b/")
 _DIFF_TREE = ("diff-tree", "--stdin", "--root", "-r")
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40,64})(?=\n)")
 _FILE_HEADER = re.compile(rb"\n--- (.*)\n\+\+\+ (.*?)\t?\n")
@@ -38,7 +36,7 @@ def read_change_keys(repo: Repo, index: NotesIndex, commits: Sequence[Commit]) -
     ids = [commit.id for commit in commits]
     if repo.is_partial:  # a patch would be fetched, so only where a file's name makes that worth while
         ids = [name for name, paths in _changed_paths(repo, ids).items() if any(map(index.has_key, paths))]
-    printed = repo.raw("-c", f"core.bigFileThreshold={FILE_LIMIT}", *_DIFF_TREE, *_PATCH_OPTIONS, stdin=_listed(ids))
+    printed = repo.raw("-c", f"core.bigFileThreshold={FILE_LIMIT}", *_DIFF_TREE, *PATCH_OPTIONS, stdin=_listed(ids))
     rows = (line.split() for line in repo.run("patch-id", "--stable", stdin=printed).splitlines())
     patch_ids = {commit: patch_id for patch_id, commit in rows}
     return {name: _keys_of(index, patch_ids.get(name, ""), patch) for name, patch in _by_commit(printed).items()}

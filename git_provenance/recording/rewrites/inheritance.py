@@ -23,7 +23,7 @@ class Inheritance:
     unknown: list[str] = field(default_factory=list)  # ids in the message whose records are not here
 
 
-def inherit(repo: Repo, change: Change, amended: Commit | None, ids: Sequence[str]) -> Inheritance:
+def inherit_records(repo: Repo, change: Change, amended: Commit | None, ids: Sequence[str]) -> Inheritance:
     """`ids` are those that the commit's message names."""
     by, commits, is_certain = _origin_of(repo, change, amended)
     sources = [commit.id for commit in commits]

@@ -9,20 +9,20 @@ from git_provenance.setup.doctor.finding import Finding
 
 # In the order in which their fixes can work: a lock must go before the journal can be stored.
 _CHECKS = {
-    "hooks": install_checks.hooks,
-    "agents": install_checks.agent_sessions,
+    "hooks": install_checks.check_hooks,
+    "agents": install_checks.check_agent_sessions,
     "transcripts": transcript_checks.check,
-    "writable": install_checks.writable,
-    "settings": install_checks.team_settings,
-    "locks": record_checks.locks,
+    "writable": install_checks.check_writable,
+    "settings": install_checks.check_team_settings,
+    "locks": record_checks.check_locks,
     "refspecs": remote_checks.check,
-    "refs": record_checks.refs,
-    "journal": record_checks.journal,
-    "drafts": record_checks.waiting_drafts,
+    "refs": record_checks.check_refs,
+    "journal": record_checks.check_journal,
+    "drafts": record_checks.check_drafts,
     "publishing": remote_checks.publishing,
-    "trailers": record_checks.trailers,
-    "state": state_checks.local_files,
-    "log": state_checks.hook_log,
+    "trailers": record_checks.check_trailers,
+    "state": state_checks.check_local_files,
+    "log": state_checks.check_log,
 }
 
 

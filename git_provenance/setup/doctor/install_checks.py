@@ -21,7 +21,7 @@ _INIT = "Run `git provenance init`."
 _ROOM = 64 * 1024  # about what one record takes, in all its files
 
 
-def hooks(repo: Repo) -> Iterator[Finding]:
+def check_hooks(repo: Repo) -> Iterator[Finding]:
     launcher = repo.files(LAUNCHER).path
     if repo.hooks_dir() is None:
         yield Finding("warning", "core.hooksPath switches hooks off.", "Commit with `git provenance commit`.")
@@ -43,7 +43,7 @@ def hooks(repo: Repo) -> Iterator[Finding]:
         yield Finding("ok", f"Installed in {repo.hooks_dir()}.")
 
 
-def agent_sessions(repo: Repo) -> Iterator[Finding]:
+def check_agent_sessions(repo: Repo) -> Iterator[Finding]:
     unreadable: list[str] = []
     found = agents.near(repo.worktrees, warnings=unreadable)
     yield from (Finding("warning", problem, "Upgrade git-provenance, or repair that file.") for problem in unreadable)
@@ -57,7 +57,7 @@ def agent_sessions(repo: Repo) -> Iterator[Finding]:
         )
 
 
-def writable(repo: Repo) -> Iterator[Finding]:
+def check_writable(repo: Repo) -> Iterator[Finding]:
     folders = (repo.common_dir, repo.state)
     if locked := next((folder for folder in folders if folder.exists() and not os.access(folder, os.W_OK)), None):
         yield Finding(
@@ -69,7 +69,7 @@ def writable(repo: Repo) -> Iterator[Finding]:
         yield Finding("warning", f"The disk of {full} is full.", "Free some space; records that wait are then stored.")
 
 
-def team_settings(repo: Repo) -> Iterator[Finding]:
+def check_team_settings(repo: Repo) -> Iterator[Finding]:
     warnings = settings_file.load_settings(repo).warnings
     yield from (Finding("warning", warning, "Correct the key, or upgrade git-provenance.") for warning in warnings)
     if not warnings and (repo.top / settings.FILE).exists():

@@ -22,7 +22,7 @@ _RECENT_COMMITS = 200
 _RUN_FIX = "Run `git provenance doctor --fix`."
 
 
-def locks(repo: Repo) -> Iterator[Finding]:
+def check_locks(repo: Repo) -> Iterator[Finding]:
     root = repo.common_dir
     ours = [*root.glob(f"{RECORDS_REF}*.lock"), *root.glob(f"{notes_refs.FETCHED_REFS}/**/*.lock")]
     shared = [path for name in ("packed-refs.lock", "reftable/tables.list.lock") if (path := root / name).exists()]
@@ -35,7 +35,7 @@ def locks(repo: Repo) -> Iterator[Finding]:
         yield Finding("ok", "None.")
 
 
-def refs(repo: Repo) -> Iterator[Finding]:
+def check_refs(repo: Repo) -> Iterator[Finding]:
     tip = Store(repo).tip()
     if tip and not notes_repair.is_whole(repo, tip):
         fix = "Run `git provenance doctor --fix`, which rebuilds it from what is left and the journal."
@@ -49,7 +49,7 @@ def refs(repo: Repo) -> Iterator[Finding]:
         yield Finding("ok", "No records yet.")
     for ref, tip in notes_tree.tips(repo).items():
         listed = notes_tree.listing(repo, tip)
-        blobs = notes_tree.contents(repo, (blob for paths in listed.notes.values() for blob in paths.values()))
+        blobs = notes_tree.read_blobs(repo, (blob for paths in listed.notes.values() for blob in paths.values()))
         refused = {blob for blob, data in blobs if note_text.bounded(data) is None}
         if commits := [commit[:7] for commit in listed.notes if refused.intersection(listed.blobs_of(commit))]:
             yield Finding(
@@ -61,10 +61,10 @@ def refs(repo: Repo) -> Iterator[Finding]:
             yield Finding("ok", f"{ref} has {count(len(listed.notes), 'note')}.")
 
 
-def journal(repo: Repo) -> Iterator[Finding]:
+def check_journal(repo: Repo) -> Iterator[Finding]:
     store = Store(repo)
     names, entries = store.journal.names(), store.journal.everything()
-    stored = notes_tree.holding(
+    stored = notes_tree.commits_holding(
         repo, [notes_tree.listing(repo, repo.resolve(RECORDS_REF))], {name for _, name in names}
     )
     absent = [entry for entry in entries if entry.commit not in stored.get(entry.record["id"], ())]
@@ -81,7 +81,7 @@ def journal(repo: Repo) -> Iterator[Finding]:
         yield Finding("ok", "All of it is in the notes.")
 
 
-def waiting_drafts(repo: Repo) -> Iterator[Finding]:
+def check_drafts(repo: Repo) -> Iterator[Finding]:
     if late := [(draft, made) for draft in drafts.waiting(repo) if (made := draft.find_commit(repo))]:
 
         def store() -> None:
@@ -91,7 +91,7 @@ def waiting_drafts(repo: Repo) -> Iterator[Finding]:
         yield Finding("problem", f"The records of {count(len(late), 'commit')} wait as drafts.", _RUN_FIX, store)
 
 
-def trailers(repo: Repo) -> Iterator[Finding]:
+def check_trailers(repo: Repo) -> Iterator[Finding]:
     recent = repo.log(f"-{_RECENT_COMMITS}", "--ignore-missing", "HEAD")
     commits = [commit for commit in recent if record_ids_in(commit.message)]
     notes = lookup.read_many(repo, commits, read_only=True)

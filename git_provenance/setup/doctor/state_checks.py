@@ -17,7 +17,7 @@ from git_provenance.store import local_state, log_file
 _RECENT_FAILURE = 7 * 86400
 
 
-def local_files(repo: Repo) -> Iterator[Finding]:
+def check_local_files(repo: Repo) -> Iterator[Finding]:
     findings = [finding for files in local_state.every_kind(repo) for finding in _unreadable_entries(files)]
     if unlisted := local_state.unlisted_files(repo):
         message = f"This version does not know {count(len(unlisted), 'file')}, such as {unlisted[0]}."
@@ -25,7 +25,7 @@ def local_files(repo: Repo) -> Iterator[Finding]:
     yield from findings or [Finding("ok", f"All in {repo.state} can be read.")]
 
 
-def hook_log(repo: Repo) -> Iterator[Finding]:
+def check_log(repo: Repo) -> Iterator[Finding]:
     path, failure = log_file.path_of(repo), log_file.last_failure(repo)
     if failure and clock.now() - (parse_time(failure[0]) or 0) < _RECENT_FAILURE:
         fix = f"{path} has the details; delete it once that is put right. PROVENANCE_DEBUG=1 shows a failure in full."

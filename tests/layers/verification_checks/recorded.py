@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_provenance.core.session import Event
-from git_provenance.layers.checks import runs_in
+from git_provenance.layers.verification.checks import check_runs_in
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NAMES = sorted(f"{path.parent.name}/{path.stem}" for path in FIXTURES.glob("*/*.txt"))
@@ -22,7 +22,7 @@ def recorded(name):
 
 
 def runs(line, output="", code=0, custom=None, **fields):
-    return runs_in(Event("command", 1, text=line, output=output, exit_code=code, **fields), custom or {})
+    return check_runs_in(Event("command", 1, text=line, output=output, exit_code=code, **fields), custom or {})
 
 
 def one(*args, **fields):

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from git_provenance.layers.checks.table_entries import Format
 from git_provenance.layers.required_words import required_words
+from git_provenance.layers.verification.checks.table_entries import Format
 
 _MAX_LINE = 400  # bounds what any pattern can spend on one line
 _ESCAPE = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"

@@ -15,19 +15,13 @@ from git_provenance.recording import lookup
 from git_provenance.store import removals
 from git_provenance.store.note_text import Note
 
-RECORDS = 50  # of one commit, that a view spells out; the status and the findings cover all
-# How agents sign a commit when git-provenance is not installed. A person may be called Claude, so by address.
-_AGENT_CO_AUTHOR = re.compile(
-    r"^Co-authored-by: *([^<\n]{1,60}?) *<(?:noreply@anthropic\.com|(?:noreply|codex)@openai\.com"
-    r"|cursoragent@cursor\.com|(?:noreply|aider)@aider\.chat|(?:\d+\+)?copilot@users\.noreply\.github\.com)>",
-    re.I | re.M,
-)
+MOST_RECORDS_SHOWN = 50  # of one commit, that a view spells out; the status and the findings cover all
 _AGENT_TRAILER = re.compile(r"^Agent: (.{1,60}?)(?: \(.*\))?$", re.M)
 _UNBACKED_PASS = "a record says that the tests passed, but holds no passing run"
 
 
 @dataclass
-class Entry:
+class CommitEntry:
     commit: Commit
     records: list[Record]  # their known parts, without tombstones
     absent: list[str]  # the ids that its trailers name and no note holds
@@ -35,7 +29,7 @@ class Entry:
     problems: list[str]
 
     @classmethod
-    def from_note(cls, commit: Commit, note: Note) -> Entry:
+    def from_note(cls, commit: Commit, note: Note) -> CommitEntry:
         records = [known_part(record) for record in note.records if record.get("purged") is not True]
         problems = list(dict.fromkeys(note.problems))
         for verification in (record["verification"] for record in records if "verification" in record):
@@ -55,7 +49,7 @@ class Entry:
         names = [record["agent"].get("name", "") for record in self.records if "agent" in record]
         if not names and (self.absent or self.purged):
             names = _AGENT_TRAILER.findall(self.commit.message)
-        return list(dict.fromkeys(filter(None, names or _AGENT_CO_AUTHOR.findall(self.commit.message))))
+        return list(dict.fromkeys(filter(None, names or _agent_co_authors(self.commit.message))))
 
     @cached_property
     def status(self) -> str | None:
@@ -79,13 +73,13 @@ class Totals:
     duration_s: int = 0
 
 
-def read_entries(repo: Repo, commits: Sequence[Commit]) -> list[Entry]:
+def read_entries(repo: Repo, commits: Sequence[Commit]) -> list[CommitEntry]:
     return entries_from_notes(repo, commits, lookup.read_many(repo, commits))
 
 
-def entries_from_notes(repo: Repo, commits: Sequence[Commit], notes: dict[str, Note]) -> list[Entry]:
+def entries_from_notes(repo: Repo, commits: Sequence[Commit], notes: dict[str, Note]) -> list[CommitEntry]:
     """`notes` come from the look-up."""
-    entries = [Entry.from_note(commit, notes[commit.id]) for commit in commits]
+    entries = [CommitEntry.from_note(commit, notes[commit.id]) for commit in commits]
     absent = {name for entry in entries for name in entry.absent}
     if not absent:
         return entries
@@ -96,7 +90,7 @@ def entries_from_notes(repo: Repo, commits: Sequence[Commit], notes: dict[str, N
     return entries
 
 
-def count_totals(entries: Iterable[Entry]) -> Totals:
+def count_totals(entries: Iterable[CommitEntry]) -> Totals:
     totals, counted_ids = Totals(), set()
     for entry in entries:
         totals.commits += 1
@@ -117,3 +111,12 @@ def count_totals(entries: Iterable[Entry]) -> Totals:
                 for name in totals.tokens:
                     totals.tokens[name] += process.get("tokens", {}).get(name, 0)
     return totals
+
+
+def _agent_co_authors(message: str) -> list[str]:
+    """How agents sign a commit where git-provenance is not installed. A person may be called Claude, so by address."""
+    if "co-authored-by:" not in message.lower():
+        return []
+    from git_provenance.agents import CO_AUTHOR_ADDRESSES  # on demand: most commits do without the agents
+
+    return re.findall(rf"(?im)^Co-authored-by: *([^<\n]{{1,60}}?) *<(?:{'|'.join(CO_AUTHOR_ADDRESSES)})>", message)

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from git_provenance.core.shell_lines import steps
 from git_provenance.core.text import ANSI
-from git_provenance.scrub.files import is_secret_file
 from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.secret_file_names import is_secret_file
 
 WITHHELD = "[REDACTED:secret file]"
 _PRINTERS = {"cat", "bat", "head", "tail", "nl", "less", "more", "sort", "cd"}
@@ -21,16 +21,16 @@ _DIFF_HEADER = r"(?m)^(?=diff --git )"
 _SEARCH_HIT = r"\n(?u:([^\s:]{1,300}?)(?::\d+:|-\d+-|:))(.+)"
 
 
-def named_in(text: str) -> bool:
+def text_names_secret_file(text: str) -> bool:
     """Whether some word of the text is a secret file, or a glob for such files."""
     return any(map(_is_secret_file_word, set(compiled(_PATH_WORD).findall(text))))
 
 
 @lru_cache(maxsize=1024)
-def named_by(line: str) -> bool:
+def command_names_secret_file(line: str) -> bool:
     """As `named_in` for a shell line. In a here-document, which is mostly code, only a quoted name counts."""
     for step in steps(line):
-        if named_in(" ".join((*step.words, *step.reads, *step.writes))):
+        if text_names_secret_file(" ".join((*step.words, *step.reads, *step.writes))):
             return True
         if step.stdin:
             names = compiled(_QUOTED).findall(step.stdin) + compiled(r"File: (.+)").findall(step.stdin)
@@ -39,7 +39,7 @@ def named_by(line: str) -> bool:
     return False
 
 
-def only_prints(line: str) -> bool:
+def only_prints_secret_files(line: str) -> bool:
     """Whether all that the line prints is the content of secret files."""
     for step in steps(line):
         if step.program not in _PRINTERS:
@@ -50,7 +50,7 @@ def only_prints(line: str) -> bool:
     return True
 
 
-def assignments(text: str) -> str:
+def extract_assignments(text: str) -> str:
     """Only the settings in a text that holds other things too."""
     return "\n".join(compiled(_ASSIGNMENT).findall(text))
 

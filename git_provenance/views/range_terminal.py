@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from git_provenance.core import wording
 from git_provenance.core.text import count
-from git_provenance.queries.entries import Entry, Totals
+from git_provenance.queries.commit_entries import CommitEntry, Totals
 from git_provenance.views import range_wording
 from git_provenance.views.layout import Page
 from git_provenance.views.text_width import pad, shorten_to
 
 if TYPE_CHECKING:  # `log` does without the review's code
-    from git_provenance.queries.review.digest import Digest
+    from git_provenance.queries.review.branch_review import BranchReview
     from git_provenance.queries.review.findings import Finding
 
 _COLOURS = {"passed": "green", "failed": "red", "missing": "red", "stale": "yellow", "unknown": "yellow"}
@@ -23,7 +23,7 @@ _INDENT = " " * 9
 _ITEMS, _LAST_YEAR = 3, 253_402_300_799
 
 
-def review(page: Page, digest: Digest) -> None:
+def review(page: Page, digest: BranchReview) -> None:
     _add_heading(page, digest)
     if digest.findings:
         page.row("Needs attention", style="bold")
@@ -43,7 +43,7 @@ def review(page: Page, digest: Digest) -> None:
             page.gap()
 
 
-def audit(page: Page, digest: Digest) -> None:
+def audit(page: Page, digest: BranchReview) -> None:
     _add_heading(page, digest)
     for finding in digest.findings:
         tag = f"{finding.commit.id[:7]} {'error' if finding.fails else 'warning'}:".ljust(17)
@@ -57,7 +57,7 @@ def audit(page: Page, digest: Digest) -> None:
     page.row(f"Policy {'met' if digest.ok else 'not met'}: {counts}.", style="green" if digest.ok else "red")
 
 
-def log(page: Page, entry: Entry, matches: Sequence[tuple[str, str]]) -> None:
+def log(page: Page, entry: CommitEntry, matches: Sequence[tuple[str, str]]) -> None:
     _add_title(page, entry)
     if entry.records or entry.agents:
         date = datetime.fromtimestamp(min(entry.commit.authored, _LAST_YEAR), UTC).date()
@@ -93,7 +93,7 @@ def _percentage(part: int, whole: int, noun: str) -> str:
     return f"{100 * part // whole}% ({part:,} of {whole:,} {noun})" if whole > 0 else f"no {noun}"
 
 
-def _add_heading(page: Page, digest: Digest) -> None:
+def _add_heading(page: Page, digest: BranchReview) -> None:
     page.row(range_wording.overview(digest.totals), tag=f"{digest.span.name}  ", style="bold")
     if tally := range_wording.tally(digest.totals):
         page.row("Tests: " + ", ".join(text for _, text in tally))
@@ -104,7 +104,7 @@ def _colour_of(finding: Finding) -> str:
     return "red" if finding.fails else "yellow"
 
 
-def _add_title(page: Page, entry: Entry) -> None:
+def _add_title(page: Page, entry: CommitEntry) -> None:
     status = range_wording.status(entry)
     page.row(entry.commit.subject, tag=f"{entry.commit.id[:7]}  ", style="yellow", at=status, limit=1)
     if status and (colour := _COLOURS.get(entry.status or "")):

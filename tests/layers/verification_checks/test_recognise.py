@@ -1,5 +1,5 @@
 import pytest
-from layers.checks.recorded import one, recorded, runs
+from layers.verification_checks.recorded import one, recorded, runs
 
 CHECKS = {
     "test": """

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from git_provenance.core import shell_lines
-from git_provenance.layers.checks.check_commands import CheckCommand, recognise_check
-from git_provenance.layers.checks.check_run import CustomChecks
-from git_provenance.layers.checks.wrapper_programs import Unwrapped, inline_script, join_path, unwrap
+from git_provenance.layers.verification.checks.check_commands import CheckCommand, recognise_check
+from git_provenance.layers.verification.checks.check_run import CustomChecks
+from git_provenance.layers.verification.checks.wrapper_programs import Unwrapped, inline_script, join_path, unwrap
 
 MAX_STEPS = 300  # longer lines are passed over, because some of the work on a line is quadratic
 _MAX_SHELLS = 4

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_provenance.layers.checks.check_run import Kind
+from git_provenance.layers.verification.checks.check_run import Kind
 
 
 class Format(NamedTuple):

@@ -67,7 +67,7 @@ class _Sieve:
             yield from compress(count(0, self.width), map(self._cells.__contains__, cells))
 
 
-class Known:
+class KnownSecrets:
     """The secrets learnt so far. A random one is found by any fragment, any other only as a whole."""
 
     def __init__(self) -> None:

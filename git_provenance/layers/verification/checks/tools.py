@@ -1,7 +1,7 @@
 """Look-ups into the tables of runners.py and linters.py."""
 
-from git_provenance.layers.checks.linters import JVM_BUILD, LINTERS, PLAIN
-from git_provenance.layers.checks.runners import RUNNERS
+from git_provenance.layers.verification.checks.linters import JVM_BUILD, LINTERS, PLAIN
+from git_provenance.layers.verification.checks.runners import RUNNERS
 
 TOOLS = {command: tool for tool in (*RUNNERS, *LINTERS) for command in tool.commands}
 ALIASES = {alias: tool.commands[0].split()[0] for tool in TOOLS.values() for alias in tool.aliases.split()}

@@ -7,12 +7,12 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from git_provenance.core.session import Event
-from git_provenance.layers.checks import exit_codes, task_runners
-from git_provenance.layers.checks.check_commands import CheckCommand
-from git_provenance.layers.checks.check_run import Call, CheckRun, CustomChecks, Reach, Result
-from git_provenance.layers.checks.command_tree import MAX_STEPS, Node, parse_command_tree
-from git_provenance.layers.checks.output_filters import Visibility, lets_through, visibility_of
-from git_provenance.layers.checks.output_reader import (
+from git_provenance.layers.verification.checks import exit_codes, task_runners
+from git_provenance.layers.verification.checks.check_commands import CheckCommand
+from git_provenance.layers.verification.checks.check_run import Call, CheckRun, CustomChecks, Reach, Result
+from git_provenance.layers.verification.checks.command_tree import MAX_STEPS, Node, parse_command_tree
+from git_provenance.layers.verification.checks.output_filters import Visibility, lets_through, visibility_of
+from git_provenance.layers.verification.checks.output_reader import (
     Reading,
     as_evidence,
     as_on_terminal,
@@ -21,9 +21,9 @@ from git_provenance.layers.checks.output_reader import (
     passed_tests,
     without_prefixes,
 )
-from git_provenance.layers.checks.output_shares import Share, share_output
-from git_provenance.layers.checks.table_entries import Format
-from git_provenance.layers.checks.tools import TOOLS
+from git_provenance.layers.verification.checks.output_shares import Share, share_output
+from git_provenance.layers.verification.checks.table_entries import Format
+from git_provenance.layers.verification.checks.tools import TOOLS
 
 _STOPPED = {124: "timed out", 130: "interrupted", 137: "killed", 141: "output cut by head", 143: "killed"}
 
@@ -38,7 +38,7 @@ class _Case(NamedTuple):
     task_failure: str = ""
 
 
-def runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> list[CheckRun]:
+def check_runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> list[CheckRun]:
     """The checks that a command ran, in order. `custom` maps a kind to the project's own commands."""
     if event.kind != "command" or event.outcome == "failed":
         return []

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import posixpath
 
-from git_provenance.layers.checks.check_commands import task_words
-from git_provenance.layers.checks.check_run import Call, CheckRun, Reach
-from git_provenance.layers.checks.selected_tests import Selection, is_within, selection_of, selects_all_of
-from git_provenance.layers.checks.table_entries import Tool
-from git_provenance.layers.checks.tools import TOOLS
-from git_provenance.layers.checks.wrapper_programs import join_path
+from git_provenance.layers.verification.checks.check_commands import task_words
+from git_provenance.layers.verification.checks.check_run import Call, CheckRun, Reach
+from git_provenance.layers.verification.checks.selected_tests import Selection, is_within, selection_of, selects_all_of
+from git_provenance.layers.verification.checks.table_entries import Tool
+from git_provenance.layers.verification.checks.tools import TOOLS
+from git_provenance.layers.verification.checks.wrapper_programs import join_path
 
 _SUITE = {"test", "tests", "run", "runtests", "spec", "check", "cov", "coverage", "verbose", "sh", "py"}
 _FULL = {"ci", "all", "full"}

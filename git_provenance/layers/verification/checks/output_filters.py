@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from git_provenance.core.shell_lines import Step
-from git_provenance.layers.checks.command_tree import Node
-from git_provenance.layers.checks.output_reader import find_lines
+from git_provenance.layers.verification.checks.command_tree import Node
+from git_provenance.layers.verification.checks.output_reader import find_lines
 
 _GREPS = ("grep", "egrep", "fgrep", "rg")
 _READERS = ("cat", "tail", "head", "sed", "awk", "less", *_GREPS)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from layers.checks.recorded import one, recorded, runs
+from layers.verification_checks.recorded import one, recorded, runs
 
 PASS = "3 passed in 0.10s\n"
 FAIL = "FAILED test_a.py::test_b - assert 0\n1 failed, 2 passed in 0.10s\n"

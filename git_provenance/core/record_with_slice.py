@@ -57,7 +57,7 @@ def _edit_label(edit: Event, scrub: Callable[[str], str]) -> str:
 
 
 @dataclass
-class Captured:
+class RecordWithSlice:
     record: Record
     rows: list[Row] | None = None  # the scrubbed slice; None for a record carried from another commit
     facts: CommitFacts | None = None  # while the record is still to be completed
@@ -67,5 +67,5 @@ class Captured:
         return {"record": self.record, "rows": self.rows, "facts": self.facts and vars(self.facts)}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Captured:
+    def from_json(cls, saved: dict[str, Any]) -> RecordWithSlice:
         return cls(saved["record"], saved["rows"], saved["facts"] and CommitFacts(**saved["facts"]))

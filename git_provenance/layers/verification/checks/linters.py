@@ -1,7 +1,7 @@
 """The linters, type checkers and compilers: their commands, their options and what they print."""
 
-from git_provenance.layers.checks.runners import DOTNET_ERROR, MAVEN_LEVEL, RUSTC_ERROR
-from git_provenance.layers.checks.table_entries import Format, Tool
+from git_provenance.layers.verification.checks.runners import DOTNET_ERROR, MAVEN_LEVEL, RUSTC_ERROR
+from git_provenance.layers.verification.checks.table_entries import Format, Tool
 
 # Formats that several tools share.
 _RUFF = Format(

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from git_provenance.core.shell_lines import directory_after_cd
-from git_provenance.layers.checks.tools import ALIASES
+from git_provenance.layers.verification.checks.tools import ALIASES
 
 
 class _Wrapper(NamedTuple):

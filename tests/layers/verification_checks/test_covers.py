@@ -1,7 +1,7 @@
 import pytest
-from layers.checks.recorded import one
+from layers.verification_checks.recorded import one
 
-from git_provenance.layers.checks import covers
+from git_provenance.layers.verification.checks import covers
 
 CART, TAX = "ok  \tshop/cart\t0.1s\n", "ok  \tshop/tax\t0.1s\n"
 TAX_FAILS = "--- FAIL: TestRate (0.00s)\nFAIL\nFAIL\tshop/tax\t0.1s\nFAIL\n"

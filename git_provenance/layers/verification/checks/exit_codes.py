@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from git_provenance.layers.checks.command_tree import Chain, Node, Pipeline, chains
-from git_provenance.layers.checks.output_reader import find_lines
+from git_provenance.layers.verification.checks.command_tree import Chain, Node, Pipeline, chains
+from git_provenance.layers.verification.checks.output_reader import find_lines
 
 _HARMLESS = ("echo", "printf", "true", ":", "export", "set", "sleep", "pwd", "date", "unset", "")
 _PASSES_THROUGH = ("head", "tail", "cat", "tee", "sort", "uniq", "wc", "cut", "tr", "sed", "awk")

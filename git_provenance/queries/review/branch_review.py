@@ -7,26 +7,30 @@ from typing import Any
 
 from git_provenance.core.settings import Settings
 from git_provenance.git.repository import Repo
-from git_provenance.queries import entries
-from git_provenance.queries.entries import Entry, Totals
+from git_provenance.queries import commit_entries
+from git_provenance.queries.commit_entries import CommitEntry, Totals
 from git_provenance.queries.review import commit_range, findings
-from git_provenance.queries.review.commit_range import Span
+from git_provenance.queries.review.commit_range import CommitRange
 from git_provenance.queries.review.findings import Finding
 
 
 @dataclass
-class Digest:
-    span: Span
+class BranchReview:
+    span: CommitRange
     policy: Settings
-    entries: list[Entry]
+    entries: list[CommitEntry]
     findings: list[Finding]
     totals: Totals
 
     @classmethod
-    def of(cls, repo: Repo, span: Span, *, strict: bool = False) -> Digest:
-        policy, found = commit_range.read_policy(repo, span), entries.read_entries(repo, span.commits)
+    def read(cls, repo: Repo, span: CommitRange, *, strict: bool = False) -> BranchReview:
+        policy, found = commit_range.read_policy(repo, span), commit_entries.read_entries(repo, span.commits)
         return cls(
-            span, policy, found, findings.list_findings(found, policy, strict=strict), entries.count_totals(found)
+            span,
+            policy,
+            found,
+            findings.list_findings(found, policy, strict=strict),
+            commit_entries.count_totals(found),
         )
 
     @property

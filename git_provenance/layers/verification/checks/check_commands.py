@@ -8,12 +8,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_provenance.core import shell_lines
-from git_provenance.layers.checks.check_run import Call, CustomChecks, Kind
-from git_provenance.layers.checks.linters import JVM_BUILD
-from git_provenance.layers.checks.table_entries import Format
-from git_provenance.layers.checks.task_runners import TASK_RUNNERS
-from git_provenance.layers.checks.tools import IDLE_OPTIONS, OTHER_FORMATS, TEST_FORMATS, TOOLS
-from git_provenance.layers.checks.wrapper_programs import SHELLS, Unwrapped, join_path, program_name, unwrap
+from git_provenance.layers.verification.checks.check_run import Call, CustomChecks, Kind
+from git_provenance.layers.verification.checks.linters import JVM_BUILD
+from git_provenance.layers.verification.checks.table_entries import Format
+from git_provenance.layers.verification.checks.task_runners import TASK_RUNNERS
+from git_provenance.layers.verification.checks.tools import IDLE_OPTIONS, OTHER_FORMATS, TEST_FORMATS, TOOLS
+from git_provenance.layers.verification.checks.wrapper_programs import (
+    SHELLS,
+    Unwrapped,
+    join_path,
+    program_name,
+    unwrap,
+)
 
 _KINDS: tuple[Kind, ...] = ("test", "lint", "typecheck", "build")
 _TASK_WORDS: dict[Kind, str] = {

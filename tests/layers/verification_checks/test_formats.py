@@ -2,7 +2,7 @@ import subprocess
 import time
 
 import pytest
-from layers.checks.recorded import NAMES, one, recorded
+from layers.verification_checks.recorded import NAMES, one, recorded
 
 RESULTS = {"passing": "passed", "failing": "failed", "broken": "failed", "empty": "unknown"}
 RUNNERS = sorted({name.split("/")[0] for name in NAMES if name.endswith("/empty")})

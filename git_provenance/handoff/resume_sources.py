@@ -40,7 +40,7 @@ class Sources:
     chosen: bool = False  # the first state was asked for
 
 
-def gather(repo: Repo, wanted: Session | None = None) -> Sources:
+def gather_sources(repo: Repo, wanted: Session | None = None) -> Sources:
     """`wanted` is the session to describe, if it has done any work."""
     branch = checkpoints.branch_of(repo)
     commits, is_topic = _recent_commits(repo, branch)
@@ -49,7 +49,7 @@ def gather(repo: Repo, wanted: Session | None = None) -> Sources:
     found = Sources(branch, is_topic, [(commit, records[commit.id]) for commit in commits])
     states = {checkpoints.owner_of(each): each for each in checkpoints.of_branch(repo, branch)}
     for state in _sessions_with_unsaved_work(repo, found, states, wanted):
-        states[state.session.id] = refreshed(state, states.get(state.session.id))
+        states[state.session.id] = updated_checkpoint(state, states.get(state.session.id))
     found.states = sorted(
         states.values(),
         key=lambda each: (each.get("session") == (wanted and wanted.id), each.get("at", "")),
@@ -61,16 +61,16 @@ def gather(repo: Repo, wanted: Session | None = None) -> Sources:
 
 def gather_for_name(repo: Repo, name: str, read_session: Callable[[], Session]) -> Sources:
     """With the session whose id starts with `name` first. `read_session` is only called if no checkpoint settles it."""
-    found = gather(repo)
+    found = gather_sources(repo)
     named = [each for each in found.states if each.get("session", "").startswith(name)]
     if len(named) != 1:
-        return gather(repo, read_session())
+        return gather_sources(repo, read_session())
     found.states.sort(key=lambda each: each is not named[0])
     found.chosen = True
     return found
 
 
-def refreshed(state: SessionState, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
+def updated_checkpoint(state: SessionState, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
     """A checkpoint of the session as it is now, with the remarks of the old one that later work has not overtaken."""
     new = state.checkpoint(old if quickly else None)
     remarks: Remarks = (old or {}).get("remarks", {}).copy()
@@ -104,7 +104,7 @@ def _sessions_with_unsaved_work(
     """The sessions on this branch that have gone on since their checkpoint, or never made one."""
     recorded = {record.get("session", {}).get("id") for _, records in found.commits for record in records}
     arrived = reflog.last_checkout(repo)
-    states = [standing_of(repo, wanted)] if wanted else []
+    states = [load_session_state(repo, wanted)] if wanted else []
     for stored in agents.near([str(repo.top)], clock.now() - _DAYS * 86400)[:_TRANSCRIPTS]:
         saved_at = parse_time(saved_states.get(stored.id, {}).get("at"))
         if (wanted and stored.id == wanted.id) or (saved_at and stored.modified < saved_at):
@@ -113,7 +113,7 @@ def _sessions_with_unsaved_work(
             session = session_loader.read(repo, stored)
             if saved_at and not _has_gone_on(session, saved_at):
                 continue
-            state = standing_of(repo, session)
+            state = load_session_state(repo, session)
         except ProvenanceError as error:
             _log.warning("%s", error)
             continue
@@ -122,7 +122,7 @@ def _sessions_with_unsaved_work(
     return [state for state in states if state.has_work]
 
 
-def standing_of(repo: Repo, session: Session) -> SessionState:
+def load_session_state(repo: Repo, session: Session) -> SessionState:
     from git_provenance.handoff.session_state import SessionState  # slow to load, and often not needed
 
     return SessionState(repo, session)

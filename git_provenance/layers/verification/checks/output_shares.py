@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from git_provenance.layers.checks.command_tree import Node
-from git_provenance.layers.checks.output_reader import Reading, find_lines, read_output
-from git_provenance.layers.checks.table_entries import Format
-from git_provenance.layers.checks.tools import TEST_FORMATS
+from git_provenance.layers.verification.checks.command_tree import Node
+from git_provenance.layers.verification.checks.output_reader import Reading, find_lines, read_output
+from git_provenance.layers.verification.checks.table_entries import Format
+from git_provenance.layers.verification.checks.tools import TEST_FORMATS
 
 _GO_PACKAGE = r"(?:ok|FAIL|\?) +\S+ +[\d(\[].*(?:\nFAIL$)?"
 

@@ -3,7 +3,7 @@
 table_entries.py explains each field. Where one runner prints another's output too, the outer one comes first.
 """
 
-from git_provenance.layers.checks.table_entries import Format, Tool
+from git_provenance.layers.verification.checks.table_entries import Format, Tool
 
 _PYTEST = r"=* ?(?:\d+ (?:subtests )?[a-z]+, )*\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|"
 _PYTEST += r"xpassed|warnings?|errors?|rerun) in [\d.]+ ?s.*"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 
-from git_provenance.layers.checks.check_run import Call
-from git_provenance.layers.checks.table_entries import Tool
-from git_provenance.layers.checks.tools import NEUTRAL_OPTIONS
-from git_provenance.layers.checks.wrapper_programs import join_path
+from git_provenance.layers.verification.checks.check_run import Call
+from git_provenance.layers.verification.checks.table_entries import Tool
+from git_provenance.layers.verification.checks.tools import NEUTRAL_OPTIONS
+from git_provenance.layers.verification.checks.wrapper_programs import join_path
 
 _NEUTRAL_ENV = (
     r"(?:CI|TERM|HOME|PATH|TMPDIR|COLUMNS|LANG|LC_ALL|PYTHON\w+|GOCACHE|GOMODCACHE|GOPATH|GOPROXY|GOTOOLCHAIN"
