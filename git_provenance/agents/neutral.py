@@ -9,7 +9,8 @@ from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, a
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.edit_lines import note_replacement
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.session import Event, Kind, Outcome, Session, Todo, Tokens, parse_time
+from git_provenance.core.session import Event, Kind, Outcome, Session, Todo, Tokens
+from git_provenance.core.timestamps import parse_time
 
 VERSION = 1
 _MARK = "provenance_transcript"

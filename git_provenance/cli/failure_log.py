@@ -8,10 +8,8 @@ from contextlib import suppress
 
 from git_provenance import __version__
 from git_provenance.cli import report
-from git_provenance.core import settings
 from git_provenance.core.text import one_line
 from git_provenance.git.repository import Repo
-from git_provenance.git.settings_file import load_settings
 from git_provenance.store import log_file
 
 
@@ -36,9 +34,12 @@ class _ScrubbingHandler(logging.Handler):
             log_file.append(self._repo, record.levelname, text)
 
     def _scrubbed(self, text: str) -> str:
-        try:
-            from git_provenance.scrub.scrubber import Scrubber  # most runs log nothing
+        # On demand, since most runs log nothing.
+        from git_provenance.core import settings
+        from git_provenance.git.settings_file import load_settings
+        from git_provenance.scrub.scrubber import Scrubber
 
+        try:
             return Scrubber.of(load_settings(self._repo)).scrub(text)
         except settings.SettingsError:
             reason = f"{settings.FILE} is not valid"

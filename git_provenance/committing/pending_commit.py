@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from git_provenance.committing.description import describe
 from git_provenance.committing.message import Message, write_trailers
@@ -36,8 +37,7 @@ class RefusedByGate(ProvenanceError):
     """The gate has stopped the commit."""
 
 
-@dataclass
-class CommitOptions:
+class CommitOptions(NamedTuple):
     args: CommitArgs
     sessions: Sequence[Session] = ()  # none: find them by content
     gate: bool = False

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from git_provenance.core.record import Record
-from git_provenance.core.session import Event, Slice
+from git_provenance.core.state_files import known_fields
+
+if TYPE_CHECKING:  # post-commit handles records without ever meeting a session
+    from git_provenance.core.session import Event, Slice
 
 Row = dict[str, Any]  # one event of a stored slice
 
@@ -32,6 +35,10 @@ class CommitFacts:
             [_edit_label(edit, scrub) for edit in raw.left_out],
             raw.no_verify,
         )
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> CommitFacts:
+        return cls(**known_fields(cls, saved))
 
     def restore(self, raw: Slice, scrub: Callable[[str], str]) -> None:
         paths = {label: path for path, label in _path_labels(raw.committed, scrub).items()}
@@ -68,4 +75,4 @@ class RecordWithSlice:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> RecordWithSlice:
-        return cls(saved["record"], saved["rows"], saved["facts"] and CommitFacts(**saved["facts"]))
+        return cls(saved["record"], saved["rows"], saved["facts"] and CommitFacts.from_json(saved["facts"]))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from operator import attrgetter
 from pathlib import Path
@@ -177,18 +176,3 @@ class Slice:
 def is_inside(path: str) -> bool:
     """Whether a path of a slice is in the repository."""
     return not (path.startswith(("/", "~", "$", "../")) or path == ".." or path[1:3] in (":/", ":\\"))
-
-
-def parse_time(value: object) -> float | None:
-    """Seconds since the epoch for an ISO 8601 time, taken as UTC if it names no zone."""
-    try:
-        when = datetime.fromisoformat(str(value))
-        seconds = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
-        return seconds if 0 <= seconds < 2**36 else None
-    except (ValueError, OverflowError):
-        return None
-
-
-def format_time(seconds: float) -> str:
-    stamp = datetime.fromtimestamp(round(seconds, 3), UTC).isoformat(timespec="milliseconds")
-    return stamp.replace(".000+", "+").replace("+00:00", "Z")

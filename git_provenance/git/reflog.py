@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_provenance.git.repository import Repo
 
 _ENTRIES = 200
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     time: float  # in whole seconds
     commit: str
     action: str  # "commit", "commit (amend)", "reset", "checkout", …

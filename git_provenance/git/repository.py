@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.state_files import StateFiles
@@ -25,8 +26,7 @@ _PLAIN_COMMIT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     id: str
     tree: str
     parents: tuple[str, ...]

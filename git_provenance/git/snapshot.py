@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +20,8 @@ class Snapshot(NamedTuple):
 
 def take(repo: Repo, base: str | None = None) -> Snapshot:
     """How the work tree differs from `base`, by default the commit that is checked out."""
-    import tempfile  # slow to load, and a commit needs only the parser below
+    import shutil  # these two are slow to load, and a commit needs only the parser below
+    import tempfile
 
     base = (repo.resolve("HEAD") or "") if base is None else base
     untracked = [

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from git_provenance.core import wording
 from git_provenance.core.record import Check, Reason, Record
-from git_provenance.core.session import format_time, parse_time
+from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff import handoff_files, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint, Pointer

@@ -9,8 +9,9 @@ from git_provenance import agents
 from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import without_empty
-from git_provenance.core.session import Session, format_time
+from git_provenance.core.session import Session
 from git_provenance.core.text import one_line, shorten
+from git_provenance.core.timestamps import format_time
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, resume_sources, session_state
 from git_provenance.handoff.checkpoints import Checkpoint, Remarks

@@ -9,8 +9,8 @@ from pathlib import Path
 from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.files import write_whole
-from git_provenance.core.session import format_time
 from git_provenance.core.text import decode_exactly, decode_file, encode_exactly, encoding_of
+from git_provenance.core.timestamps import format_time
 from git_provenance.git.repository import Repo
 
 _MARK = "<!-- git-provenance: begin"

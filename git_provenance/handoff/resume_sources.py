@@ -11,7 +11,8 @@ from git_provenance import agents
 from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, known_part
-from git_provenance.core.session import Session, parse_time
+from git_provenance.core.session import Session
+from git_provenance.core.timestamps import parse_time
 from git_provenance.git import reflog
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff import checkpoints

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import cast
 
 from git_provenance.core.record import Quote, quote, without_empty
-from git_provenance.core.session import SHELL, Event, Session, Slice, format_time, is_inside, parse_time
+from git_provenance.core.session import SHELL, Event, Session, Slice, is_inside
 from git_provenance.core.text import shorten
+from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, pointers, repository_drift

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from git_provenance.core.record import Record, known_part
-from git_provenance.core.session import Session, parse_time
+from git_provenance.core.session import Session
+from git_provenance.core.timestamps import parse_time
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.matching.partial_session import PartialSession

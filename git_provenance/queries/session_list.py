@@ -8,7 +8,8 @@ from itertools import islice
 
 from git_provenance.agents.base import Stored
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.session import format_time, is_inside
+from git_provenance.core.session import is_inside
+from git_provenance.core.timestamps import format_time
 from git_provenance.git import changes, settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.layers.prompts import gist, is_trivial

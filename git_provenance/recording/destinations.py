@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from git_provenance.core.record import Record, same_content
 from git_provenance.git.repository import Repo
@@ -21,16 +20,15 @@ class Destination:
         """Makes the records safe."""
 
 
-@dataclass
 class ExistingCommit(Destination):
     """A commit that has been made. It is not rewritten, so it gets no trailers.
 
     The records go to the journal. The caller takes them on to the notes with `draft_storage.flush`, once for all.
     """
 
-    repo: Repo
-    commit: str
-    existing: Sequence[Record] = ()  # its records so far, which get a new revision only if they change
+    def __init__(self, repo: Repo, commit: str, existing: Sequence[Record] = ()) -> None:
+        self.repo, self.commit = repo, commit
+        self.existing = existing  # its records so far, which get a new revision only if they change
 
     def store(self, draft: Draft) -> None:
         for each in draft.captured:

@@ -7,7 +7,8 @@ from typing import cast
 from git_provenance.core import clock
 from git_provenance.core.record import FORMAT, LAYERS, AgentInfo, Record, SessionInfo, record_id, without_empty
 from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
-from git_provenance.core.session import Session, Slice, format_time
+from git_provenance.core.session import Session, Slice
+from git_provenance.core.timestamps import format_time
 from git_provenance.layers.reasoning import best_reasons
 from git_provenance.matching import line_ranges, slice_cutter
 from git_provenance.matching.session_match import Match

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from git_provenance.core.record import Record, known_part
 from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
-from git_provenance.core.session import Session, parse_time
+from git_provenance.core.session import Session
+from git_provenance.core.timestamps import parse_time
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.matching import candidates, session_loader, session_match
@@ -26,14 +27,13 @@ from git_provenance.store.purged_sessions import is_purged
 _log = logging.getLogger(__name__)
 
 
-@dataclass
-class Request:
+class Request(NamedTuple):
     """What the caller knows about a change. Without `sessions` or `matches`, the sessions are found by content."""
 
     sessions: Sequence[Session] = ()  # these belong to it, whatever they wrote
     matches: Sequence[Match] = ()  # from a caller that has matched the sessions itself
     subject: str = ""  # of the commit's message, by which a session's commit command is recognised
-    inherited: Inheritance = field(default_factory=Inheritance)  # records of the commits that it replaces or repeats
+    inherited: Inheritance = Inheritance()  # records of the commits that it replaces or repeats
     only_inherits: bool = False  # it is old work, as in a cherry-pick, so no session is looked for
     existing: Sequence[Record] = ()  # the commit's own records. A session's new one is the next revision of its old
     facts: CommitFacts | None = None  # from when the commit was made, if this is a later pass over its transcript
@@ -45,8 +45,7 @@ class FoundSessions(NamedTuple):
     others: Sequence[Session] = ()  # they edited files of the change; newest first
 
 
-@dataclass
-class Choice:
+class Choice(NamedTuple):
     matches: Sequence[Match]
     inherited: Inheritance
     revised: Sequence[Record] = ()  # each is made afresh if its session is among the matches
@@ -63,7 +62,7 @@ class Choice:
             if r["id"] not in remade
         ]
         draft = Draft(change.tree, list(change.parents), str(repo.git_dir), kept + made, amends=change.amends)
-        draft.unknown, draft.decisions = self.inherited.unknown, decisions.files_of(repo, self.decisions)
+        draft.unknown, draft.decisions = list(self.inherited.unknown), decisions.files_of(repo, self.decisions)
         return draft
 
 

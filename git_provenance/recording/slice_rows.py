@@ -8,7 +8,8 @@ from typing import Any, cast
 
 from git_provenance.core.record import Record, without_empty
 from git_provenance.core.record_with_slice import Row
-from git_provenance.core.session import SHELL, Event, Slice, format_time
+from git_provenance.core.session import SHELL, Event, Slice
+from git_provenance.core.timestamps import format_time
 from git_provenance.scrub.secret_file_output import WITHHELD
 
 _MAX_TEXT, _MAX_OUTPUT, _MAX_ARGUMENTS, _MAX_LINE = 12_000, 1500, 300, 200  # characters

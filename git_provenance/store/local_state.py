@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
@@ -97,8 +95,9 @@ def _delete(path: Path) -> None:
         if not path.is_dir():
             path.unlink(missing_ok=True)
         elif not path.is_symlink():  # what a link leads to may not be ours
-            for folder, _, _ in os.walk(path):
-                os.chmod(folder, os.stat(folder).st_mode | stat.S_IRWXU)
-            shutil.rmtree(path)
+            path.chmod(path.stat().st_mode | stat.S_IRWXU)
+            for inner in path.iterdir():
+                _delete(inner)
+            path.rmdir()
     except OSError as error:
         _log.info("cannot delete %s: %s.", path, error.strerror)

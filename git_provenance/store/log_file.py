@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from git_provenance.core import clock
-from git_provenance.core.session import format_time
 from git_provenance.core.state_registry import LOGS
+from git_provenance.core.timestamps import format_time
 from git_provenance.git.repository import Repo
 
 _FILE_LIMIT, _ENTRY_LIMIT = 128 * 1024, 8 * 1024  # bytes

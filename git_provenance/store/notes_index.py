@@ -13,8 +13,8 @@ from zlib import crc32
 
 from git_provenance.core.cache_files import CacheFile
 from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.session import parse_time
 from git_provenance.core.state_registry import NOTES_INDEX
+from git_provenance.core.timestamps import parse_time
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.runner import encode
 from git_provenance.store import notes_tree

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
@@ -23,10 +22,10 @@ _BATCH = 32 * 2**20  # bytes of blobs that are in memory at once
 Files = dict[str, bytes | None]  # by path: what to write, or None to remove it
 
 
-@dataclass
 class Listing:
-    notes: dict[str, dict[str, str]] = field(default_factory=dict)  # by commit and path: the blob's id
-    files: dict[str, str] = field(default_factory=dict)  # what is not a note, by path
+    def __init__(self) -> None:
+        self.notes: dict[str, dict[str, str]] = {}  # by commit and path: the blob's id
+        self.files: dict[str, str] = {}  # what is not a note, by path
 
     def blobs_of(self, commit: str) -> list[str]:
         return sorted(self.notes.get(commit, {}).values())

@@ -9,9 +9,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from types import MappingProxyType
+from typing import Any, NamedTuple, cast
 
 from git_provenance.core import text
 from git_provenance.core.hashing import sha256
@@ -28,12 +28,11 @@ _MARKS = "cleaned"  # a record's key: the cleanings that it has been through
 _HEX = re.compile(r"[0-9a-f]{8,16}")
 
 
-@dataclass(frozen=True)
-class Removal:
+class Removal(NamedTuple):
     purged: bool = False
     session: str = ""  # the hash of its session's id, if all of that session was purged
     # By each cleaning's mark: hashes of the texts that were left. What was removed leaves no trace to guess from.
-    kept: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    kept: Mapping[str, frozenset[str]] = MappingProxyType({})
 
     def __or__(self, other: Removal) -> Removal:
         if self.purged or other.purged:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from git_provenance.core import clock
 from git_provenance.core.limits import COARSEST_FILE_TIME
 from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
-from git_provenance.core.state_files import known_fields
 from git_provenance.core.state_registry import UNFINISHED
 from git_provenance.git.repository import Repo
 
@@ -45,5 +44,5 @@ def listed(repo: Repo) -> list[Unfinished]:
 
 def _from_entry(entry: dict[str, Any], path: Path) -> Unfinished:
     commit, record_id, _ = path.name.split(".")
-    facts = CommitFacts(**known_fields(CommitFacts, entry["facts"]))
+    facts = CommitFacts.from_json(entry["facts"])
     return Unfinished(commit, record_id, entry["session"], facts, entry["looked"], path)

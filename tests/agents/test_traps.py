@@ -14,7 +14,8 @@ from harness import FAILED, PASSED, TAX, Claude, Shop
 from git_provenance import agents
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.errors import UsageError
-from git_provenance.core.session import Todo, Tokens, parse_time
+from git_provenance.core.session import Todo, Tokens
+from git_provenance.core.timestamps import parse_time
 
 
 def events(writer, kind):

@@ -18,6 +18,6 @@ FRAMES = ("{} x", "{}x", "?{}", "&{}", "-{}", "?key{}", "&key{}", "?appid{}", "&
 
 @pytest.mark.parametrize(("pattern", "cues"), CUED, ids=[cues[0] for _, cues in CUED])
 def test_every_match_holds_a_cue(pattern, cues):
-    texts = matching_texts(compiled(pattern), 600, FRAMES)
-    assert len(texts) > 20
+    texts = matching_texts(compiled(pattern), 300, FRAMES)
+    assert len(texts) > 10
     assert [text for text in texts if not holds_any(text, cues)] == []

@@ -8,7 +8,8 @@ from git_provenance.agents.claude_code.tools import Tools, text_in_tag
 from git_provenance.agents.event_history import rewind
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_text, joined_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import Event, Kind, Tokens, parse_time
+from git_provenance.core.session import Event, Kind, Tokens
+from git_provenance.core.timestamps import parse_time
 
 # The harness adds these around or instead of what a person typed.
 _INJECTED_TAG = re.compile(

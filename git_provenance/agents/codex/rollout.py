@@ -8,7 +8,8 @@ from git_provenance.agents.codex.tools import Tools
 from git_provenance.agents.event_history import rewind
 from git_provenance.agents.json_values import Json, as_dict, as_int, as_list, as_text, joined_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import Event, Kind, Tokens, parse_time
+from git_provenance.core.session import Event, Kind, Tokens
+from git_provenance.core.timestamps import parse_time
 
 _INJECTED = re.compile(
     r"<(?:environment_context|user_instructions|turn_aborted|user_shell_command|subagent_notification|skill"

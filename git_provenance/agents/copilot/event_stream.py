@@ -11,7 +11,8 @@ from git_provenance.agents.event_log import EventLog
 from git_provenance.agents.json_values import Json, as_dict, as_int, as_list, as_text, sum_of_counts
 from git_provenance.agents.tool_calls import Action, set_result
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import Event, Session, Tokens, parse_time
+from git_provenance.core.session import Event, Session, Tokens
+from git_provenance.core.timestamps import parse_time
 
 _EXITED = re.compile(r"<[^<>\n]{0,80}(?:completed|exited) with exit code (-?\d{1,10})>\s*\Z")
 _RUNNING = re.compile(r"<[^<>\n]{0,200}(?:still running|started in (?:detached )?background)[^<>]{0,600}>\s*\Z")

@@ -15,7 +15,8 @@ from git_provenance.agents.gemini.projects import project_hash, project_root
 from git_provenance.agents.gemini.tools import TOOLS, add_call
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_list, as_text, joined_text, sum_of_counts
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import Session, Tokens, parse_time
+from git_provenance.core.session import Session, Tokens
+from git_provenance.core.timestamps import parse_time
 
 _WINDOW = 1_048_576
 _LONGEST_PATH = 4096

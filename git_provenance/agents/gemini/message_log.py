@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_list, as_text
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import parse_time
+from git_provenance.core.timestamps import parse_time
 
 
 @dataclass

@@ -7,7 +7,8 @@ import re
 from git_provenance.agents.event_log import EventLog
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_text, joined_text, json_or_none
 from git_provenance.agents.tool_calls import Action, set_result
-from git_provenance.core.session import Event, Outcome, parse_time
+from git_provenance.core.session import Event, Outcome
+from git_provenance.core.timestamps import parse_time
 
 TOOLS: dict[str, Action] = {
     "run_shell_command": "shell",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from git_provenance.core.session import format_time, parse_time
+from git_provenance.core.timestamps import format_time, parse_time
 
 
 def utc_time(when: float | str | None) -> str | None:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import cast
 
 from git_provenance.core.record import FORMAT, Reason, Record, record_id, without_empty
-from git_provenance.core.session import Event, Slice, format_time, parse_time
+from git_provenance.core.session import Event, Slice
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import shorten
+from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.layers.intent import intent
 from git_provenance.layers.markdown_text import blocks
 from git_provenance.layers.reasoning import reasoning

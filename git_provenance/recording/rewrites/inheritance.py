@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from git_provenance.core.limits import MOVES_SINCE_RESET
 from git_provenance.core.record import Record
@@ -17,10 +17,9 @@ _MOST_SOURCES = 500
 _LEAST_SHARE = 0.2  # of a record's lines, how many must be in the commit
 
 
-@dataclass
-class Inheritance:
-    records: list[Record] = field(default_factory=list)
-    unknown: list[str] = field(default_factory=list)  # ids in the message whose records are not here
+class Inheritance(NamedTuple):
+    records: Sequence[Record] = ()
+    unknown: Sequence[str] = ()  # ids in the message whose records are not here
 
 
 def inherit_records(repo: Repo, change: Change, amended: Commit | None, ids: Sequence[str]) -> Inheritance:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from git_provenance.core import clock
-from git_provenance.core.session import parse_time
 from git_provenance.core.state_files import DamagedEntry, NewerEntry, StateFiles
 from git_provenance.core.state_registry import FINGERPRINTS, JSON, ROWS, UNREADABLE
 from git_provenance.core.text import count
+from git_provenance.core.timestamps import parse_time
 from git_provenance.git.repository import Repo
 from git_provenance.setup.doctor.finding import Finding
 from git_provenance.store import local_state, log_file
