@@ -13,7 +13,7 @@ from git_provenance.handoff import handoff_files, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint, Pointer
 from git_provenance.handoff.resume_sources import Sources
 from git_provenance.layers.code_files import is_code
-from git_provenance.layers.markdown_text import content_words
+from git_provenance.layers.sentences import content_words
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.store.decisions import pending as pending_decisions
 

@@ -6,8 +6,9 @@ import re
 
 from git_provenance.core.text import shorten
 from git_provenance.layers import foreign_cues
-from git_provenance.layers.markdown_text import blocks, content_words, sentences
+from git_provenance.layers.markdown_blocks import blocks
 from git_provenance.layers.phrases import any_phrase, opening_phrase
+from git_provenance.layers.sentences import content_words, sentences
 
 PLAN = re.compile(r"\s*+(?:please )?implement (?:the following|this) plan:?\s*+(?=\S)", re.I)
 HEAD = 2000  # a prompt is judged by this many characters

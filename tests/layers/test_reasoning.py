@@ -6,8 +6,8 @@ import pytest
 
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.intent import intent
-from git_provenance.layers.markdown_text import sentences
 from git_provenance.layers.reasoning import MAX_REASONS, reasoning
+from git_provenance.layers.sentences import sentences
 
 WHY = "I'll store the fee in cents instead of euros, because floats drift when an order is summed."
 CODE = ["def delivery_fee(order):", "    return FEE_CENTS if order.total < THRESHOLD else 0"]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.markdown_text import content_words
 from git_provenance.layers.prompts import HEAD, PLAN, is_question, is_reply, is_trivial, stands_alone
+from git_provenance.layers.sentences import content_words
 
 _OWN_TASK = 50  # a prompt with this many content words is more than an answer, whatever it follows
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from git_provenance.core.record import Process, Subagent, Symbol, cite
 from git_provenance.core.session import SHELL, Event, Slice, is_inside
 from git_provenance.core.text import shorten
-from git_provenance.layers.markdown_text import blocks
+from git_provenance.layers.markdown_blocks import blocks
 
 _IDLE_SECONDS = 300  # a longer gap, with no tool running, is a person being away
 _MAX_FILES, _MAX_SUBAGENTS, _MAX_NAMES = 1000, 10, 20

@@ -8,13 +8,14 @@ from functools import cached_property
 from git_provenance.core.session import Event, Slice
 from git_provenance.core.text import shorten
 from git_provenance.layers.cues import DIAGNOSIS, ROUTINE
-from git_provenance.layers.markdown_text import Block, blocks, content_words
+from git_provenance.layers.markdown_blocks import Block, blocks
 from git_provenance.layers.prompts import PLAN, is_trivial, without_pasted
 from git_provenance.layers.reasoning.commit_topic import Topic
 from git_provenance.layers.reasoning.message_weights import message_weights, overtaken_messages
 from git_provenance.layers.reasoning.offered_options import Option, chosen_option, offered_options
 from git_provenance.layers.reasoning.passage_scores import score_agent_passage, score_user_passage
 from git_provenance.layers.reasoning.passages import PASSAGE_LENGTH, passages
+from git_provenance.layers.sentences import content_words
 
 _MAX_READ = 60_000  # characters of conversation; beyond that, the messages of least weight are not read
 

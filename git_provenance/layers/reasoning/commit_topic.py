@@ -7,7 +7,8 @@ from collections.abc import Container, Sequence
 from itertools import groupby
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.markdown_text import Block, content_words
+from git_provenance.layers.markdown_blocks import Block
+from git_provenance.layers.sentences import content_words
 
 _CODE = re.compile(r"`[^`]+`|(?<!\w)(?=\w*?(?:[a-z][A-Z]|\w_\w|\w\.[a-z]{1,4}\b))\w+")
 _NAME = re.compile(r"[a-z_]\w{3,}")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from git_provenance.layers.markdown_text import Block, sentences
+from git_provenance.layers.markdown_blocks import Block
 from git_provenance.layers.phrases import any_phrase
+from git_provenance.layers.sentences import sentences
 
 _TITLE = re.compile(r"(?i:option|approach|alternative) ([A-F1-6])\b[.):]?(?: [—–-])? *|([A-F])[.):] +")
 _OFFER = any_phrase("options? ; approach(?:es)? ; alternatives? ; ways to ; choices")

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from git_provenance.layers import cues
-from git_provenance.layers.markdown_text import Block, content_words, sentences
+from git_provenance.layers.markdown_blocks import Block
 from git_provenance.layers.phrases import any_phrase
+from git_provenance.layers.sentences import content_words, sentences
 
 PASSAGE_LENGTH = 320
 _RUN_ON = 600  # a longer "sentence" is pasted data

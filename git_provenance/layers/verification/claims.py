@@ -11,7 +11,8 @@ from git_provenance.core.record import Claim, cite
 from git_provenance.core.session import SHELL, Event, ScrubExcerpt, Slice, is_inside
 from git_provenance.core.text import shorten
 from git_provenance.layers.code_files import is_code
-from git_provenance.layers.markdown_text import blocks, sentences
+from git_provenance.layers.markdown_blocks import blocks
+from git_provenance.layers.sentences import sentences
 from git_provenance.layers.verification.check_history import History, history_of
 from git_provenance.layers.verification.checks.check_run import CustomChecks
 

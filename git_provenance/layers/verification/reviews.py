@@ -9,7 +9,7 @@ from typing import NamedTuple
 from git_provenance.core.record import Review, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
-from git_provenance.layers.markdown_text import blocks
+from git_provenance.layers.markdown_blocks import blocks
 from git_provenance.layers.phrases import any_phrase
 
 _MAX_REVIEWS = 8

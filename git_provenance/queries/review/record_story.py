@@ -9,7 +9,7 @@ from itertools import groupby
 
 from git_provenance.core.record import Check, Cited, LineRange, Quote, Reason, Record
 from git_provenance.core.record_with_slice import Row
-from git_provenance.layers.markdown_text import content_words
+from git_provenance.layers.sentences import content_words
 from git_provenance.matching.line_ranges import bounds
 from git_provenance.queries.review.page_diffs import Line
 

@@ -11,7 +11,7 @@ from git_provenance.core.settings import Settings
 from git_provenance.core.text import shorten
 from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.layers.intent import intent
-from git_provenance.layers.markdown_text import blocks
+from git_provenance.layers.markdown_blocks import blocks
 from git_provenance.layers.reasoning import reasoning
 from git_provenance.recording.memento.note_parser import Entry
 from git_provenance.scrub.session_scrubber import SessionScrubber
