@@ -4,10 +4,18 @@ BIN := $(VENV)/bin
 AGENT_PREFIX ?= .tools/agents
 GITVOW ?= .tools/gitvow
 
-.PHONY: demo test test-agents bench lint clean
+# Reading transcripts, scrubbing and the layers, with real commits recorded and shown.
+QUICK := tests/test_source.py tests/test_docs.py tests/core tests/agents/test_readers.py tests/agents/test_traps.py \
+	tests/scrub/test_scrubber.py tests/scrub/test_secret_files.py tests/scrub/test_secret_places.py \
+	tests/layers tests/store/test_format_1.py tests/queries/test_show.py tests/cli/test_failure_log.py
+
+.PHONY: demo quick test test-agents bench lint clean
 
 demo: $(VENV)/.ready
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python examples/demo.py
+
+quick: $(VENV)/.ready
+	$(BIN)/python -m pytest -q -n auto $(QUICK) $(ARGS)
 
 test: $(VENV)/.ready
 	$(BIN)/python -m pytest -q -n auto $(ARGS)

@@ -25,7 +25,7 @@ def main() -> None:
     for name in options.modules or MODULES:
         print(f"{name}…", file=sys.stderr)
         # A child's peak memory counts its parent's, so no benchmark may leave this process large for the next.
-        process = multiprocessing.get_context("fork").Process(target=_run, args=(name, options.rounds, gitvow))
+        process = multiprocessing.get_context("spawn").Process(target=_run, args=(name, options.rounds, gitvow))
         process.start()
         process.join()
         if process.exitcode:

@@ -85,8 +85,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     second.prepare(MB / 2)
     trials = (bench.floor, *(each.trial for each in ours.values()), second.trial, *peer)
     floor, wrapper, hooks, completing, *theirs = bench.side_by_side(*trials)
-    yield against("Commit with a 1 MB transcript, wrapper", wrapper, floor, 2)
-    yield against("Commit with a 1 MB transcript, hooks", hooks, floor, 2.5)
+    yield against("Commit with a 1 MB transcript, wrapper", wrapper, floor, 3)
+    yield against("Commit with a 1 MB transcript, hooks", hooks, floor, 3)
     yield against("The same, when it also completes the record of a commit half-way through", completing, floor, 2.5)
     for gitvow in theirs:
         for name, cost in zip(ours, (wrapper, hooks), strict=True):

@@ -70,5 +70,5 @@ def checkpoint(session: str | None, step: str | None, share: bool | None, **list
     named = sessions_named(repo, [session])[0] if session else None
     saved = save_checkpoint(repo, named, TypedRemarks(step, **lists), share=share)
     who = f"{saved['agent']['name']} {saved['session'][:8]}" if saved.get("session") else "your work"
-    publishing = "; `sync` will publish it" if saved["shared"] else ""
+    publishing = "; it will be published with the records" if saved["shared"] else ""
     report.say(one_line(f"saved where {who} stands on {saved['branch']}{publishing}"))

@@ -20,7 +20,7 @@ PLAIN = "plain"  # bytes that only the kind's owner reads. A new version takes a
 # Purge rules: what a purge does with an entry.
 NO_TEXT = "no text"  # nothing, since it holds only ids, hashes, numbers or our own words
 DELETE = "delete"  # it goes, with the whole folder that it is in
-REDACT = "redact"  # it goes if it belongs to a purged record or session, and otherwise loses the purged strings
+REDACT = "redact"  # it loses purged strings, and goes if its name has a purged record's id or its `session` is purged
 REVISE = "revise"  # it is a record, and is revised together with the notes
 
 PARTIAL = ".partial"  # ends the name of a file of any kind while it is being written
@@ -43,7 +43,7 @@ class Kind:
         days: int | None = None,  # after its last change, when clean-up deletes it
         mode: int = 0o666,  # before the umask
         durable: bool = False,  # it must survive a power failure
-        disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes it
+        disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes its top folder
     ) -> None:
         self.path, self.form, self.purge, self.scope = path, form, purge, scope
         self.version, self.version_key = version, version_key

@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from git_provenance import agents
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import Reason
 from git_provenance.core.record_with_slice import Row
@@ -71,7 +72,10 @@ class Summariser:
 
     def _ask(self, prompt: str) -> str:
         # An empty directory, so that it picks up no instructions from the project and is not taken for its author.
-        env = {k: v for k, v in os.environ.items() if not re.match(r"GIT_|CLAUDECODE$|\w+_(SESSION|THREAD)_ID$", k)}
+        withheld = {*agents.session_variables(), "CLAUDECODE"}  # Claude Code refuses to start inside itself
+        env = {
+            name: value for name, value in os.environ.items() if name not in withheld and not name.startswith("GIT_")
+        }
         with tempfile.TemporaryDirectory(prefix="git-provenance-") as folder:
             pipe, null = subprocess.PIPE, subprocess.DEVNULL
             model = subprocess.Popen(

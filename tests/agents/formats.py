@@ -88,6 +88,7 @@ def leave_running(writer, command, output):
         case Copilot():
             writer.tool("bash", {"command": command}, f"{output}<command with shellId: 7 is still running>")
         case VSCode():
+            writer.show_terminal(command)
             writer.tool("run_in_terminal", {"command": command, "isBackground": True}, output)
         case Neutral():
             writer.append({"type": "command", "text": command, "output": output, "outcome": "pending"})

@@ -175,9 +175,12 @@ class VSCode(Transcript):
     def write(self, name, text):
         self.tool("create_file", {"filePath": self.save(name, text), "content": text})
 
-    def bash(self, command, output="", code=0):
-        data = {"kind": "terminal", "commandLine": {"original": command}, "terminalCommandState": {"exitCode": code}}
+    def show_terminal(self, command, **state):
+        data = {"kind": "terminal", "commandLine": {"original": command}, "terminalCommandState": state}
         self.change(2, ["response"], [{"kind": "toolInvocationSerialized", "toolSpecificData": data}])
+
+    def bash(self, command, output="", code=0):
+        self.show_terminal(command, exitCode=code)
         self.tool("run_in_terminal", {"command": command}, output)
 
 

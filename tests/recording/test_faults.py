@@ -362,8 +362,7 @@ def test_a_prune_that_began_before_our_write_and_ends_after_it(work, lost):
     name = shop.git("rev-parse", REF + lost.format(tree="{tree}", folder=shop.head[:2], rest=shop.head[2:]))
     (shop.path / ".git/objects" / name[:2] / name[2:]).unlink()
 
-    shown = shop.run("show", status=0 if lost else 1)
-    assert "sales tax" in shown.stdout if lost else "doctor --fix" in shown.stderr
+    assert "sales tax" in shop.run("show").stdout
     Claude(shop).add_discount()
     assert "warning" not in work.commit(args=("-m", "Add discount")).stderr
 
@@ -381,6 +380,7 @@ def test_doctor_mends_older_damage_without_bringing_back_what_was_purged(shop):
     name = shop.git("rev-parse", REF)
     (shop.path / ".git/objects" / name[:2] / name[2:]).unlink()
 
+    assert "doctor --fix" in shop.run("show", status=1).stderr
     assert "refs" in problems(shop) and problems(shop, "--fix") == set()
 
     assert "[REDACTED:purged]" in work.stored()["intent"]["goal"]["text"]

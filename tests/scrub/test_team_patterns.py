@@ -96,7 +96,7 @@ def test_any_text_in_any_thread():
 
 
 def test_the_engine_is_loaded_only_for_a_team_that_has_patterns():
-    program = "import sys, git_provenance.scrub as s; s.Scrubber().scrub('é'); print('regex' in sys.modules)"
+    program = "import sys, git_provenance.scrub.scrubber as s; s.Scrubber().scrub('é'); print('regex' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program]) == b"False\n"
 
 

@@ -130,3 +130,11 @@ def test_uninstall_deletes_what_only_the_hooks_need_and_keeps_the_rest(hooked):
     assert "sales tax" in hooked.run("show", "--transcript").stdout
     hooked.capture(session.add_discount().id)
     assert declared(hooked) == ["Keep the rate in one place"]
+
+
+def test_kinds_that_share_a_top_folder_are_deleted_together_or_not_at_all():
+    """Purge and uninstall delete that whole folder."""
+    fates = {}
+    for kind in state_registry.KINDS:
+        fate = (kind.disposable, kind.purge == state_registry.DELETE)
+        assert fates.setdefault(kind.path.split("/")[0], fate) == fate, kind.path

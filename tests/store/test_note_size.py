@@ -52,17 +52,17 @@ def test_files_go_first_and_results_never():
     files = {f"file_{n}": [{"lines": "1", "at": 1, "hash": "f" * 16}] for n in range(30_000)}
     reasons = [{"text": f"Reason {n}"} for n in range(200)]
     whole = record(lines={"added": 30_000, "files": files}, reasoning=reasons, cleaned=["0" * 8], later=[1] * 2000)
-    [cut] = note_text.parse(note_size.rendered(note_text.Note([whole])).decode()).records
+    [cut] = note_text.parse(note_size.cut_to_fit(note_text.Note([whole])).decode()).records
     assert cut == whole | {"cut": True, "lines": {"added": 30_000, "files": dict([*files.items()][:1000])}}
 
     wordy = whole | {"reasoning": [{"text": "word " * 2**20}]}
-    [cut] = note_text.parse(note_size.rendered(note_text.Note([wordy])).decode()).records
+    [cut] = note_text.parse(note_size.cut_to_fit(note_text.Note([wordy])).decode()).records
     assert cut["verification"] == FAILING and cut["reasoning"][0]["text"].endswith("…")
 
 
 def test_a_cut_copy_of_a_pass_never_wins_over_a_later_failure():
     passed = record(verification={"status": "passed"}, open=[{"text": "x" * note_text.LIMIT}])
-    [cut] = note_text.parse(note_size.rendered(note_text.Note([passed])).decode()).records
+    [cut] = note_text.parse(note_size.cut_to_fit(note_text.Note([passed])).decode()).records
     assert all(merge([cut, later]) == [later] for later in (record(revision=2, x=n) for n in range(50)))
 
 

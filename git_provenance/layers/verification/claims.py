@@ -15,9 +15,10 @@ from git_provenance.layers.markdown_blocks import blocks
 from git_provenance.layers.sentences import sentences
 from git_provenance.layers.verification.check_history import History, history_of
 from git_provenance.layers.verification.checks.check_run import CustomChecks
+from git_provenance.layers.verification.checks.tools import RUNNER_WORDS
 
 _MAX_CLAIMS, _MAX_JUDGED, _CLAIM_LENGTH = 3, 50, 200
-_TESTS = r"(?:tests?|specs|(?:test )?suites?|test cases|pytest|jest|vitest|rspec|go test|cargo test|npm test)"
+_TESTS = f"(?:tests?|specs|(?:test )?suites?|test cases|{'|'.join(RUNNER_WORDS)})"
 _PASS = r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)"
 _CLAIM = (
     rf"\b{_TESTS}(?::\w+)?(?: [^\s,.]+){{0,3}}? ?[:(—-]? ?(?:\d+(?:/\d+)? )?{_PASS}\b"

@@ -12,7 +12,13 @@ from git_provenance.layers.verification.checks.check_run import Call, CustomChec
 from git_provenance.layers.verification.checks.linters import JVM_BUILD
 from git_provenance.layers.verification.checks.table_entries import Format
 from git_provenance.layers.verification.checks.task_runners import TASK_RUNNERS
-from git_provenance.layers.verification.checks.tools import IDLE_OPTIONS, OTHER_FORMATS, TEST_FORMATS, TOOLS
+from git_provenance.layers.verification.checks.tools import (
+    IDLE_OPTIONS,
+    OTHER_FORMATS,
+    RUNNER_WORDS,
+    TEST_FORMATS,
+    TOOLS,
+)
 from git_provenance.layers.verification.checks.wrapper_programs import (
     SHELLS,
     Unwrapped,
@@ -26,7 +32,7 @@ _TASK_WORDS: dict[Kind, str] = {
     "typecheck": "typecheck typechecks typechecking types type typing tsc mypy pyright",
     "lint": "lint lints linter linting vet clippy eslint ruff flake8 pylint rubocop staticcheck",
     "build": "build compile",
-    "test": "test tests unittest unittests runtests spec specs e2e pytest jest vitest mocha rspec phpunit",
+    "test": " ".join(["test tests unittest unittests runtests spec specs e2e", *RUNNER_WORDS]),
 }
 # A task with one of these in its name prepares, lists or tidies: "test-db-up", "install-lint".
 _CHORES = (

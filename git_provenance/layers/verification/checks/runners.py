@@ -47,6 +47,7 @@ RUNNERS = (
     Tool(
         "test",
         commands=["pytest"],
+        known_as="pytest",
         aliases="py.test pytest-3",
         idle="--collect-only --co --collectonly --fixtures --markers --setup-plan --setup-only -V",
         idle_codes=(4, 5),
@@ -188,6 +189,7 @@ RUNNERS = (
     ),
     _JAVASCRIPT._replace(
         commands=["jest", "react-scripts test"],
+        known_as="jest",
         formats=[
             Format(
                 "jest",
@@ -206,6 +208,7 @@ RUNNERS = (
     ),
     _JAVASCRIPT._replace(
         commands=["vitest"],
+        known_as="vitest",
         modes="run watch",
         formats=[
             Format(
@@ -225,6 +228,7 @@ RUNNERS = (
     ),
     _JAVASCRIPT._replace(
         commands=["mocha"],
+        known_as="mocha",
         aliases="_mocha",
         recursive=False,
         default_target="test",
@@ -335,6 +339,7 @@ RUNNERS = (
     Tool(
         "test",
         commands=["rspec"],
+        known_as="rspec",
         idle="--init",
         neutral="-f= -fd -fp -b --backtrace --fail-fast --seed= --order= --profile",
         names="-e= --example=",
@@ -355,6 +360,7 @@ RUNNERS = (
     Tool(
         "test",
         commands=["phpunit"],
+        known_as="phpunit",
         aliases="phpunit.phar",
         idle="--list-tests --list-suites --list-groups",
         neutral="--testdox --stop-on-failure --debug",
@@ -379,6 +385,7 @@ RUNNERS = (
     Tool(
         "test",
         commands=["ctest"],
+        known_as="ctest",
         idle="-N --show-only",
         neutral="--output-on-failure -V -VV -j= --parallel= --progress --stop-on-failure",
         names="-R= --tests-regex=",

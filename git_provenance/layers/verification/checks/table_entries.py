@@ -38,6 +38,7 @@ class Tool(NamedTuple):
     commands: Sequence[str] = ()  # each a program, with up to two words of subcommand
     formats: Sequence[Format] = ()
     aliases: str = ""  # other names of the first command's program
+    known_as: str = ""  # the words by which tasks and agents name a test runner: `make rspec`, "rspec passes"
     idle: str = ""  # with any of these words it checks nothing
     only_with: str = ""  # without one of these words it writes and does not check
     idle_codes: tuple[int, ...] = ()  # exit codes for "no tests" and "called wrongly"

@@ -6,6 +6,7 @@ from git_provenance.layers.verification.checks.runners import RUNNERS
 TOOLS = {command: tool for tool in (*RUNNERS, *LINTERS) for command in tool.commands}
 ALIASES = {alias: tool.commands[0].split()[0] for tool in TOOLS.values() for alias in tool.aliases.split()}
 ALIASES["gmake"] = "make"
+RUNNER_WORDS = [word for tool in RUNNERS for word in tool.known_as.split()]
 
 # What a project's task may print, by whether it is named as a test.
 TEST_FORMATS = tuple(dict.fromkeys(form for tool in RUNNERS for form in tool.formats))
