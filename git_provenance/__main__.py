@@ -3,9 +3,12 @@
 import gc
 import sys
 
+from git_provenance.core import system
+
 
 def main() -> None:
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    system.keep_exit_statuses()
     status = _run(sys.argv[1:])
     gc.freeze()  # or Python searches all of them for garbage as it exits
     sys.exit(status)

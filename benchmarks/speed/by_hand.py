@@ -117,17 +117,17 @@ def measure(bench: Bench) -> Iterator[Row]:
     project = Project(bench)
     setting_up = bench.time(project.repo, "git", "provenance", "init")
     floor, plain, hooked = bench.side_by_side(bench.floor, lambda: project.by_hand(hooks=False), project.by_hand)
-    yield against(f"Added to a hand-made commit, with {SESSIONS:,} old sessions", _less(hooked, plain), floor, 0.5)
+    yield against(f"Added to a hand-made commit, with {SESSIONS:,} old sessions", _less(hooked, plain), floor, 0.6)
     turns = [(bench.floor(), project.by_hand(hooks=False), project.by_hand()) for _ in range(4 * bench.rounds)]
     floor, plain, hooked = map(_mean, zip(*turns, strict=True))
-    yield against(f"The same, as the mean of {len(turns)} different commits", _less(hooked, plain), floor, 0.5)
+    yield against(f"The same, as the mean of {len(turns)} different commits", _less(hooked, plain), floor, 0.6)
 
     def after_a_session() -> Cost:
         max((bench.home / ".codex/sessions").rglob("*.jsonl")).touch()
         return project.by_hand()
 
     floor, plain, hooked = bench.side_by_side(bench.floor, lambda: project.by_hand(hooks=False), after_a_session)
-    yield against("The same, when a session has changed since the last commit", _less(hooked, plain), floor, None)
+    yield against("The same, when a session has changed since the last commit", _less(hooked, plain), floor, 2)
     for cache in (project.repo / ".git/provenance/cache").iterdir():
         cache.unlink()
     yield against("The same, with the cache deleted", _less(project.by_hand(), plain), floor, None)

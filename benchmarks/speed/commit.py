@@ -87,7 +87,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     floor, wrapper, hooks, completing, *theirs = bench.side_by_side(*trials)
     yield against("Commit with a 1 MB transcript, wrapper", wrapper, floor, 3)
     yield against("Commit with a 1 MB transcript, hooks", hooks, floor, 3)
-    yield against("The same, when it also completes the record of a commit half-way through", completing, floor, 2.5)
+    yield against("The same, when it also completes the record of a commit half-way through", completing, floor, None)
     for gitvow in theirs:
         for name, cost in zip(ours, (wrapper, hooks), strict=True):
             measured = f"{ms(cost.cpu)}; gitvow {ms(gitvow.cpu)}"

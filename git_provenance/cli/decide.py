@@ -82,10 +82,8 @@ def decide(
 
 def _superseded_reasons(repo: Repo, words: str) -> list[str]:
     """The reasons that have these words, with what was rejected in favour of them."""
-    from git_provenance.handoff import (
-        brief,
-        resume_sources,  # much to load, for this one option
-    )
+    # On demand: this is much to load, and only one option needs it.
+    from git_provenance.handoff import brief, resume_sources
 
     facts = brief.assemble(repo, resume_sources.gather_sources(repo))
     reasons = [each.reason for each in (*facts.decisions, *facts.constraints)] if facts else []

@@ -29,7 +29,8 @@ class _ScrubbingHandler(logging.Handler):
             # `describe` leaves out the text of an unexpected exception, which may quote a transcript.
             message += f" {report.describe(error)}"
             frames = "".join(traceback.format_tb(error.__traceback__))
-        text = self._scrubbed(f"{self._activity} ({__version__}): {one_line(message)}\n{frames}")
+        message, frames = one_line(self._scrubbed(message)), frames and self._scrubbed(frames)
+        text = f"{self._activity} ({__version__}): {message}\n{frames}"
         with suppress(OSError):  # a full or read-only disk is often the very thing that went wrong
             log_file.append(self._repo, record.levelname, text)
 
@@ -45,4 +46,4 @@ class _ScrubbingHandler(logging.Handler):
             reason = f"{settings.FILE} is not valid"
         except Exception as error:  # nothing unscrubbed reaches the disk, and logging must not fail in its turn
             reason = type(error).__name__
-        return f"{self._activity} ({__version__}): the message is withheld, since it cannot be scrubbed: {reason}.\n"
+        return f"  The text is withheld, since it cannot be scrubbed: {reason}."

@@ -49,7 +49,7 @@ class CommitOptions(NamedTuple):
 def prepare_commit(repo: Repo, options: CommitOptions, message_file: Path, source: str) -> Draft | None:
     """Makes the records at prepare-commit-msg, when the index is final and the trailers can still be added."""
     head = repo.head()
-    finish_records(repo, head, commit_is_waiting=True)
+    finish_records(repo, head, during_commit=True)
     amended = head if options.args.amend else None
     parents = amended.parents if amended else _parents(repo, head)
     change = changes.of_tree(repo, repo.run("write-tree"), parents, changes.now(repo))

@@ -43,7 +43,7 @@ def _has_no_record_to_get(message_file: str, source: str = "") -> bool:
     sessions = session_index.Index(os.getcwd(), git_dir, common_dir).listed(now - UNCOMMITTED_WORK_SECONDS)
     if sessions is None or any(now < open_until for _, (open_until, _) in sessions):
         return False
-    if _may_finish_a_record(state, now, sessions[0][0] if sessions else 0) or _has_history_to_settle(state):
+    if _may_finish_a_record(state, now, sessions[0][0] if sessions else 0) or _recent_commits_need_work(state):
         return False
     files = list(diff(_git, "diff-index", "--cached", "HEAD", "--")[0].values())
     if _run_may_count(_json_files(CHECK_RUNS.under(own_state)), files):
@@ -82,7 +82,7 @@ def _may_finish_a_record(state: str, now: float, last_session_change: float) -> 
     )
 
 
-def _has_history_to_settle(state: str) -> bool:
+def _recent_commits_need_work(state: str) -> bool:
     """Commits that a reset undid may come back, and the last commit may name a record that was never stored."""
     form = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", "--format=%H %gs%n%B")
     listed = _git("log", "--walk-reflogs", f"-{MOVES_SINCE_RESET + 1}", *form, "HEAD", "--").decode(errors="replace")

@@ -12,7 +12,7 @@ from git_provenance.core.state_registry import PARTIAL
 
 def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL}")
     try:
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
             stream.write(data)
@@ -29,12 +29,15 @@ def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0
 
 
 def json_files(folder: Path, prefix: str = "") -> list[Path]:
-    """In the order of their names. `glob` would compile a regex for each prefix."""
+    """By name, without hidden ones such as macOS's `._*`. `glob` would compile a regex for each prefix."""
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
-    return [folder / name for name in sorted(n for n in names if n.startswith(prefix) and n.endswith(".json"))]
+    return [
+        folder / name
+        for name in sorted(n for n in names if n.startswith(prefix) and n.endswith(".json") and n[0] != ".")
+    ]
 
 
 def name_in_time_order() -> str:

@@ -12,11 +12,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.errors import ProvenanceError, cause_of
 from git_provenance.core.files import json_files, write_whole
 from git_provenance.core.state_registry import ROWS, UNREADABLE, Kind
 
 _log = logging.getLogger(__name__)
+REPEAT_PURGE = "Delete it, then repeat the `git provenance purge` or `edit` that wrote it."
 _T = TypeVar("_T")
 _WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
@@ -73,12 +74,8 @@ class StateFiles:
             return self.load(name, convert)
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except DamagedEntry:
-            self.set_aside(self.path / name)
-        except NewerEntry as error:
-            _log.warning("%s", error)
-        except OSError as error:
-            _log.warning("cannot read %s: %s.", self.path / name, error.strerror)
+        except (DamagedEntry, NewerEntry, OSError) as error:
+            self._report(self.path / name, error)
         return None
 
     def read_all(self, convert: Callable[[Any, Path], _T], folder: str = "", prefix: str = "") -> list[_T]:
@@ -88,6 +85,14 @@ class StateFiles:
             return self.read(path, lambda entry: convert(entry, path))
 
         return [item for item in map(read, json_files(self.path / folder, prefix)) if item is not None]
+
+    def _report(self, path: Path, error: Exception) -> None:
+        if self.kind.guards_purge:
+            raise ProvenanceError(f"{error} {REPEAT_PURGE}") if isinstance(error, DamagedEntry) else error
+        if isinstance(error, DamagedEntry):
+            self.set_aside(path)
+        else:
+            _log.warning("%s", f"cannot read {cause_of(error)}" if isinstance(error, OSError) else error)
 
     def set_aside(self, path: Path) -> None:
         """Moves a damaged entry to where `doctor` lists it, so that it is not met again at every commit."""

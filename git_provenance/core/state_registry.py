@@ -19,7 +19,7 @@ PLAIN = "plain"  # bytes that only the kind's owner reads. A new version takes a
 
 # Purge rules: what a purge does with an entry.
 NO_TEXT = "no text"  # nothing, since it holds only ids, hashes, numbers or our own words
-DELETE = "delete"  # it goes, with the whole folder that it is in
+DELETE = "delete"  # it goes, with the top folder of its path
 REDACT = "redact"  # it loses purged strings, and goes if its name has a purged record's id or its `session` is purged
 REVISE = "revise"  # it is a record, and is revised together with the notes
 
@@ -43,11 +43,13 @@ class Kind:
         days: int | None = None,  # after its last change, when clean-up deletes it
         mode: int = 0o666,  # before the umask
         durable: bool = False,  # it must survive a power failure
+        guards_purge: bool = False,  # without it purged text could come back, so a damaged one stops the command
         disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes its top folder
     ) -> None:
         self.path, self.form, self.purge, self.scope = path, form, purge, scope
         self.version, self.version_key = version, version_key
         self.days, self.mode, self.durable, self.disposable = days, mode, durable, disposable or form == CACHE
+        self.guards_purge = guards_purge
         KINDS.append(self)
 
     def under(self, root: object) -> str:
@@ -78,9 +80,10 @@ CHECKPOINTS = Kind("checkpoints/*.json", JSON, REDACT, version_key="checkpoint",
 CLONE_NAME = Kind("clone", PLAIN, NO_TEXT)  # random; keeps two people's checkpoints of one branch apart
 
 # What has been purged.
-REMOVALS = Kind("removed/*", JSON, NO_TEXT, durable=True)  # by record id
+REMOVALS = Kind("removed/*", JSON, NO_TEXT, durable=True, guards_purge=True)  # by record id
 PURGED_SPANS = Kind("purged/*/*", PLAIN, NO_TEXT, durable=True)  # empty, and named after a session's purged lines
-FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, mode=0o600, durable=True)  # keyed hashes of strings
+# Keyed hashes of purged strings.
+FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, mode=0o600, durable=True, guards_purge=True)
 
 # Sharing.
 ASKED_REMOTES = Kind("asked/*", PLAIN, NO_TEXT)  # empty; its time is when we last asked that remote for records
@@ -105,5 +108,5 @@ SESSION_LISTING = Kind("cache/listing", CACHE, DELETE, scope=WORK_TREE)  # all t
 BOOKMARKS = Kind("cache/bookmarks/*", CACHE, DELETE, days=30, mode=0o600)  # where to read on in long transcripts
 NOTES_INDEX = Kind("cache/index-1", CACHE, DELETE)  # which notes hold which record ids, patches and files
 LOG_ROWS = Kind("cache/log-1", CACHE, DELETE)  # parsed notes, for `log` and `export`
-RETIRED_CACHE = Kind("cache/ancestry-1", CACHE, DELETE, days=0)  # format 1 wrote it; nothing reads it
+RETIRED_CACHE = Kind("cache/ancestry-1", CACHE, DELETE, days=0)  # release 0.1.0 wrote it; nothing reads it
 DETECTOR_PATTERNS = Kind("detectors", CACHE, NO_TEXT, scope=USER, mode=0o600)  # those of detect-secrets

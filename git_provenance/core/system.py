@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _PROC = "/proc"
 _ANCESTORS = 12  # our launcher, its stub, and whatever hook manager stands between them and git
-_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
+# Python ignores the first two, and `stop` needs the third even if whoever started us ignores it.
+_NEVER_IGNORED = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGTERM)
 _CHUNK = 1024 * 1024  # also the largest pipe that Linux gives any user
 
 
@@ -40,7 +41,7 @@ class Child:
                 list(command),
                 env,
                 file_actions=[(os.POSIX_SPAWN_DUP2, copy, number) for number, copy in copies.items()],
-                setsigdef=_IGNORED_BY_PYTHON,
+                setsigdef=_NEVER_IGNORED,
                 setsigmask=blocked_signals,
             )
         finally:
@@ -53,14 +54,17 @@ class Child:
         if self._status is None:
             try:
                 self._status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-            except ChildProcessError:  # our parent ignores SIGCHLD, so the system keeps no status
+            except ChildProcessError:  # a program that uses our API ignores SIGCHLD; `subprocess` says 0 then too
                 self._status = 0
         return self._status
 
     def stop(self) -> None:
         """Ends it if it still runs, in a way that lets git remove its locks."""
         if self._status is None:
-            os.kill(self.pid, signal.SIGTERM)
+            try:
+                os.kill(self.pid, signal.SIGTERM)
+            except ProcessLookupError:  # as in `wait`
+                return
             self.wait()
 
 
@@ -95,7 +99,7 @@ class PipedChild(Child):
                     pipes.unregister(descriptor)
                     self._close(descriptor)
 
-    def let_run_ahead(self) -> None:
+    def enlarge_output_pipe(self) -> None:
         """Makes room for it to go on printing while we work, where the system allows that."""
         try:
             if sys.platform == "linux":
@@ -117,6 +121,11 @@ class PipedChild(Child):
         for descriptor in descriptors:
             self._open.remove(descriptor)
             os.close(descriptor)
+
+
+def keep_exit_statuses() -> None:
+    """If whoever started us ignores SIGCHLD, the system would drop our children's statuses, and failures would pass."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 
 
 def shell_status(status: int) -> int:

@@ -22,11 +22,11 @@ def being_worked_on(repo: Repo) -> str | None:
     return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
 
 
-def lineage(repo: Repo) -> list[str]:
-    """The branch being worked on, the one from which HEAD first came to it, and so on as far as the reflog tells."""
+def lineage(repo: Repo, since: float) -> list[str]:
+    """The branch being worked on, the one from which HEAD first came to it since then, and so on."""
     came_from = {}
     for move in reflog.moves(repo):  # newest first, so that the oldest move to each branch is what stays
-        if move.action == "checkout":
+        if move.action == "checkout" and move.time >= int(since):
             source, _, target = move.detail.removeprefix("moving from ").partition(" to ")
             came_from[target] = source
     found, branch = [], being_worked_on(repo)

@@ -15,7 +15,7 @@ def commits(repo: Repo, *args: str) -> Generator[Commit, None, None]:
     env = {**repo.env, "GIT_FLUSH": "0"}  # or git writes each commit by itself
     # With SIGINT blocked, git outlives a Ctrl-C that was meant for the pager.
     with closing(start_git((*LOG, *args), repo.top, env, blocked_signals=[signal.SIGINT])) as git:
-        git.let_run_ahead()
+        git.enlarge_output_pipe()
         unparsed, complaints = bytearray(), bytearray()
         for descriptor, data in git.exchange():
             if descriptor == git.stderr:

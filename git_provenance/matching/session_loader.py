@@ -28,19 +28,17 @@ class NoSuchSession(UsageError):
 
 def read(repo: Repo, stored: Stored) -> Session:
     """For a long transcript, the result may hold only the end; see partial_session.py."""
-    if stored not in _last_read:
-        _last_read.clear()
-        if (
-            stored.path.suffix == ".jsonl"
-            and os.path.isfile(stored.path)
-            and os.path.getsize(stored.path) > LONG_TRANSCRIPT_BYTES
-        ):
-            from git_provenance.matching import bookmarks  # on demand: few transcripts are this long
+    if session := _last_read.get(stored):
+        return session
+    _last_read.clear()
+    if stored.path.suffix == ".jsonl" and stored.path.is_file() and stored.path.stat().st_size > LONG_TRANSCRIPT_BYTES:
+        from git_provenance.matching import bookmarks  # on demand: few transcripts are this long
 
-            _last_read[stored] = bookmarks.read(repo, stored)
-        else:
-            _last_read[stored] = stored.read()
-    return _last_read[stored]
+        session = bookmarks.read(repo, stored)
+    else:
+        session = stored.read()
+    _last_read[stored] = session
+    return session
 
 
 def is_quick_to_reach(repo: Repo, stored: Stored, line: int) -> bool:

@@ -63,8 +63,10 @@ def move_bookmark(timeline: Timeline, work_slice: Slice, policy: Settings) -> No
 
 def _search_once(timeline: Timeline, policy: Settings) -> _Search:
     made_for = (timeline.workspace, policy.secrets, policy.state)
-    if not any(last.session is timeline.session and last.made_for == made_for for last in _last_search):
-        scrubber = SessionScrubber([], policy, timeline.workspace.root, timeline.workspace.nested)
-        first_seen = learn_secrets(scrubber, timeline.session, timeline.events)
-        _last_search[:] = [_Search(timeline.session, made_for, scrubber, first_seen)]
-    return _last_search[0]
+    for last in _last_search[:]:
+        if last.session is timeline.session and last.made_for == made_for:
+            return last
+    scrubber = SessionScrubber([], policy, timeline.workspace.root, timeline.workspace.nested)
+    search = _Search(timeline.session, made_for, scrubber, learn_secrets(scrubber, timeline.session, timeline.events))
+    _last_search[:] = [search]
+    return search

@@ -6,6 +6,8 @@ This is all that `post-commit` needs, so it imports nothing that reads transcrip
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from git_provenance.core import clock
@@ -79,8 +81,9 @@ def flush_unless_locked(repo: Repo) -> None:
 def store_left_drafts(repo: Repo) -> None:
     """Stores the drafts whose commits were made by a run that was killed or met a full disk."""
     for draft in reversed(drafts.waiting(repo)):
-        if commit := draft.find_commit(repo):
-            store_draft(repo, draft, commit)
+        with warn_on_failure():
+            if commit := draft.find_commit(repo):
+                store_draft(repo, draft, commit)
 
 
 def discard_aborted_drafts(repo: Repo, new: Draft) -> None:
@@ -94,3 +97,17 @@ def discard_aborted_drafts(repo: Repo, new: Draft) -> None:
                 draft.discard(repo)
             except OSError as error:
                 _log.info("cannot delete the draft of an aborted commit: %s", cause_of(error))
+
+
+@contextmanager
+def warn_on_failure() -> Iterator[None]:
+    """Around the work on one earlier record, whose failure must stop neither the others nor the command."""
+    try:
+        yield
+    except Waiting as error:
+        _log.warning("%s", error)
+    except (ProvenanceError, OSError) as error:
+        _log.warning("an earlier commit's record is not up to date yet: %s", cause_of(error))
+    except Exception as error:  # its text might quote a transcript
+        _log.exception("an earlier commit's record was not finished.")
+        _log.warning("an earlier commit's record is not up to date yet: %s; please report it.", type(error).__name__)

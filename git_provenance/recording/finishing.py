@@ -5,43 +5,38 @@ Usually nothing is left, so each step has a cheap test here, and the code that r
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from collections.abc import Set
 
-from git_provenance.core.errors import ProvenanceError, cause_of
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.recording import draft_storage
+from git_provenance.recording.draft_storage import warn_on_failure
 from git_provenance.store import notes_repair, unfinished
 from git_provenance.store.journal import Journal
-from git_provenance.store.notes import Waiting
-
-_log = logging.getLogger(__name__)
 
 
-def finish_records(repo: Repo, commit: Commit | None = None, *, commit_is_waiting: bool = False) -> None:
+def finish_records(repo: Repo, commit: Commit | None = None, *, during_commit: bool = False) -> None:
     """Stores drafts and the journal, remakes the records that `commit` names but lacks, and adds closing messages.
 
     With nothing to do it changes nothing, and a step that fails is a warning. While a new commit is waiting for us,
     slow work is left to a later call.
     """
-    with _warn_on_failure():
+    with warn_on_failure():
         notes_repair.repair_recent_writes(repo)
-    with _warn_on_failure():
+    with warn_on_failure():
         draft_storage.store_left_drafts(repo)
-    with _warn_on_failure():
+    with warn_on_failure():
         draft_storage.flush_unless_locked(repo)
-    with _warn_on_failure():
+    with warn_on_failure():
         if commit and _unjournalled_ids(repo, commit):
             from git_provenance.recording import lost_records  # on demand: it loads the agents
 
             lost_records.remake_up_to(repo, [commit])
-    with _warn_on_failure():
+    with warn_on_failure():
         if waiting := unfinished.listed(repo):
             from git_provenance.recording import later_evidence  # on demand: it loads the agents
 
-            later_evidence.complete_records(repo, waiting, commit_is_waiting=commit_is_waiting)
+            later_evidence.complete_records(repo, waiting, during_commit=during_commit)
 
 
 def remake_lost_records(repo: Repo, ids: Set[str]) -> bool:
@@ -50,7 +45,7 @@ def remake_lost_records(repo: Repo, ids: Set[str]) -> bool:
     Most such records are a teammate's and not fetched, so only commits in this clone's reflogs are tried.
     Returns whether any may have been stored.
     """
-    with _warn_on_failure():
+    with warn_on_failure():
         in_reflogs = repo.log("--no-walk", "--reflog", "--ignore-missing", "--reverse")
         naming = [commit for commit in in_reflogs if not ids.isdisjoint(record_ids_in(commit.message))]
         if not naming:
@@ -65,13 +60,3 @@ def _unjournalled_ids(repo: Repo, commit: Commit) -> set[str]:
     """The journal answers for a commit that was made here, without git or a YAML parser."""
     named = set(record_ids_in(commit.message))
     return named and named - {entry.record["id"] for entry in Journal(repo.state).of(commit.id)}
-
-
-@contextmanager
-def _warn_on_failure() -> Iterator[None]:
-    try:
-        yield
-    except Waiting as error:
-        _log.warning("%s", error)
-    except (ProvenanceError, OSError) as error:
-        _log.warning("an earlier commit's record is not up to date yet: %s", cause_of(error))

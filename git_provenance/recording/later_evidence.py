@@ -17,17 +17,22 @@ from git_provenance.store.notes import Store
 from git_provenance.store.unfinished import Unfinished
 
 
-def complete_records(repo: Repo, unfinished: Iterable[Unfinished], *, commit_is_waiting: bool) -> None:
+def complete_records(repo: Repo, unfinished: Iterable[Unfinished], *, during_commit: bool) -> None:
     for waiting in unfinished:
-        stored = next((found for found in agents.with_prefix(waiting.session) if found.id == waiting.session), None)
-        if stored and waiting.is_behind(stored.modified):
-            if not commit_is_waiting:
-                _complete_record(repo, waiting, stored)
-                draft_storage.flush_unless_locked(repo)
-            elif _is_quick_to_read(repo, waiting, stored):
-                _complete_record(repo, waiting, stored)  # it goes into the notes together with the new commit's record
-        elif not stored or clock.now() - waiting.looked > TURN_OVER_AFTER_SECONDS:
-            waiting.forget()
+        with draft_storage.warn_on_failure():
+            _look_again(repo, waiting, during_commit=during_commit)
+
+
+def _look_again(repo: Repo, waiting: Unfinished, *, during_commit: bool) -> None:
+    stored = next((found for found in agents.with_prefix(waiting.session) if found.id == waiting.session), None)
+    if stored and waiting.is_behind(stored.modified):
+        if not during_commit:
+            _complete_record(repo, waiting, stored)
+            draft_storage.flush_unless_locked(repo)
+        elif _is_quick_to_read(repo, waiting, stored):
+            _complete_record(repo, waiting, stored)  # it goes into the notes together with the new commit's record
+    elif not stored or clock.now() - waiting.looked > TURN_OVER_AFTER_SECONDS:
+        waiting.forget()
 
 
 def _complete_record(repo: Repo, waiting: Unfinished, stored: agents.Stored) -> None:

@@ -23,8 +23,8 @@ def record_change(repo: Repo, change: Change, request: Request, destination: Des
         raw, scrubber = raw_slice.cut_slice(inputs)
         verdict = record_layers.judge_checks(raw, inputs)
         clean, verification = record_layers.scrub(raw, verdict, scrubber)
-        story = record_layers.pick_goal_and_reasons(clean, inputs)
-        made.append(record_builder.build_record(inputs, raw, clean, story | verification, scrubber))
+        why = record_layers.pick_goal_and_reasons(clean, inputs)
+        made.append(record_builder.build_record(inputs, raw, clean, why | verification, scrubber))
 
     draft = choice.as_draft(repo, change, made)
     destination.add_trailers(draft)

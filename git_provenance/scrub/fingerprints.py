@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from git_provenance.core.errors import ProvenanceError
-from git_provenance.core.state_files import DamagedEntry, StateFiles
+from git_provenance.core.state_files import StateFiles
 from git_provenance.core.state_registry import FINGERPRINTS
 from git_provenance.core.text import PURGED_MARKER
 from git_provenance.scrub.findings import MASK
@@ -28,7 +27,7 @@ class Fingerprints:
 
     def __init__(self, state: Path | None) -> None:
         self._files = StateFiles(FINGERPRINTS, state) if state else None
-        self._strings = list(_load_all(self._files)) if self._files else []
+        self._strings = self._files.read_all(lambda saved, _: _StringHashes.from_json(saved)) if self._files else []
 
     def __len__(self) -> int:
         return len(self._strings)
@@ -94,14 +93,6 @@ class _StringHashes:
 
     def _hash(self, text: str) -> str:
         return hashlib.blake2b(text.encode(errors="replace"), key=self._key, digest_size=16).hexdigest()
-
-
-def _load_all(files: StateFiles) -> Iterator[_StringHashes]:
-    for path in files.entries():
-        try:
-            yield files.load(path, _StringHashes.from_json)
-        except DamagedEntry as error:  # going on would let the string through
-            raise ProvenanceError(f"{error} Delete it, then run `git provenance purge --string`.") from None
 
 
 def _forms_of(value: str) -> set[str]:

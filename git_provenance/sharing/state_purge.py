@@ -28,20 +28,20 @@ _GZIP_MAGIC = b"\x1f\x8b"
 CleanRecord = Callable[[Record], Record]
 
 
-def purge_local_files(repo: Repo, prints: Fingerprints, clean_record: CleanRecord) -> None:
+def purge_local_files(repo: Repo, fingerprints: Fingerprints, clean_record: CleanRecord) -> None:
     """A file that cannot be cleaned is named in a warning, and keeps nothing else from being cleaned."""
     local_state.delete_abandoned_writes(repo)
     kinds = list(local_state.every_kind(repo))
     for files in kinds:
         for path in files.entries() if files.kind.purge == REDACT else ():
             with _warning_on_failure(path):
-                _purge_entry(repo, files, path, prints, clean_record)
+                _purge_entry(repo, files, path, fingerprints, clean_record)
     for files in kinds:  # second, because reading an entry can set a damaged one aside
         if files.kind.purge == DELETE and (left := local_state.delete_kind(files)):
             _warn_about(left)
-    for path in local_state.unlisted_files(repo) if prints else ():  # as from a later release
+    for path in local_state.unlisted_files(repo) if fingerprints else ():  # as from a later release
         with _warning_on_failure(path):
-            _redact_as_text(path, prints)
+            _redact_as_text(path, fingerprints)
 
 
 @contextmanager
@@ -62,20 +62,22 @@ def _warn_about(path: Path) -> None:
     _log.warning("%s may still hold what was removed, and cannot be deleted. Please delete it.", path)
 
 
-def _purge_entry(repo: Repo, files: StateFiles, path: Path, prints: Fingerprints, clean_record: CleanRecord) -> None:
+def _purge_entry(
+    repo: Repo, files: StateFiles, path: Path, fingerprints: Fingerprints, clean_record: CleanRecord
+) -> None:
     def saved_and_kept(entry: Any) -> tuple[Any, Any]:
         kept = _without_purged_records(repo, files, entry, clean_record) if files.kind.form == JSON else entry
-        return entry, free_text.map_texts(kept, prints.replace)
+        return entry, free_text.map_texts(kept, fingerprints.replace)
 
     if _is_named_after_purged_record(repo, path):
         path.unlink()
     elif files.kind.form == PLAIN:
-        _redact_as_text(path, prints)
-    elif files.kind.form == JSON or prints:
+        _redact_as_text(path, fingerprints)
+    elif files.kind.form == JSON or fingerprints:
         try:
             saved, kept = files.load(path, saved_and_kept)
         except NewerEntry:  # strings can be found in it, but its records and sessions cannot
-            _redact_as_text(path, prints)
+            _redact_as_text(path, fingerprints)
             raise
         if kept is None:
             path.unlink()
@@ -112,7 +114,7 @@ def _clean_captured(repo: Repo, captured: dict[str, Any], clean_record: CleanRec
     return captured | {"record": record}
 
 
-def _redact_as_text(path: Path, prints: Fingerprints) -> None:
+def _redact_as_text(path: Path, fingerprints: Fingerprints) -> None:
     """For a file whose structure we do not know. It keeps its mode, and stays compressed if it was."""
     data = path.read_bytes()
     is_compressed = data.startswith(_GZIP_MAGIC)
@@ -120,6 +122,6 @@ def _redact_as_text(path: Path, prints: Fingerprints) -> None:
         text = decode(gzip.decompress(data) if is_compressed else data)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DamagedEntry(path) from None
-    if (redacted := prints.replace(text)) != text:
+    if (redacted := fingerprints.replace(text)) != text:
         data = gzip.compress(encode(redacted), mtime=0) if is_compressed else encode(redacted)
         write_whole(path, data, durable=True, mode=stat.S_IMODE(path.stat().st_mode))

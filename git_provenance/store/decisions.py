@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 
+from git_provenance.core import clock
 from git_provenance.core.files import name_in_time_order
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import Reason
@@ -24,7 +25,8 @@ class Decision:
     supersedes: list[str] = field(default_factory=list)  # the texts of earlier reasons
     name: str = field(default_factory=name_in_time_order)
     branch: str = ""  # the hash of the name of the branch that it was made on. Without one, it goes with any commit
-    branches: list[str] = field(default_factory=list)  # the same for every branch that there was then
+    existing_branches: list[str] = field(default_factory=list)  # the same for every branch that there was then
+    made_at: float = field(default_factory=clock.now)
 
     def reasons(self) -> list[Reason]:
         kind = {"edge-cases": "edge-case", "problem": "root-cause"}.get(next(iter(self.answers), ""), "decision")
@@ -38,7 +40,7 @@ class Decision:
 def add(repo: Repo, decision: Decision) -> None:
     existing, current = branches.names(repo), branches.being_worked_on(repo)
     if current and current in existing:
-        decision.branch, decision.branches = _hashed(current), sorted(map(_hashed, existing))
+        decision.branch, decision.existing_branches = _hashed(current), sorted(map(_hashed, existing))
     repo.files(DECISIONS).write_json(asdict(decision), decision.name)
 
 
@@ -49,23 +51,18 @@ def of_work_tree(repo: Repo) -> list[Decision]:
 
 def pending(repo: Repo) -> list[Decision]:
     """Those that the next commit takes, oldest first."""
-    decisions = of_work_tree(repo)
-    if not any(decision.branch for decision in decisions):
-        return decisions
-    lineage = [_hashed(name) for name in branches.lineage(repo)]
-    return [decision for decision in decisions if _is_for(decision, lineage)]
+    return [decision for decision in of_work_tree(repo) if not decision.branch or _is_for_this_branch(repo, decision)]
 
 
 def files_of(repo: Repo, decisions: Iterable[Decision]) -> list[str]:
     return [str(repo.files(DECISIONS).path / decision.name) for decision in decisions]
 
 
-def _is_for(decision: Decision, lineage: list[str]) -> bool:
+def _is_for_this_branch(repo: Repo, decision: Decision) -> bool:
     """A decision follows its work to a branch that was started from its own, or to that branch's new name."""
-    if not (decision.branch and lineage):
-        return not decision.branch
-    started_from = next((name for name in lineage if name in decision.branches), decision.branch)
-    return started_from == decision.branch
+    lineage = [_hashed(name) for name in branches.lineage(repo, decision.made_at)]
+    started_from = next((name for name in lineage if name in decision.existing_branches), decision.branch)
+    return bool(lineage) and started_from == decision.branch
 
 
 def _hashed(branch: str) -> str:

@@ -13,6 +13,7 @@ from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.core.state_files import known_fields
 from git_provenance.core.state_registry import DRAFTS
 from git_provenance.git.repository import Commit, Repo
+from git_provenance.store.note_text import is_record
 
 
 @dataclass
@@ -66,4 +67,6 @@ def waiting(repo: Repo) -> list[Draft]:
 def _from_entry(entry: dict[str, Any], path: Path) -> Draft:
     fields = known_fields(Draft, entry | {"name": path.name})
     fields["captured"] = [RecordWithSlice.from_json(each) for each in entry["captured"]]
+    if not all(is_record(each.record) for each in fields["captured"]) or not fields["captured"]:
+        raise ValueError("a draft is saved only with records")
     return Draft(**fields)

@@ -111,10 +111,10 @@ class RecentWrites:
         names = {name for row in self._rows() for name in row[1:] if name.isalnum()}
         return {name for name in names if not os.path.exists(f"{self._objects}/{name[:2]}/{name[2:]}")}
 
-    def forget(self, names: set[str], *, last: bool) -> None:
-        """Stop watching these. Without `last`, the newest write keeps them: it may have made one of them again."""
+    def forget(self, names: set[str], *, also_from_newest: bool) -> None:
+        """Stops watching these objects. The newest write may have made one of them again, so it can keep them."""
         rows = self._rows()
-        for row in rows if last else rows[:-1]:
+        for row in rows if also_from_newest else rows[:-1]:
             row[1:] = [name for name in row[1:] if name not in names]
         self._save(rows)
 

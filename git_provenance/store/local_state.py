@@ -56,11 +56,11 @@ def delete_abandoned_writes(repo: Repo) -> None:
 
 
 def clean_up(repo: Repo) -> None:
-    """Deletes this work tree's and the clone's entries that have outlived their kind's lifetime."""
-    for kind in KINDS:
-        if kind.days is not None:
-            for path in repo.files(kind).entries():
-                _delete_if_older(path, kind.days * 86400)
+    """Deletes the entries that have outlived their kind's lifetime."""
+    for files in every_kind(repo):
+        if files.kind.days is not None:
+            for path in files.entries():
+                _delete_if_older(path, files.kind.days * 86400)
 
 
 def delete_kind(files: StateFiles) -> Path | None:

@@ -25,7 +25,7 @@ def repair_recent_writes(repo: Repo) -> None:
         return
     # They have only been packed. Where we cannot write, the next run looks again.
     with suppress(OSError), writer_lock.writing(repo.state, writer_lock.locks_of(repo.common_dir, RECORDS_REF)):
-        recent.forget(moved, last=True)
+        recent.forget(moved, also_from_newest=True)
 
 
 def repair(repo: Repo) -> None:
@@ -38,7 +38,7 @@ def repair(repo: Repo) -> None:
         tip = store.tip()
         if broken := tip if tip and not is_whole(repo, tip) else None:
             _rebuild(store, broken)
-        recent.forget(moved, last=not broken)
+        recent.forget(moved, also_from_newest=not broken)
     if broken:
         store.flush()
 

@@ -52,3 +52,19 @@ def test_arguments_keep_their_spaces(platform, monkeypatch):
         assert next(system.ancestors())[0] == os.getppid()
         process.communicate(b"\n")
     assert system.arguments_of(process.pid) == []
+
+
+def ignoring(name):
+    """Starts the program with a signal ignored, as some supervisors do."""
+    code = f"import os, signal, sys; signal.signal(signal.{name}, signal.SIG_IGN); os.execvp(sys.argv[1], sys.argv[1:])"
+    return "timeout", "-s", "KILL", "60", sys.executable, "-c", code, "git-provenance"
+
+
+def test_a_failure_is_seen_although_the_caller_ignores_sigchld(shop):
+    done = shop.call(*ignoring("SIGCHLD"), "run", "--kind", "test", "--", "false", status=1)
+    assert "test failed" in done.stderr
+    shop.call(*ignoring("SIGCHLD"), "commit", "-m", "Nothing is staged", status=1)
+
+
+def test_a_command_ends_although_the_caller_ignores_sigterm(shop):
+    assert "Open the shop" in shop.call(*ignoring("SIGTERM"), "log").stdout

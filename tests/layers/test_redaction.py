@@ -1,6 +1,9 @@
 """Verdicts are drawn before scrubbing: redaction changes none, and nothing that a verdict quotes leaks a secret."""
 
+import hashlib
 import json
+import random
+import re
 import sys
 
 import pytest
@@ -196,3 +199,16 @@ def test_a_run_that_the_first_release_stored_still_counts(shop, run_pytest):
     [check] = verified(shop, session)["checks"]
 
     assert (check["result"], check["counts"], check["failing"]) == ("failed", {"failed": 1}, ["a.py::test_b"])
+
+
+def test_a_run_keeps_too_little_of_a_passwords_hash_to_confirm_a_guess(shop):
+    password = "tiger" + str(random.randrange(100, 999))
+    runner = shop.write("../bin/pytest", '#!/bin/sh\necho "$SAYS"; exit $CODE\n', executable=True)
+    shop.write("shop/tax.py", "RATE = 0.2\n")
+    command = ("run", "--", runner, f"--password={password}")
+    shop.run(*command, env={"SAYS": "1 failed in 0.1s", "CODE": 1}, status=1)
+    shop.run(*command, env={"SAYS": "1 passed in 0.1s", "CODE": 0})
+    stored = shop.everything_stored()
+    assert password not in stored and hashlib.sha256(command[-1].encode()).hexdigest()[:6] not in stored
+    assert re.findall(r'"(\w+) [^"]*REDACTED:password', stored) and not re.search(r'"\w{3,} --password', stored)
+    assert shop.capture()["verification"]["status"] == "passed"

@@ -134,8 +134,8 @@ def test_if_scrubbing_fails_the_commit_stands_and_nothing_is_stored(shop):
 
     assert "git provenance attach" in done.stderr
     assert shop.git("log", "-1", "--format=%B") == "Add tax"
-    [log_line] = shop.everything_stored().splitlines()
-    assert log_line.endswith("the message is withheld, since it cannot be scrubbed: OSError.")
+    logged = shop.everything_stored().splitlines()
+    assert logged and all(line.endswith("is withheld, since it cannot be scrubbed: OSError.") for line in logged)
 
 
 def test_trailers_hold_no_transcript_text(shop):

@@ -64,3 +64,12 @@ def test_clear_drops_the_decisions_of_every_branch(hooked):
     hooked.run("decide", TEXT)
     hooked.git("switch", "-q", "main")
     assert "dropped 1 pending decision" in hooked.run("decide", "--clear").stderr
+
+
+def test_an_earlier_branch_of_the_same_name_does_not_keep_a_decision_back(hooked):
+    moves = "git switch -qc dev && git switch -qc fix && git switch -q main && git branch -D fix"
+    hooked.call("sh", "-c", moves, env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    hooked.run("decide", TEXT)
+    hooked.git("switch", "-qc", "fix")
+    Claude(hooked).add_tax().commit("Add tax")
+    assert has_decision(hooked)

@@ -138,3 +138,23 @@ def test_kinds_that_share_a_top_folder_are_deleted_together_or_not_at_all():
     for kind in state_registry.KINDS:
         fate = (kind.disposable, kind.purge == state_registry.DELETE)
         assert fates.setdefault(kind.path.split("/")[0], fate) == fate, kind.path
+
+
+def test_a_damaged_note_of_a_purge_stops_readers_and_is_never_set_aside(hooked):
+    Claude(hooked).add_tax().commit("Add tax")
+    hooked.run("purge", "HEAD")
+    [removal] = state(hooked).glob("removed/*")
+    removal.write_bytes(b"\0" * 16)
+    assert "repeat the `git provenance purge`" in hooked.run("show", status=1).stderr
+    assert findings(hooked, "state", "--fix") == [("problem", f"{removal} is damaged.")] and removal.exists()
+
+
+def test_one_record_that_cannot_be_finished_does_not_hold_up_the_others(hooked):
+    session = Claude(hooked).add_tax()
+    session.commit("Add tax")
+    [waiting] = state(hooked).glob("unfinished/*")
+    broken = waiting.with_name(f"{'0' * 40}.{'0' * 16}.json")
+    broken.write_text(json.dumps(json.loads(waiting.read_text()) | {"looked": "never"}))
+    session.say("All tests pass.")
+    assert "not up to date yet" in hooked.run("show").stderr
+    assert hooked.record()["verification"]["claims"][0]["backed"]

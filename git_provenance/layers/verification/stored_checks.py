@@ -1,22 +1,28 @@
 """The verdict of `git provenance run`: drawn from its raw output, and stored with every string scrubbed.
 
-Whether one run covers another depends on their commands, and two commands can scrub to the same text. So each word
-that is compared is stored behind a short digest of its raw form, which keeps equal words equal and others apart.
+Whether one run covers another depends on their commands, and two commands can scrub to the same text. So a word
+that scrubbing changes is stored behind a short digest of its raw form, which keeps equal words equal and others apart.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Event, ScrubExcerpt, StoredCheck
+from git_provenance.core.text import PURGED_MARKER
 from git_provenance.layers.verification.check_list import scrub_quotes
 from git_provenance.layers.verification.checks import check_runs_in
 from git_provenance.layers.verification.checks.check_run import Call, CheckRun, CustomChecks, Quotes, Reach
 from git_provenance.layers.verification.checks.tools import TOOLS
 
-_DIGEST_LENGTH = 8  # enough to tell words apart, and far too little to recover a key from
+_DIGEST_LENGTH = 8  # enough to tell words apart, and far too little to recover a random key from
+# What a person chose could be guessed, so its digest is too short to confirm a guess: one wrong one in 256 fits it.
+_GUESSABLE = ("[REDACTED:password]", "[REDACTED:secret]", PURGED_MARKER)
+_GUESSABLE_DIGEST_LENGTH = 2
+_REPLACED = r"\[REDACTED:[^\]]*\]|~"
 _MAX_PASSED_TESTS = 2000  # a name that is left out only fails to clear a failure
 
 _ChangeWord = Callable[[str], str]
@@ -32,26 +38,39 @@ def judge_tree_run(event: Event, custom: CustomChecks) -> list[CheckRun]:
 
 
 def store_check(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> StoredCheck:
-    stored = _to_json(run, lambda word: f"{_digest(word)} {scrub(word, event)}")
-    return stored | {"quotes": scrub_quotes(run, event, scrub)._asdict()}
+    def with_digest(word: str) -> str:
+        clean = scrub(word, event)
+        length = _GUESSABLE_DIGEST_LENGTH if any(marker in clean for marker in _GUESSABLE) else _DIGEST_LENGTH
+        return f"{'' if clean == word else sha256(word, length)} {clean}"
+
+    return _to_json(run, with_digest) | {"quotes": scrub_quotes(run, event, scrub)._asdict()}
 
 
 def load_checks(
     tree_runs: Sequence[Event], custom: CustomChecks, raw_runs: Iterable[CheckRun] = ()
 ) -> list[list[CheckRun]]:
     """The checks of each event, in words that can be compared with each other's and with those of `raw_runs`."""
-    spellings = {_digest(name): name for name in TOOLS}
+    raw_words = {name: sha256(name) for name in TOOLS}  # each with its digest
 
     def learn_raw(word: str) -> str:
-        return spellings.setdefault(_digest(word), word)
+        raw_words[word] = sha256(word)
+        return word
 
     def learn_stored(stored: str) -> str:
         digest, _, word = stored.partition(" ")
-        return learn_raw(word) if _digest(word) == digest else word
+        return word if digest else learn_raw(word)
+
+    stand_ins: dict[str, str] = {}
 
     def restore(stored: str) -> str:
         digest, _, word = stored.partition(" ")
-        return spellings.setdefault(digest, f"{word}#{digest}")
+        if not digest:
+            return word
+        is_short = len(digest) < _DIGEST_LENGTH  # so it tells words apart only together with what is left of them
+        for raw, raw_digest in raw_words.items():
+            if raw_digest.startswith(digest) and (not is_short or _may_scrub_to(raw, word)):
+                return raw
+        return stand_ins.setdefault(stored if is_short else digest, f"{word}#{digest}")
 
     checks = [_migrated(event, custom) if event.stored_checks is None else event.stored_checks for event in tree_runs]
     for run in raw_runs:
@@ -67,8 +86,15 @@ def _migrated(event: Event, custom: CustomChecks) -> list[StoredCheck]:
     return [store_check(run, event, lambda text, _: text) for run in judge_tree_run(event, custom)]
 
 
-def _digest(word: str) -> str:
-    return sha256(word, _DIGEST_LENGTH)
+def _may_scrub_to(raw: str, clean: str) -> bool:
+    """Whether the word has, in order, the parts that scrubbing left of another."""
+    first, *rest = re.split(_REPLACED, clean)
+    remainder = raw.removeprefix(first)
+    for part in filter(None, rest):
+        _, found, remainder = remainder.partition(part)
+        if not found:
+            return False
+    return raw.startswith(first)
 
 
 def _to_json(run: CheckRun, change: _ChangeWord) -> StoredCheck:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from git_provenance.core import clock
-from git_provenance.core.state_files import DamagedEntry, NewerEntry, StateFiles
-from git_provenance.core.state_registry import FINGERPRINTS, JSON, ROWS, UNREADABLE
+from git_provenance.core.state_files import REPEAT_PURGE, DamagedEntry, NewerEntry, StateFiles
+from git_provenance.core.state_registry import JSON, ROWS, UNREADABLE
 from git_provenance.core.text import count
 from git_provenance.core.timestamps import parse_time
 from git_provenance.git.repository import Repo
@@ -45,8 +45,8 @@ def _unreadable_entries(files: StateFiles) -> Iterator[Finding]:
             except NewerEntry as error:
                 yield Finding("warning", str(error), "Upgrade git-provenance.")
             except DamagedEntry as error:
-                if files.kind is FINGERPRINTS:  # going on without it would let a purged string through
-                    yield Finding("problem", str(error), "Delete it, then run `git provenance purge --string`.")
+                if files.kind.guards_purge:
+                    yield Finding("problem", str(error), REPEAT_PURGE)
                 else:
                     fix = "Run `git provenance doctor --fix`, which sets it aside."
                     yield Finding("warning", str(error), fix, partial(files.set_aside, path))
