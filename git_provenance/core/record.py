@@ -108,6 +108,7 @@ class Review(Cited, total=False):
 class Flag(Cited, total=False):
     kind: str
     files: list[str]
+    text: str
 
 
 class Verification(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from operator import attrgetter
@@ -146,6 +146,10 @@ class Slice:
     base_changes: Callable[[float], dict[str, float | None]] = lambda _: {}
     tree_runs: list[Event] = field(default_factory=list)  # checks run through `git provenance run`
     weakened: dict[str, list[str]] = field(default_factory=dict)  # files whose tests are skipped or deleted
+    diff: Mapping[str, Any] = field(default_factory=dict)  # by path, the commit's `git.diff_parser.FileChange`
+    text_before: Callable[[str], str] = lambda _: ""  # a file's content in the commit's parent
+    text_after: Callable[[str], str] = lambda _: ""  # the same in the commit
+    parent_records: Callable[[], list[Any]] = list  # those that were made here for the commit's parent
     gap: int = 0  # the last line before the commit that could not be read, and may have held anything
     no_verify: bool = False
     tree: str = ""

@@ -65,6 +65,12 @@ def work_tree_changes(repo: Repo, tree: str, paths: Sequence[str] = ()) -> dict[
     return files
 
 
+def content_in(repo: Repo, revision: str, path: str) -> str:
+    """A file's text in a commit or tree; empty if it is not there or too large."""
+    found = repo.lookup(f"{revision}:{path}", FILE_LIMIT)
+    return decode(found.data or b"") if found and found.kind == "blob" else ""
+
+
 def content_on_disk(repo: Repo, path: str) -> str:
     file = repo.top / path
     try:

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from git_provenance.core.record import known_part, merge
 from git_provenance.core.session import Slice
+from git_provenance.git import changes
+from git_provenance.git.changes import content_on_disk
 from git_provenance.matching import slice_cutter
 from git_provenance.matching.session_secrets import move_bookmark, scrubber_for
 from git_provenance.matching.weakened_tests import weakened_test_files
 from git_provenance.recording.record_inputs import RecordInputs
 from git_provenance.scrub.session_scrubber import SessionScrubber
+from git_provenance.store.journal import Journal
 
 
 def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
@@ -20,6 +26,11 @@ def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
         raw = Slice([], [], [], {}, frozenset(inputs.change.files), root=str(inputs.repo.top))
     raw.tree, raw.weakened = inputs.change.tree, weakened_test_files(inputs.change)
     raw.tree_runs = [run.as_event(differences) for run, differences in inputs.runs]
+    repo, change = inputs.repo, inputs.change
+    parent = change.parents[0] if change.parents else repo.empty_tree
+    raw.diff, raw.text_before = change.files, partial(changes.content_in, repo, parent)
+    raw.text_after = partial(changes.content_in, repo, change.tree) if change.tree else partial(content_on_disk, repo)
+    raw.parent_records = lambda: [known_part(r) for r in merge(each.record for each in Journal(repo.state).of(parent))]
     raw.no_verify |= inputs.no_verify
     raw.relative_paths = scrubber.relative_paths
     if inputs.facts:

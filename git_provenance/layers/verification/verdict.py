@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, cast
 
-from git_provenance.core.record import Flag, Verification, cite
+from git_provenance.core.record import Flag, Verification
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.verification.check_history import History, PastRun, history_of
 from git_provenance.layers.verification.check_list import list_checks
 from git_provenance.layers.verification.checks import covers
 from git_provenance.layers.verification.checks.check_run import CustomChecks
 from git_provenance.layers.verification.claims import JudgedClaim, judge_claims
+from git_provenance.layers.verification.flags import find_flags
 from git_provenance.layers.verification.reviews import JudgedReview, judge_reviews
 from git_provenance.layers.verification.staleness import stale_files
-
-_MAX_FLAGGED_FILES = 20
 
 
 class Scrubber(Protocol):
@@ -57,7 +56,7 @@ def judge_checks(raw: Slice, custom: CustomChecks) -> Verdict:
         history,
         raw.tree,
         stale,
-        flags=_flags(history, raw),
+        flags=find_flags(history, raw),
         claims=judge_claims(raw, custom),
         reviews=judge_reviews(raw.work + raw.closing),
     )
@@ -96,20 +95,3 @@ def _has_gap_after(passed: PastRun, history: History, raw: Slice) -> bool:
     """A line of the transcript that could not be read may have been a failing run."""
     so_far = history.events[: passed.position + 1]
     return raw.gap > max((event.at for event in so_far if not event.source), default=0)
-
-
-def _flags(history: History, raw: Slice) -> list[Flag]:
-    flags: list[Flag] = [{"kind": "no-verify"}] if raw.no_verify else []
-    failure = next((each for each in history.tests if each.run.result == "failed"), None)
-    if not failure:
-        return flags
-    since_failure = set(history.events[failure.position :])
-    for kind, paths in raw.weakened.items():
-        edits = {path: [event for event in history.events if event.touches(path)] for path in paths}
-        # If the session did not edit the file, someone else did, and we cannot tell when.
-        suspects = [path for path in paths if not edits[path] or edits[path][-1] in since_failure]
-        if suspects:
-            flag: Flag = {"kind": kind, "files": suspects[:_MAX_FLAGGED_FILES]}
-            first_edits = edits[suspects[0]]
-            flags.append({**flag, **cite(first_edits[-1])} if first_edits else flag)
-    return flags
