@@ -1,13 +1,11 @@
 """Runs the benchmarks and prints one Markdown table."""
 
 import argparse
-import importlib
 import multiprocessing
 import sys
-import tempfile
 from pathlib import Path
 
-from benchmarks.speed.bench import Bench
+from benchmarks.speed.bench import print_rows
 
 MODULES = ("commit", "by_hand", "long_session", "continuing", "history", "scrubbing")
 
@@ -25,18 +23,11 @@ def main() -> None:
     for name in options.modules or MODULES:
         print(f"{name}…", file=sys.stderr)
         # A child's peak memory counts its parent's, so no benchmark may leave this process large for the next.
-        process = multiprocessing.get_context("spawn").Process(target=_run, args=(name, options.rounds, gitvow))
+        process = multiprocessing.get_context("spawn").Process(target=print_rows, args=(name, options.rounds, gitvow))
         process.start()
         process.join()
         if process.exitcode:
             sys.exit(f"the benchmark {name} failed")
-
-
-def _run(name: str, rounds: int, gitvow: Path | None) -> None:
-    module = importlib.import_module(f"benchmarks.speed.{name}")
-    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        for row in module.measure(Bench(Path(folder).resolve(), rounds, gitvow)):
-            print(row, flush=True)
 
 
 if __name__ == "__main__":

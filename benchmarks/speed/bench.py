@@ -1,6 +1,7 @@
 """Times whole processes side by side, in a home of their own."""
 
 import ctypes
+import importlib
 import os
 import shutil
 import statistics
@@ -141,3 +142,10 @@ def _cpu_of_orphans() -> float:
 
 def _median(costs: Sequence[Cost]) -> Cost:
     return Cost(*(statistics.median(getattr(cost, name) for cost in costs) for name in ("wall", "cpu", "memory")))
+
+
+def print_rows(name: str, rounds: int, gitvow: Path | None) -> None:
+    module = importlib.import_module(f"benchmarks.speed.{name}")
+    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+        for row in module.measure(Bench(Path(folder).resolve(), rounds, gitvow)):
+            print(row, flush=True)
