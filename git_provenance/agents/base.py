@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from git_provenance.agents import format_changes
 from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.subagent_gaps import subagent_gaps
 from git_provenance.agents.transcript import Transcript, WantedPart
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Session
@@ -87,7 +88,7 @@ def read_as(reader: Format, transcript: Transcript) -> Session:
         raise ProvenanceError(
             format_changes.format_warning(transcript.label, f"unreadable ({type(error).__name__})")
         ) from error
-    session.gaps = sorted({*transcript.broken, *transcript.too_long, *transcript.too_deep})
+    session.gaps = sorted({*transcript.unreadable, *subagent_gaps(session.events, transcript.subagents)})
     found = format_changes.symptoms(session, transcript.count)
     session.warnings += [format_changes.format_warning(transcript.label, symptom) for symptom in found]
     return session

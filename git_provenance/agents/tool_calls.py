@@ -7,6 +7,7 @@ import re
 from typing import Literal
 
 from git_provenance.agents.json_values import Json, arguments_text, as_dict, as_dicts, as_int, as_text, json_or_none
+from git_provenance.agents.saved_output import line_limit, note_saved_file
 from git_provenance.core.edit_lines import blank_edit, note_replacement, patch_edits
 from git_provenance.core.session import Event, Outcome, Todo
 
@@ -33,7 +34,7 @@ def events_for(action: Action | None, name: str, raw_arguments: object, event: E
         if where := _first_argument(arguments, "dir_path directory workdir working_directory"):
             event.cwd = where if re.match(r"[A-Za-z]:[\\/]", where) else posixpath.join(event.cwd, where)
     elif action == "read":
-        event.kind, event.path = "read", _first_argument(arguments, _PATH)
+        event.kind, event.path, event.text = "read", _first_argument(arguments, _PATH), line_limit(arguments)
     elif action == "todos" and (listed := arguments.get("todos", arguments.get("todoList"))) is not None:
         event.kind, event.todos = "todos", todo_list(as_dicts(listed))
     elif action == "subagent":
@@ -56,6 +57,7 @@ def set_result(
         event.outcome, event.output, event.ended = outcome, output, ended
         if event.kind == "command":
             event.exit_code = code
+            note_saved_file(event)
             # Silence is a pass for some checkers, so a result that the agent did not store must not look like it.
             if outcome == "done" and code is None and not output.strip():
                 event.outcome, event.ended = "pending", None

@@ -62,10 +62,20 @@ class Transcript:
     part: WantedPart | None = None
     too_long: set[int] = field(default_factory=set)  # lines that were skipped for their length
     too_deep: set[int] = field(default_factory=set)  # and for their nesting
+    subagents: dict[str, Transcript] = field(default_factory=dict)  # by source, those that were read with this one
 
     @property
     def label(self) -> str:
         return str(self.path) if self.path else "the transcript on standard input"
+
+    @property
+    def unreadable(self) -> set[int]:
+        return {*self.broken, *self.too_long, *self.too_deep}
+
+    def open_subagent(self, source: str, path: Path) -> Transcript:
+        """A subagent's file, whose unreadable lines then count as this session's."""
+        self.subagents[source] = Transcript(path)
+        return self.subagents[source]
 
     def wants(self, source: str, path: Path) -> bool:
         """Whether to read this other file of the session."""

@@ -59,7 +59,8 @@ def recognises(transcript: Transcript) -> bool:
 def read(transcript: Transcript) -> Session:
     from git_provenance.agents.claude_code.conversation import Conversation  # readers load on demand
 
-    main = Conversation.of(transcript)
+    saved_outputs = transcript.path.with_suffix("") / "tool-results" if transcript.path else None
+    main = Conversation.of(transcript, saved_outputs)
     warnings = transcript.warnings()
     subagent_events = {name: inline.events for name, inline in main.inline.items()}
     files: dict[str, Path] = {}
@@ -68,8 +69,8 @@ def read(transcript: Transcript) -> Session:
         found = subagents.files_by_id(transcript.path, main.session_id, main.tools.subagents, any_running)
         files = {name: path for name, path in found.items() if transcript.wants(name, path)}
     for name, path in files.items():
-        own = Transcript(path)
-        subagent_events[name] = Conversation.of(own, subagent=name).events or subagent_events.get(name, [])
+        own = transcript.open_subagent(name, path)
+        subagent_events[name] = Conversation.of(own, saved_outputs, name).events or subagent_events.get(name, [])
         warnings += own.warnings()
     events = interleave(main.events, subagent_events.values())
     # The transcript does not give the window's size, but a request that was too big for the usual one does.

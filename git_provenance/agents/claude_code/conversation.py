@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from git_provenance.agents.claude_code.tools import Tools, text_in_tag
 from git_provenance.agents.event_history import rewind
@@ -26,11 +27,11 @@ _PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
 
 
 class Conversation:
-    def __init__(self, subagent: str = "", source: str = "") -> None:
+    def __init__(self, saved_outputs: Path | None, subagent: str = "", source: str = "") -> None:
         self.events: list[Event] = []
         self.session_id = self.version = self.started_in = ""
         self.inline: dict[str, Conversation] = {}  # subagents that older versions log in the parent's file
-        self.tools = Tools()
+        self.tools = Tools(saved_outputs)
         self._here = Event("tool", 0, source, subagent)  # the place and time of the record being read
         self._seen: set[str] = set()
         self._usage: dict[str, Event] = {}
@@ -39,8 +40,8 @@ class Conversation:
         self._slash: Event | None = None
 
     @classmethod
-    def of(cls, transcript: Transcript, subagent: str = "") -> Conversation:
-        conversation = cls(subagent, source=subagent)
+    def of(cls, transcript: Transcript, saved_outputs: Path | None, subagent: str = "") -> Conversation:
+        conversation = cls(saved_outputs, subagent, source=subagent)
         for at, record in transcript.records():
             conversation.feed(at, record)
         return conversation
@@ -75,7 +76,7 @@ class Conversation:
     def _inline_subagent(self, agent_id: object) -> Conversation:
         name = as_text(agent_id) or "sidechain"
         if name not in self.inline:
-            self.inline[name] = Conversation(name)
+            self.inline[name] = Conversation(self.tools.saved_outputs, name)
         return self.inline[name]
 
     def _new(self, kind: Kind, text: str = "") -> Event:
@@ -132,7 +133,7 @@ class Conversation:
 
     def _add_typed_text(self, text: str, parent: str = "") -> None:
         if text.lstrip().startswith("<task-notification>"):
-            return self.tools.finish_background_task(text)
+            return self._read_task_notice(text)
         if text.lstrip().startswith(("<command-name>", "<command-message>")):
             if name := text_in_tag(text, "command-name"):
                 self._slash = self._new("prompt", f"{name} {text_in_tag(text, 'command-args')}".strip())
@@ -149,6 +150,11 @@ class Conversation:
                 self._prompt_after[parent] = self.events[-1]
         return None
 
+    def _read_task_notice(self, notice: str) -> None:
+        """The event tells a read of the task's whole log from one that was made while the task still ran."""
+        if log := self.tools.finish_background_task(notice):
+            self.events.append(self._new("context").copy_with(path=log))
+
     def _read_attachment(self, attachment: Json) -> None:
         if attachment.get("type") == "file":  # named with @ in a prompt
             body = as_text(as_dict(as_dict(attachment.get("content")).get("file")).get("content"))
@@ -156,7 +162,7 @@ class Conversation:
         elif attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
             text = joined_text(attachment.get("prompt"))
             if attachment.get("commandMode") == "task-notification":
-                self.tools.finish_background_task(text)
+                self._read_task_notice(text)
             elif attachment.get("commandMode") in ("prompt", None) and not self._here.subagent:
                 self._add_typed_text(text)
 
@@ -170,7 +176,7 @@ class Conversation:
         elif self._queue:
             queued = self._queue.pop(0)
             if operation == "remove" and queued.text.startswith("<task-notification>"):
-                self.tools.finish_background_task(queued.text)
+                self._read_task_notice(queued.text)
             elif operation == "remove" and queued.text and queued.text[0] not in "</":
                 place = next((n for n in range(len(self.events), 0, -1) if self.events[n - 1].at < queued.at), 0)
                 self.events.insert(place, queued.copy_with(name="queued"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from git_provenance.agents.claude_code.lsp import note_symbol
 from git_provenance.agents.json_values import (
@@ -15,6 +16,7 @@ from git_provenance.agents.json_values import (
     as_text,
     joined_text,
 )
+from git_provenance.agents.saved_output import CUT_MARK, line_limit, note_saved_file, with_saved_end
 from git_provenance.core.edit_lines import note_hunks, note_replacement
 from git_provenance.core.session import Event, Todo
 
@@ -24,6 +26,7 @@ _USER_SAID = r"(?s)The user doesn't want to proceed.*?the user said:\n(?!The use
 _STOPPED = r"(?m)^(?:Command timed out|\[Request interrupted by user|<error>Command was aborted)"
 _BACKGROUND = r"Command (?:running in|was \w+ to the) background.{0,40}?ID: ([\w-]+)"
 _REMINDER = r"(?s)<system-reminder>.*?(?:</system-reminder>|\Z)"
+_KEPT_IN_DETAILS = 29_000  # characters; the details cut an output at about 30,000, without a mark
 
 
 def text_in_tag(text: str, tag: str) -> str:
@@ -31,7 +34,8 @@ def text_in_tag(text: str, tag: str) -> str:
 
 
 class Tools:
-    def __init__(self) -> None:
+    def __init__(self, saved_outputs: Path | None) -> None:
+        self.saved_outputs = saved_outputs  # the session's folder for outputs that are too long for the transcript
         self.subagents: set[str] = set()
         self._waiting: dict[str, tuple[Event, str, Json]] = {}
         self._background: dict[str, Event] = {}
@@ -48,7 +52,7 @@ class Tools:
         if name in ("Bash", "PowerShell"):
             event.kind, event.text = "command", as_text(tool_input.get("command"))
         elif name in ("Read", "NotebookRead"):
-            event.kind, event.path = "read", path
+            event.kind, event.path, event.text = "read", path, line_limit(tool_input)
         elif name in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
             event.kind, event.path, event.replaces_file = "edit", path, name == "Write"
             for part in as_dicts(tool_input.get("edits")) or [tool_input]:
@@ -105,18 +109,22 @@ class Tools:
             return "\n".join(map(as_text, as_dict(details.get("answers")).values()))
         return ""
 
-    def finish_background_task(self, notice: str) -> None:
-        """Takes the notice that a background task has ended."""
+    def finish_background_task(self, notice: str) -> str:
+        """Takes the notice that a background task has ended. Returns the task's log, if it is a command."""
         if not (event := self._background.get(text_in_tag(notice, "task-id"))):
-            return
+            return ""
         if event.kind == "subagent":
             event.output, event.outcome = text_in_tag(notice, "result"), "done"
         elif code := re.search(r"exit code (\d{1,9})\)?$", text_in_tag(notice, "summary")):
             event.exit_code, event.outcome = int(code[1]), "done"
         elif event.outcome == "pending":
             event.outcome = "interrupted"
+        if event.kind == "command":
+            event.path = event.path or text_in_tag(notice, "output-file")
+        return event.path
 
     def _finish_command(self, event: Event, details: Json) -> None:
+        note_saved_file(event)
         moved = re.match(_BACKGROUND, event.output) if event.output.startswith("Command ") else None
         if event.outcome == "failed":
             if code := re.match(_EXIT_CODE, event.output):  # any other error is a refusal: nothing ran
@@ -125,14 +133,23 @@ class Tools:
                 event.outcome = "interrupted"
         elif task := as_text(details.get("backgroundTaskId")) or (moved[1] if moved else ""):
             self._background[task] = event
-            event.output, event.outcome = "", "pending"
+            event.output, event.outcome, event.ended = "", "pending", None
         elif details.get("interrupted"):
             event.outcome = "interrupted"
         else:
             event.exit_code = None if details.get("returnCodeInterpretation") else 0
-            whole = "\n".join(filter(None, map(as_text, (details.get("stdout"), details.get("stderr")))))
-            if event.output.startswith("<persisted-output>") and whole:
-                event.output = whole
+            if event.output.startswith("<persisted-output>"):
+                event.output = self._output_behind_preview(event, details)
+
+    def _output_behind_preview(self, command: Event, details: Json) -> str:
+        """The result's details have more of it than the preview, and a file has all."""
+        start = "\n".join(filter(None, map(as_text, (details.get("stdout"), details.get("stderr")))))
+        size = as_int(details.get("persistedOutputSize"))
+        if start and (size <= len(start.encode(errors="replace")) if size else len(start) < _KEPT_IN_DETAILS):
+            return start
+        if self.saved_outputs and (whole := with_saved_end(start, self.saved_outputs, command.path)):
+            return whole
+        return f"{start}\n{CUT_MARK}" if start else command.output
 
     def _finish_subagent(self, event: Event, details: Json) -> None:
         if agent_id := as_text(details.get("agentId")):

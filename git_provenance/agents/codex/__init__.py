@@ -72,22 +72,20 @@ def read(transcript: Transcript) -> Session:
     session = Session(as_text(meta.get("id")), NAME, as_text(meta.get("cli_version")), as_text(meta.get("cwd")))
     session.parent = "" if _is_subagent(meta) else as_text(meta.get("forked_from_id"))
     session.warnings, session.window = transcript.warnings(), rollout.window
-    files: dict[str, Path] = {}
-    session.events = _events_with_relatives(rollout, _home_of(transcript.path), {transcript.path}, files)
-    session.files = transcript.with_files(files)
+    session.events = _events_with_relatives(rollout, _home_of(transcript.path), {transcript.path}, transcript)
+    session.warnings += [warning for own in transcript.subagents.values() for warning in own.warnings()]
+    session.files = transcript.with_files({name: own.path for name, own in transcript.subagents.items() if own.path})
     return session
 
 
-def _events_with_relatives(rollout: Rollout, home: Path, seen: set[Path | None], files: dict[str, Path]) -> list[Event]:
-    """A rollout's events, with those of the history that it only points at, and of subagents, whose `files` it adds."""
+def _events_with_relatives(rollout: Rollout, home: Path, seen: set[Path | None], main: Transcript) -> list[Event]:
+    """A rollout's events, with those of the history that it only points at, and of its subagents."""
     subagent_events = []
     for thread, spawn in rollout.subagents.items():
         for path in _unread_files(home, thread, seen)[:1]:
             seen.add(path)
-            files[thread] = path
-            events = _events_with_relatives(
-                rollout.of(Transcript(path), source=thread, subagent=thread), home, seen, files
-            )
+            own = main.open_subagent(thread, path)
+            events = _events_with_relatives(rollout.of(own, source=thread, subagent=thread), home, seen, main)
             subagent_events.append(events)
             if answers := [e.text for e in events if e.kind == "message" and e.subagent == thread]:
                 spawn.output = answers[-1]
@@ -98,7 +96,7 @@ def _events_with_relatives(rollout: Rollout, home: Path, seen: set[Path | None],
         for path in _unread_files(home, thread, seen)[:1]:
             seen.add(path)
             inherited = _events_with_relatives(
-                rollout.of(Transcript(path), source=thread, before=end), home, seen, files
+                rollout.of(Transcript(path), source=thread, before=end), home, seen, main
             )
     return inherited + interleave(rollout.events, subagent_events)
 

@@ -35,7 +35,8 @@ def read_session(transcript: Transcript, agent: str, cwd: str) -> Session:
     main = _read_events(transcript, EventLog(_TOOLS, cwd))
     warnings = transcript.warnings() + main.warnings(transcript.label)
     for path in _subagent_files(transcript.path):
-        log = _read_events(own := Transcript(path), EventLog(_TOOLS, cwd, path.stem))
+        own = transcript.open_subagent(path.stem, path)
+        log = _read_events(own, EventLog(_TOOLS, cwd, path.stem))
         warnings += own.warnings() + log.warnings(own.label)
         _insert_subagent(main.events, log.events)
     return Session("", agent, cwd=cwd, events=main.events, warnings=warnings)

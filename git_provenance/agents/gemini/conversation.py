@@ -37,7 +37,7 @@ def read_session(transcript: Transcript, agent: str) -> Session:
     session.warnings = transcript.warnings() + main.warnings(transcript.label)
     subagent_events = []
     for path in _subagent_files(transcript.path, session.id):
-        own = Transcript(path)
+        own = transcript.open_subagent(path.stem, path)
         subagent_events.append(log := _read_events(read_messages(own)[1], EventLog(TOOLS, session.cwd, path.stem)))
         session.warnings += own.warnings() + log.warnings(own.label)
     session.events = interleave(main.events, (log.events for log in subagent_events))

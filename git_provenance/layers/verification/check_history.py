@@ -51,6 +51,10 @@ def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = Fals
     for event in events:
         if event.kind == "command" and event not in slice_.check_runs:
             slice_.check_runs[event] = check_runs_in(slice_.with_relative_paths(event), custom)
+    if any(slice_.check_runs.get(event) and _saves_output(event) for event in events):
+        from git_provenance.layers.verification.later_output import follow_output  # on demand: few checks have a log
+
+        follow_output(events, slice_, custom)
     run_calls = _insert_tree_runs(events, slice_, custom) if slice_.tree_runs else set()
     return History(events, list(_runs_on_the_work(events, slice_, run_calls)))
 
@@ -80,6 +84,10 @@ def _clears(passed: CheckRun, failure: CheckRun) -> bool:
     if not (names and passed.reach and names <= passed.reach.passed_tests and passed.cwd == failure.cwd):
         return False
     return all(re.search(rf"{re.escape(name)}(?!\w)", failure.command) for name in names)
+
+
+def _saves_output(command: Event) -> bool:
+    return bool(command.path or re.search(r">(?!&\d)|\btee\b", command.text))
 
 
 def _insert_tree_runs(events: list[Event], slice_: Slice, custom: CustomChecks) -> set[Event]:
