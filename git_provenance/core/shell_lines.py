@@ -39,6 +39,7 @@ class Step:
     inside: tuple[int, ...] = ()  # a number for each bracket or block around it, outermost first
     background: bool = False  # `&` follows it directly, even if a closing bracket then changes `then`
     drops_errors: bool = False  # standard error goes to a file of its own
+    defines_function: bool = False  # its last word names a function, whose body is the bracket that follows
 
     @property
     def program(self) -> str:
@@ -104,6 +105,10 @@ class _Parser:
         step = self.step
         if step.words == ["time"] and typed == "{":
             step.words, step.typed = [], []
+        if typed == "{" and len(step.words) == 2 and step.words[0] == "function":
+            step.defines_function = True
+            self._end_step("")
+            step = self.step
         if not step.words and typed in _KEYWORDS:
             if word in _OPENS_BLOCK or word == "{":
                 self._open_group()
@@ -134,6 +139,7 @@ class _Parser:
         if operator == "(":
             if self.step.words == ["time"]:
                 self.step = Step()
+            self.step.defines_function = bool(self.step.words) and self.line.startswith(")", self.at)
             negated = self.step.guarded
             self._end_step("")
             self.step.guarded = negated

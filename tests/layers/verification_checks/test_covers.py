@@ -31,6 +31,10 @@ PYTEST = "3 passed in 0.10s\n"
         ("npm test", "npm run test -- a.test.js"),
         ("make test", "make test PKG=./tax"),
         ("tox", "tox -e py311"),
+        ("bun test", "bun test src/a.test.ts -t adds"),
+        ("mix test", "mix test test/a_test.exs:12"),
+        ("bazel test //...", "bazel test //cart:cart_test"),
+        ("xcodebuild test -scheme A", "xcodebuild -scheme A -only-testing:ATests/Cart test"),
     ],
 )
 def test_wider_covers_narrower_but_not_the_reverse(wide, narrow):
@@ -106,3 +110,9 @@ def test_a_task_covers_the_runner_that_it_shows_in_its_own_directory():
 
 def test_marks_that_are_left_out_by_default():
     assert not covers(one("pytest", "3 passed, 2 deselected in 0.10s"), one("pytest -m slow"))
+
+
+def test_a_workspace_member_is_the_directory_that_its_output_names():
+    inside = one("cd apps/web && pnpm test", "", 1)
+    for directory, expected in (("apps/web", True), ("api/web", False)):
+        assert covers(one("pnpm --filter web test", f"> web@1.0.0 test {directory}\n"), inside) == expected

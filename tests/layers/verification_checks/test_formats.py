@@ -54,7 +54,7 @@ NOT_PASSING = [name for name in TEST_RUNS if expected(name) != "passed" and name
 def test_no_filter_turns_a_run_into_a_pass(name):
     command, _, output = recorded(name)
     for pipe in FILTERS:
-        seen = subprocess.run(pipe, shell=True, input=output, capture_output=True, text=True)
+        seen = subprocess.run(pipe, shell=True, input=output, capture_output=True, text=True, errors="replace")
         for check in (command, "make test"):
             assert one(f"{check} 2>&1 | {pipe}", seen.stdout, seen.returncode).result != "passed", pipe
 

@@ -31,6 +31,18 @@ CHECKS = {
         php vendor/bin/phpunit
         ./scripts/test.sh
         bash scripts/test-unit.sh
+        uv --directory api run pytest
+        poetry -C api run pytest
+        docker compose --project-name shop exec -T web pytest
+        rtk go test ./...
+        nix develop .#ci --command cargo t
+        npx nx run-many -t lint,test
+        npx nx affected --target=test --base main
+        npx nx run shop:test
+        npx turbo run build test
+        yarn workspaces foreach -A run test
+        xcodebuild -scheme Shop test
+        php artisan test
     """,
     "lint": """
         go vet ./...
@@ -53,6 +65,7 @@ CHECKS = {
         mvn package -DskipTests
         ./gradlew build -x test
         make build-tests
+        ./gradlew assembleDebugAndroidTest
     """,
 }
 NOT_CHECKS = """
@@ -73,6 +86,12 @@ NOT_CHECKS = """
     cargo test --no-run
     ctest -N
     make -n test
+    make -ns test
+    ./gradlew -m test
+    swift test list
+    bin/rails db:test:purge
+    docker compose exec -d web pytest
+    xcodebuild -list
     make test-db-up
     tox -l
     ruff format .
@@ -113,6 +132,11 @@ def test_not_checks(line):
         ("make -C ../lib test", "make -C ../lib test", "lib"),
         ("go -C api test ./...", "go -C api test ./...", "app/api"),
         ("bash -lc 'cd /srv && pytest -q'", "pytest -q", "/srv"),
+        ("uv --directory api run pytest", "uv --directory api run pytest", "app/api"),
+        ("pytest ../tests", "pytest ../tests", "app"),
+        ("pytest ../../other/tests", "pytest ../../other/tests", "../other/tests"),
+        ("pytest --html /tmp/out.html", "pytest --html /tmp/out.html", "app"),
+        ("cargo t --manifest-path=/b/Cargo.toml", "cargo t --manifest-path=/b/Cargo.toml", "/b/Cargo.toml"),
         ("git provenance run -- pytest -q", "pytest -q", "app"),
     ],
 )

@@ -11,6 +11,7 @@ PASS = "3 passed in 0.10s\n"
 FAIL = "FAILED test_a.py::test_b - assert 0\n1 failed, 2 passed in 0.10s\n"
 OK = "ok  \tshop/cart\t0.1s\n"
 GO_FAIL = "--- FAIL: TestTax (0.00s)\nFAIL\nFAIL\tshop/tax\t0.1s\nFAIL\n"
+DOTS = "..s.      [100%]\n"
 CUT = "... [40 lines truncated] ...\n"
 
 
@@ -36,13 +37,14 @@ CUT = "... [40 lines truncated] ...\n"
         # Exit codes that are hidden, or shown another way
         ("pytest || true", FAIL, 0, "failed"),
         ("./test.sh || true", "", 0, "unknown"),
-        ("./test.sh || exit 1", "", 0, "passed"),
-        ("./test.sh; echo rc=$?", "rc=0", 0, "passed"),
+        ("./test.sh | cat || exit 1", "", 0, "unknown"),
+        ("./lint.sh || exit 1", "", 0, "passed"),
+        ("./lint.sh; echo rc=$?", "rc=0", 0, "passed"),
         ("./test.sh; rc=$?; rm -r out; echo rc=$rc", "rc=3", 0, "failed"),
         ("./test.sh | tail -1; echo $?", "end\n0", 0, "unknown"),
         ("./test.sh | tail -1; echo ${PIPESTATUS[0]}", "end\n2", 0, "failed"),
         ("./test.sh && echo good || echo bad", "bad", 0, "failed"),
-        ("set -o pipefail; ./test.sh | tail -1", "end", 0, "passed"),
+        ("set -o pipefail; ./lint.sh | tail -1", "end", 0, "passed"),
         ("bash -o pipefail -c './test.sh | tail -1'", "end", 1, "failed"),
         ("! ./test.sh", "", 0, "unknown"),
         ("if ./test.sh; then :; fi", "", 0, "unknown"),
@@ -51,6 +53,22 @@ CUT = "... [40 lines truncated] ...\n"
         ("pytest", "FAIL Required test coverage of 90% not reached.\n" + PASS, 1, "failed"),
         ("pytest -s", FAIL + PASS, 0, "passed"),
         ("make test", FAIL + PASS, 0, "failed"),
+        # Functions
+        ("t() {\n  pytest -q\n}", "", 0, ""),
+        ("function t { pytest; }", "", 0, ""),
+        ("function t()\n{\n  pytest\n}\necho done", "done", 0, ""),
+        ("t() {\n  pytest -q\n}\nt", PASS, 0, "passed"),
+        ("t() { go test ./...; }; t | head -1", OK, 0, "unknown"),
+        ("t() { pytest; }; t && t", PASS + FAIL, 1, "passed failed"),
+        ("t() { test -f x || return 0; pytest; }; t", "", 0, "unknown"),
+        ("t() { pytest; }; for a in $none; do t; done", "", 0, "unknown"),
+        # Only the dots of `pytest -qq`
+        ("pytest -qq | tail -1", DOTS, 0, "passed"),
+        ("pytest -qq | head -1", DOTS, 0, "unknown"),
+        ("pytest -qq | grep 100%", DOTS, 0, "unknown"),
+        ("pytest -qq --tb=no -rN | tail -1", DOTS, 0, "unknown"),
+        ("pytest -qq | head -2", ".F.  [ 50%]\n" + DOTS, 0, "failed"),
+        ("pytest -qq | cat", "sss  [100%]", 0, "unknown"),
         # Files
         ("pytest > out.log 2>&1", "", 0, "passed"),
         ("pytest > out.log 2>&1", "", 5, "unknown"),
@@ -108,6 +126,11 @@ def test_silence_is_a_pass_only_where_exit_codes_are_recorded():
 def test_unknown_says_why():
     assert one("go test ./... | head -1", OK).evidence == "output cut by head"
     assert one("timeout 1 pytest", "", 124).evidence == "timed out"
+
+
+def test_functions_that_call_each_other_do_not_multiply():
+    definitions = "".join(f"f{n + 1}() {{ f{n}; f{n}; }}; " for n in range(60))
+    assert runs(f"f0() {{ pytest; }}; {definitions} f60") == []
 
 
 def test_prefixed_output_of_parallel_tasks():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from git_provenance.core import shell_lines
@@ -37,7 +38,8 @@ _TASK_WORDS: dict[Kind, str] = {
 # A task with one of these in its name prepares, lists or tidies: "test-db-up", "install-lint".
 _CHORES = (
     "install setup init clean cleanup reset seed gen generate list help up down start stop watch ui open "
-    "deps prepare create new serve server report logs data fixtures deploy publish update env utils helpers"
+    "deps prepare create new serve server report logs data fixtures deploy publish update env utils helpers "
+    "purge migrate"
 )
 _MIXED = "check checks ci verify validate qa precommit coverage cov"
 _DIRECTORY_OPTIONS = "-C --directory --prefix --dir --cwd --cd -d --working-dir --working-directory"
@@ -52,6 +54,7 @@ class CheckCommand(NamedTuple):
     may_test: bool = False  # it counts as a test run if its output shows one: `mvn package`, `make check`
     tentative: bool = False  # it is no check unless its output shows a test run
     timed: bool = False
+    declared: bool = False  # the team or the user said that it is a check, so its exit code is believed
 
     @property
     def formats(self) -> tuple[Format, ...]:
@@ -72,7 +75,7 @@ def recognise_check(command: Unwrapped, custom: CustomChecks) -> CheckCommand | 
             return None
         if check is None or (check.kind != kind and not check.call.task):
             check = CheckCommand(kind, call)
-        check = check._replace(kind=kind, may_test=False, tentative=False)
+        check = check._replace(kind=kind, may_test=False, tentative=False, declared=True)
     return check and check._replace(timed=command.timed)
 
 
@@ -118,6 +121,8 @@ def _tool_check(command: Unwrapped) -> CheckCommand | None:
         at = words.index("-C")
         command = command._replace(cwd=join_path(command.cwd, words[at + 1]))
         del words[at : at + 2]
+    if program == "xcodebuild":  # its action may stand anywhere among the options
+        words[1:] = sorted(words[1:], key=lambda word: word not in ("test", "test-without-building"))
     name = _tool_name(words)
     if not name or (name == "build" and not command.module):
         return None
@@ -134,7 +139,8 @@ def _jvm_check(call: Call) -> CheckCommand | None:
     skips = re.search(r"-D(?:skipTests|maven\.test\.skip)(?!=false)|(?:-x|--exclude-task) \S*[tT]est\b", line)
     plain = re.sub(r"(?:-x|--exclude-task|--tests|-pl|-P|-f|-p) \S+", "", line).split()
     goals = " ".join(word for word in plain if not word.startswith("-"))
-    if not skips and re.search(r"(?:\btest|[a-z]Test|\btest\w+Test)(?![\w-])", goals):
+    running = re.sub(r"\b(?:assemble|compile|process|generate|install|package|bundle|clean|lint)[A-Z]\w*", "", goals)
+    if not skips and re.search(r"(?:\btest|[a-z]Test|\btest\w+Test)(?![\w-])", running):
         return CheckCommand("test", call)
     if re.search(r"\b(?:build|check|verify|package|install)\b(?!:)", goals) and ":check" not in goals:
         return CheckCommand("build", call, may_test=not skips)
@@ -154,7 +160,14 @@ def _task_check(command: Unwrapped) -> CheckCommand | None:
         )
     if program not in TASK_RUNNERS or _has_option(own, _IDLE_TASK_OPTIONS):
         return None
+    if program == "make" and any(re.fullmatch(r"-[BikrsSw]*[nqt][a-zA-Z]*", word) for word in own):
+        return None  # a dry run, among other options
     command, plain = _apply_task_options(command, program, rest)
+    if program == "nx":
+        command, plain = _apply_nx_arguments(command, plain)
+    if program == "yarn" and plain[:1] == ["workspaces"] and "run" in plain:
+        command = command._replace(place=(*command.place, "every member"))
+        plain = plain[plain.index("run") :]
     if program == "yarn" and plain[:1] == ["workspace"]:
         command, plain = command._replace(place=command.place + tuple(plain[1:2])), plain[2:]
     if plain[:1] in (["run"], ["run-script"], ["r"], ["task"], ["exec"]):
@@ -166,6 +179,8 @@ def _task_check(command: Unwrapped) -> CheckCommand | None:
         if plain[0] != "build":
             return _tool_check(inner)
     names = plain[:1]
+    if program in ("turbo", "nx"):  # these take several tasks
+        names = list(takewhile(lambda word: re.fullmatch(r"\w[\w:-]*", word), plain))
     if program in ("make", "ninja", "rake"):  # these take several tasks, and build when given none
         names = [word for word in plain if "=" not in word and not word.startswith("-")] or ["all"]
         names = [name for name in names if name != "clean"]
@@ -195,6 +210,24 @@ def _apply_task_options(command: Unwrapped, program: str, rest: list[str]) -> tu
         elif not word.startswith("-") or plain not in ([], ["run"]):
             plain.append(word)
     return command, plain
+
+
+def _apply_nx_arguments(command: Unwrapped, plain: list[str]) -> tuple[Unwrapped, list[str]]:
+    """`nx test shop`, `nx run shop:test` and `nx run-many -t test` as tasks, with the projects as their place."""
+    words = [part for word in plain for part in re.sub(r"^(-t|--targets?)=", r"\1 ", word).split(" ", 1)]
+    first, second = [*words, "", ""][:2]
+    if first in ("run-many", "affected"):
+        at = next((at for at, word in enumerate(words) if word in ("-t", "--target", "--targets")), len(words))
+        project = first
+        tasks = [task for word in words[at + 1 :] for task in word.split(",")]
+    elif first == "run":
+        project, _, task = second.partition(":")
+        tasks = [task, *words[2:]]
+    elif second and not second.startswith("-"):
+        project, tasks = second, [first, *words[2:]]
+    else:
+        return command, plain
+    return command._replace(place=(*command.place, project)), tasks
 
 
 def _tox_or_nox_check(command: Unwrapped, program: str, own: list[str]) -> CheckCommand | None:
@@ -234,9 +267,13 @@ def task_words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def is_chore(task: str) -> bool:
+    return bool(set(task_words(task)) & set(_CHORES.split()))
+
+
 def _check_for_task_name(name: str, call: Call) -> CheckCommand | None:
     words = task_words(name)
-    if set(words) & set(_CHORES.split()):
+    if is_chore(name):
         return None
     kinds = [kind for word in words for kind, known in _TASK_WORDS.items() if word in known.split()]
     if kinds:

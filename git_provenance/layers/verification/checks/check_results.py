@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from git_provenance.core.session import Event
 from git_provenance.layers.verification.checks import exit_codes, task_runners
-from git_provenance.layers.verification.checks.check_commands import CheckCommand
-from git_provenance.layers.verification.checks.check_run import Call, CheckRun, CustomChecks, Reach, Result
+from git_provenance.layers.verification.checks.check_commands import CheckCommand, is_chore
+from git_provenance.layers.verification.checks.check_run import UNCONFIRMED, Call, CheckRun, CustomChecks, Reach, Result
 from git_provenance.layers.verification.checks.command_tree import MAX_STEPS, Node, parse_command_tree
 from git_provenance.layers.verification.checks.output_filters import Visibility, lets_through, visibility_of
 from git_provenance.layers.verification.checks.output_reader import (
@@ -19,13 +19,19 @@ from git_provenance.layers.verification.checks.output_reader import (
     find_lines,
     last_line,
     passed_tests,
+    shows_a_passing_test,
     without_prefixes,
 )
 from git_provenance.layers.verification.checks.output_shares import Share, share_output
+from git_provenance.layers.verification.checks.selected_tests import outside_project
 from git_provenance.layers.verification.checks.table_entries import Format
-from git_provenance.layers.verification.checks.tools import TOOLS
+from git_provenance.layers.verification.checks.tools import REPORT_OPTIONS, TOOLS
+from git_provenance.layers.verification.checks.unfamiliar_commands import adopt_unfamiliar_run, prints_other_text
+from git_provenance.layers.verification.checks.wrapper_programs import join_path
 
 _STOPPED = {124: "timed out", 130: "interrupted", 137: "killed", 141: "output cut by head", 143: "killed"}
+_SURELY_WHOLE = 8000  # characters; agents cut longer output, and do not always say so
+_ENDING = 2000  # characters in which an unfamiliar command's summary is looked for
 
 
 class _Case(NamedTuple):
@@ -44,17 +50,19 @@ def check_runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> 
         return []
     root = parse_command_tree(event.text, event.cwd, custom)
     leaves = list(root.leaves())
-    if len(leaves) > MAX_STEPS or not any(node.check for node in leaves):
+    if len(leaves) > MAX_STEPS:
+        return []
+    if not any(node.check and (node.check.kind == "test" or node.check.may_test) for node in leaves):
+        adopt_unfamiliar_run(leaves, lambda: _without_echoes(as_on_terminal(event.output[-_ENDING:]), leaves))
+    if not any(node.check for node in leaves):
         return []
     text = as_on_terminal(event.output)
-    said = {line for node in leaves for line in re.split(r"\n|\\n", exit_codes.echoed_text(node))}
-    said -= {"", "OK", "FAIL"}  # runners print these too
-    printed = without_prefixes("\n".join(line for line in text.split("\n") if line not in said))
+    printed = _without_echoes(text, leaves)
 
     views = {node: visibility_of(node, leaves, text) for node in leaves if node.check}
     # With only standard output redirected, a lone check's errors are still there to read.
     heard = [node for node, view in views.items() if not view.hidden or (len(views) == 1 and not view.mixed)]
-    shares = share_output(heard, printed)
+    shares = share_output(heard, printed, quoting=prints_other_text(leaves))
     cases = []
     for node, view in views.items():
         share = shares.get(node) or Share("", Reading())
@@ -68,6 +76,16 @@ def check_runs_in(event: Event, custom: CustomChecks = MappingProxyType({})) -> 
             cases.append(case)
     exit_codes.assign_exit_codes(root, event.exit_code if event.outcome == "done" else None, text)
     return [_check_run(case, event, leaves, text) for case in cases if case.node.ran is not False]
+
+
+def _without_echoes(text: str, leaves: list[Node]) -> str:
+    """The text without tasks' prefixes, and without what the line or a task only says with `echo`."""
+    speakers = list(leaves)
+    for match in find_lines(task_runners.TASK_SAYS, text)[:50]:
+        speakers += parse_command_tree(match[1], "", {}).leaves()
+    said = {line for node in speakers for line in re.split(r"\n|\\n", exit_codes.echoed_text(node))}
+    said -= {"", "OK", "FAIL"}  # runners print these too
+    return without_prefixes("\n".join(line for line in text.split("\n") if line not in said))
 
 
 def _task_failure(node: Node, leaves: list[Node], text: str) -> str:
@@ -103,10 +121,20 @@ def _check_run(case: _Case, event: Event, leaves: list[Node], text: str) -> Chec
         passed_tests(text) if result == "passed" else frozenset(),
         whole=not case.view.cut_by,
         deselected="deselected" in evidence,
+        member_directory=_member_directory(case, leaves, text),
     )
     command = re.sub(r"^git[ -]provenance run (?:-- )?", "", " ".join(case.node.step.typed))
     failing = tuple(reading.failing) if result == "failed" else ()
-    return CheckRun(case.check.kind, command, call.cwd, result, counts, evidence, failing, reach)
+    elsewhere = outside_project(call, TOOLS[call.program]) if case.check.kind == "test" and not call.task else ""
+    return CheckRun(case.check.kind, command, elsewhere or call.cwd, result, counts, evidence, failing, reach)
+
+
+def _member_directory(case: _Case, leaves: list[Node], text: str) -> str:
+    call = case.check.call
+    if call.program != "pnpm" or len(call.place) > 1 or sum(bool(node.check) for node in leaves) > 1:
+        return ""
+    named = {match[match.lastindex or 0] for match in find_lines(task_runners.TASK_DIRECTORY, text)}
+    return join_path("", named.pop()) if len(named) == 1 else ""
 
 
 def _result_and_evidence(case: _Case, event: Event) -> tuple[Result, str]:
@@ -120,7 +148,9 @@ def _result_and_evidence(case: _Case, event: Event) -> tuple[Result, str]:
         if reading.misuse or missing:
             return "unknown", f"did not run: {reading.misuse or missing}"
     # A runner that returns 0 has the last word on what its tests printed, but a task may swallow a failure.
-    overruled = code == 0 and (not case.share.own or (reading.ends_well and not case.check.call.task))
+    # Maven can be told to ignore one too, and then a later module's summary says nothing of it.
+    has_last_word = not case.check.call.task and not any(form.totals_per_module for form in reading.formats)
+    overruled = code == 0 and (not case.share.own or (reading.ends_well and has_last_word))
     if reading.failure and not overruled and not (case.view.mixed and code == 0):
         return "failed", reading.failure
     if event.outcome == "interrupted":
@@ -137,9 +167,53 @@ def _result_and_evidence(case: _Case, event: Event) -> tuple[Result, str]:
         return "failed", case.task_failure
     if code:
         return "failed", f"exit code {code}" if code > 0 else "non-zero exit code"
-    if code == 0:
-        return "passed", (reading.success if case.share.own and not case.view.mixed else "") or "exit code 0"
-    return _result_without_exit_code(case, event)
+    if doubt := _reason_to_doubt_any_pass(case):
+        return "unknown", doubt
+    if code is None or (case.check.call.task and find_lines(task_runners.CODE_DROPPED, text)):
+        return _result_without_exit_code(case, event)
+    if testing and not (case.check.declared or _shows_tests_passing(case) or _is_quiet_runner(case)):
+        return "unknown", UNCONFIRMED
+    return "passed", (reading.success if case.share.own and not case.view.mixed else "") or "exit code 0"
+
+
+def _reason_to_doubt_any_pass(case: _Case) -> str:
+    """Why neither exit code 0 nor a passing summary would mean a pass, if there is a reason."""
+    call, reading, text = case.check.call, case.share.reading, case.share.text
+    if not call.task:
+        pattern = TOOLS[call.program].unsure_with
+        is_unsure = pattern and re.search(pattern, " ".join(call.args)) and not reading.counts["passed"]
+        return "may have run no tests" if is_unsure else ""
+    for match in find_lines(task_runners.ERROR_IGNORED, text):
+        if not reading.success or not is_chore(match[1]):
+            return f"an error was ignored: {as_evidence(match[0])}"
+    skipped = "" if reading.success else last_line(task_runners.NO_TASK, text)
+    if skipped or ("--if-present" in case.node.step.words and not text.strip()):
+        return f"did not run: {skipped or 'no such script'}"
+    return ""
+
+
+def _shows_tests_passing(case: _Case) -> bool:
+    """Where several checks share their output, there must be a pass for each of them."""
+    share = case.share
+    if case.check.call.task and (case.view.mixed or share.reading.failure):
+        return False
+    if share.reading.success:
+        return not case.check.call.task or share.reading.passes >= share.rivals
+    return _may_be_cut(case) and shows_a_passing_test(share.text)
+
+
+def _may_be_cut(case: _Case) -> bool:
+    return bool(case.view.cut_by) or len(case.share.text) > _SURELY_WHOLE
+
+
+def _is_quiet_runner(case: _Case) -> bool:
+    """A runner's own exit code needs no summary, unless all of its usual output is there and has none."""
+    call, text = case.check.call, case.share.text
+    if call.task:
+        return False
+    is_quiet = any(word.partition("=")[0] in REPORT_OPTIONS.split() for word in call.args)
+    has_ended = any(find_lines(form.final, text) for form in case.check.formats)
+    return is_quiet or has_ended or _may_be_cut(case) or not text.strip()
 
 
 def _result_without_exit_code(case: _Case, event: Event) -> tuple[Result, str]:
@@ -172,7 +246,9 @@ def _reason_to_doubt(case: _Case) -> str:
         # A task or a loop can start the runner again, so no summary is sure to be the last.
         if not call.task and not case.node.step.guarded and _is_final(form, case):
             continue
-        if view.no_end or view.garbled or (view.no_start and not form.tail_safe):
+        is_muffled = form.muffled_by and re.search(form.muffled_by, " ".join(call.args))
+        tail_safe = (form.tail_safe or find_lines(form.whole_summary, text)) and not is_muffled
+        if view.no_end or view.garbled or (view.no_start and not tail_safe):
             return f"output cut by {view.no_end or view.garbled or view.no_start}"
         if case.node.step.guarded and view.no_start:
             return f"output cut by {view.no_start}"

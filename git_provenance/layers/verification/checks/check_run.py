@@ -7,6 +7,8 @@ Kind = Literal["test", "lint", "typecheck", "build"]
 Result = Literal["passed", "failed", "unknown"]
 CustomChecks = Mapping[str, Sequence[str]]  # the project's own commands, by kind
 
+UNCONFIRMED = "exit code 0, but no passing test is shown"
+
 
 class Call(NamedTuple):
     """A program and its arguments, with the wrappers taken off."""
@@ -30,6 +32,7 @@ class Reach(NamedTuple):
     passed_tests: frozenset[str]  # single tests that it showed passing
     whole: bool  # none of its output is missing
     deselected: bool  # pytest says that it left tests out
+    member_directory: str = ""  # where the output says that it ran, for a member of a workspace
 
 
 class Quotes(NamedTuple):
@@ -51,6 +54,11 @@ class CheckRun(NamedTuple):
     failing: tuple[str, ...]
     reach: Reach | None
     scrubbed: Quotes | None = None  # for a run that was stored, whose raw event is gone
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """It returned 0 and shows no failure, but nothing shows that it ran tests either."""
+        return self.evidence == UNCONFIRMED
 
     @property
     def identity(self) -> tuple[str, str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import groupby
 
 from git_provenance.core import shell_lines
@@ -12,6 +13,7 @@ from git_provenance.layers.verification.checks.wrapper_programs import Unwrapped
 
 MAX_STEPS = 300  # longer lines are passed over, because some of the work on a line is quadratic
 _MAX_SHELLS = 4
+_MAX_FUNCTION = 50  # commands; functions that call each other would otherwise multiply
 
 
 class Node:
@@ -23,6 +25,7 @@ class Node:
         self.step = step  # the last one, for a bracket
         self.body = list(body)
         self.pipefail, self.errexit = pipefail, errexit
+        self.command = Unwrapped([], [], "")
         self.check: CheckCommand | None = None
         self.pipes: list[shell_lines.Step] = []  # what its output goes through
         self.writes: list[str] = []  # where its output ends up, if not on the screen
@@ -80,6 +83,7 @@ def _parse_script(line: str, outer: Unwrapped, custom: CustomChecks, depth: int)
         command = unwrap(step.words, env + step.env, join_path(outer.cwd, step.cwd))
         command = command._replace(place=outer.place + command.place, timed=outer.timed or command.timed)
         node = Node(step, pipefail=pipefail, errexit=errexit)
+        node.command = command
         if step.program == "set":
             pipefail, errexit = _shell_options(step.words, pipefail, errexit)
         elif step.program == "export":
@@ -89,7 +93,7 @@ def _parse_script(line: str, outer: Unwrapped, custom: CustomChecks, depth: int)
         else:
             node.check = recognise_check(command, custom)
         nodes.append(node)
-    return _nest_brackets(nodes, 0)
+    return _nest_brackets(nodes, 0, {})
 
 
 def _shell_options(words: Sequence[str], pipefail: bool, errexit: bool) -> tuple[bool, bool]:
@@ -103,22 +107,30 @@ def _shell_options(words: Sequence[str], pipefail: bool, errexit: bool) -> tuple
     return pipefail, errexit
 
 
-def _nest_brackets(nodes: list[Node], depth: int) -> list[Node]:
+def _nest_brackets(nodes: list[Node], depth: int, functions: dict[str, Node]) -> list[Node]:
+    """Also moves each function's body from its definition, where it does not run, to its calls."""
     nested: list[Node] = []
     for bracket, members in groupby(nodes, lambda node: node.step.inside[depth : depth + 1]):
         inner = list(members)
         if not bracket:
-            nested += inner
-        elif not (nested and _defines_function(nested[-1])):
-            first = inner[0]
-            body = _nest_brackets(inner, depth + 1)
-            nested.append(Node(inner[-1].step, body, pipefail=first.pipefail, errexit=first.errexit))
+            nested += [_with_function_body(node, functions) for node in inner]
+            continue
+        body = _nest_brackets(inner, depth + 1, functions)
+        node = Node(inner[-1].step, body, pipefail=inner[0].pipefail, errexit=inner[0].errexit)
+        if nested and nested[-1].step.defines_function:
+            functions[nested.pop().step.words[-1]] = node
+            node = Node(shell_lines.Step(then=node.step.then))
+        nested.append(node)
     return nested
 
 
-def _defines_function(node: Node) -> bool:
-    """`name() { … }` parses as a word with nothing between it and a bracket. Its body does not run."""
-    return not node.body and not node.step.then and len(node.step.words) == 1
+def _with_function_body(call: Node, functions: dict[str, Node]) -> Node:
+    function = functions.get(call.step.words[0]) if call.step.words else None
+    if function and not call.step.defines_function and len(list(function.leaves())) <= _MAX_FUNCTION:
+        call.check, call.body = None, [deepcopy(function)]
+        for leaf in call.leaves():
+            leaf.step.guarded |= call.step.guarded
+    return call
 
 
 def _route_output(parent: Node) -> None:

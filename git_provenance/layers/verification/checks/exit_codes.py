@@ -151,7 +151,7 @@ def _under_errexit(sequence: list[Chain]) -> list[Chain]:
 
 def _exit_commands(chain: Chain) -> list[Node]:
     leaves = (leaf for pipeline in chain for node in pipeline for leaf in node.leaves())
-    return [leaf for leaf in leaves if leaf.step.program == "exit"]
+    return [leaf for leaf in leaves if leaf.step.program in ("exit", "return")]
 
 
 def _shows(pipeline: Pipeline, sign: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 
 from git_provenance.layers.required_words import required_words
@@ -15,12 +15,13 @@ _ESCAPE = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|
 # What mise, turbo, pnpm and docker compose put before each line of a task that runs beside others.
 _TASK_PREFIX = r"\[[a-z][\w:./-]*\] |[@\w./-]+:(?:test|lint|build|check|type)[\w:-]*: |[\w./-]+ test: |\S+-\d+ +\| "
 _PASSED_TEST = r" *--- PASS: (\S+) |(?:.* )?(\S+) (?:PASSED|\.\.\. ok)"
+_PASSING_LINE = r" ?PASS +\S+\.\w+| ✓ .*\(\d+ tests?\)|\(pass\) |\S+\.py \.+ +\[ *\d+%\]"
 _COUNTS = {
     "passed": "passed passing pass succeeded",
     "failed": "failed failing fail failure failures cancelled timed",
-    "skipped": "skipped pending ignored todo incomplete xfailed",
-    "errors": "error errors",
-    "total": "total test tests run example examples",
+    "skipped": "skipped skip pending ignored todo todos incomplete xfailed excluded",
+    "errors": "error errors invalid",
+    "total": "total test tests run example examples spec specs doctest doctests property properties",
 }
 _COUNT_OF = {word: name for name, words in _COUNTS.items() for word in words.split()}
 
@@ -33,6 +34,7 @@ class Reading:
         self.counts = Counter[str]()
         self.success = self.failure = self.problem = self.nothing = self.misuse = ""  # as in `Format`
         self.ends_well = False  # a sign of success comes after the last sign of failure
+        self.passes = 0  # how many passing summaries there are, or packages where a runner has no summary
         self.failing: list[str] = []
         self.good: set[str] = set()
         self.bad: set[str] = set()
@@ -78,9 +80,19 @@ def passed_tests(text: str) -> frozenset[str]:
     return frozenset(_captured_names(_PASSED_TEST, text) if "PASS" in text or "... ok" in text else ())
 
 
-def read_output(formats: Iterable[Format], text: str) -> Reading:
+def shows_a_passing_test(text: str) -> bool:
+    """Whether a runner is seen at work, in output that has lost its summary."""
+    return bool(find_lines(_PASSING_LINE, text) or passed_tests(text))
+
+
+def read_output(formats: Sequence[Format], text: str) -> Reading:
     reading = Reading()
-    endings = [_read_format(form, text, reading) for form in formats]
+    endings = [_read_format(form, text, reading) for form in formats if not form.fallback]
+    for form in formats:
+        if form.fallback and not reading.formats:
+            endings.append(_read_format(form, text, reading))
+        elif form.fallback and not reading.failure and find_lines(form.failure, text):
+            _read_format(form, text, reading)
     reading.ends_well = bool(reading.success) and all(endings)
     reading.failing = list(dict.fromkeys(reading.failing))
     return reading
@@ -118,12 +130,14 @@ def _read_format(form: Format, text: str, reading: Reading) -> bool:
         reading.counts += +counts
     reading.formats.append(form)
     reading.nothing = reading.nothing or nothing
+    reading.passes += len(passing) or listed["packages"] or bool(successes)
     if successes and not reading.success:
         reading.success = as_evidence(successes[-1][0])
     if failures and not reading.failure:
         telling = [match for match in failures if " " in match[0].strip()]  # more than a bare "FAIL"
         reading.failure = as_evidence((telling or failures)[-1][0])
-    reading.failing += _captured_names(form.failing, text) if failures else []
+    if failures:
+        reading.failing += _captured_names(form.failing, text) or _captured_names(form.failing_if_cut, text)
     reading.good.update(_captured_names(form.good, text))
     reading.bad.update(_captured_names(form.bad, text))
     return max((line.end() for line in failures), default=-1) < max((line.end() for line in successes), default=0)

@@ -23,6 +23,8 @@ def covers(later: CheckRun, earlier: CheckRun) -> bool:
     if new is None or old is None:
         return (later.command, later.cwd) == (earlier.command, earlier.cwd)
     if new.call.place != old.call.place:
+        new, old = _in_member_directory(new), _in_member_directory(old)
+    if new.call.place != old.call.place:
         return False
     if new.call == old.call:
         return True
@@ -51,6 +53,14 @@ def covers(later: CheckRun, earlier: CheckRun) -> bool:
     if wide.names or wide.narrows or wide.other != narrow.other or not narrow.widens <= wide.widens:
         return False
     return not _may_be_wider(old, new) and (_lists_as_passing(new, old, wide) or _is_whole_suite(new, old, wide))
+
+
+def _in_member_directory(reach: Reach) -> Reach:
+    """`pnpm --filter web test` as the `cd apps/web && pnpm test` that its output shows it to be."""
+    if not reach.member_directory:
+        return reach
+    call = reach.call._replace(cwd=reach.member_directory, place=())
+    return reach._replace(call=call, echoed=reach.echoed and reach.echoed._replace(cwd=call.cwd, place=()))
 
 
 def _direct_call(reach: Reach) -> Call | None:

@@ -19,6 +19,14 @@ _GO_EVENT = r'\{(?:"Time":"[^"]*",)?"Action":'
 MAVEN_LEVEL = r"(?:\[[A-Z]+\] )?"
 RUSTC_ERROR = r"error(?:\[E\d+\])?: could not compile .*|error\[E\d+\]: .*"
 DOTNET_ERROR = r"Build FAILED\.|.*: error (?:CS|FS|BC|NU|NETSDK)\d+: .*"
+_PROGRESS = r"(?:\S+\.py )?[.sxX]*"
+_SYNTAX_ERROR = r"SyntaxError: .*"
+_MINITEST = r"(?P<total>\d+) runs, \d+ assertions, (?P<failed>\d+) failures, (?P<errors>\d+) errors, "
+_MINITEST += r"(?P<skipped>\d+) skips"
+_DENO = r"(?:ok|FAILED) \| \d+ passed.*"
+_JASMINE = r"\d+ specs?, \d+ failures?.*"
+_DART_PROGRESS = r"\d+:\d\d \+\d+(?: ~\d+)?"
+_XCODE_SUCCEEDED = r"\*\* TEST (?:EXECUTE )?SUCCEEDED \*\*"
 _GRADLE_TEST = r"> Task \S*:\w*[tT]est"
 
 # Options that several runners share.
@@ -29,6 +37,7 @@ _CARGO = Tool(
     narrows="--lib --bins --doc --tests --test= --bin= --skip= --exact --exclude= -p= --package= -E=",
     widens="--workspace --all --include-ignored",
     other="--features= -F= --target= --manifest-path= --profile=",
+    project="--manifest-path",
     by_name=True,
 )
 _JAVASCRIPT = Tool(
@@ -41,6 +50,58 @@ _JAVASCRIPT = Tool(
     "--onlyFailures --project= --selectProjects= --shard= --exclude= --findRelatedTests --test-only",
     widens="--recursive",
     other="-c= --config= -r= --require= --import= --loader= --root= --dir=",
+    project="--root --rootDir",
+)
+
+# Formats that several runners share.
+_MOCHA = Format(
+    "mocha",
+    summary=r" *\d+ passing \(\d+\w+\)(?:\n +\d+ (?:pending|failing))*",
+    failure=r" *\d+ failing$| ?Exception during run: .*",
+    nothing=r"Error: No test files found.*",
+    failing=r"  \d+\) (?:.*\n {4,}(?! )){0,5}?(.+):$",
+    alarms=("  1 failing",),
+    summed_by="cypress",
+)
+_PHPUNIT_FORMAT = Format(
+    "phpunit",
+    summary=r"OK \((?P<total>\d+) tests?, \d+ assertions?\)|Tests: \d+, Assertions: \d+.*",
+    labels_first=True,
+    failure=r"(?:FAILURES|ERRORS)!$",
+    problem=r"(?:PHP )?(?:Parse|Fatal) error: .*",
+    nothing=r"No tests executed!|No tests found in class .*",
+    misuse=r'Cannot open file ".*|Test file ".*" not found',
+    failing=r"\d+\) ([\w\\]+::\w+)",
+    alarms=("Tests: 3, Assertions: 3, Failures: 1.",),
+    final=_PHPUNIT,
+)
+_SWIFT = (
+    Format(
+        "xctest",
+        summary=r"Test Suite '(?:All|Selected) tests' \w+ at .*\n +Executed (?P<total>\d+) tests?, with "
+        r"(?:(?P<skipped>\d+) tests? skipped and )?(?P<failed>\d+) failures?",
+        success=r" *Executed [1-9]\d* tests?, with 0 failures.*|Test case '.*' passed on .*",
+        failure=r"Test (?:[Cc]ase|Suite) '.*' failed .*|\*\* TEST (?:EXECUTE |BUILD )?FAILED \*\*"
+        r"| *Executed \d+ tests?, with (?:.* and )?[1-9]\d* failures?.*",
+        problem=r"\S+\.swift:\d+:\d+: error: .*|error: (?:fatalError|Exited with unexpected signal).*",
+        nothing=r" *Executed 0 tests, .*|warning: No matching test cases were run",
+        misuse=r"xcodebuild: error: .*|error: (?:no tests found|Could not find Package\.swift).*",
+        failing=r"Test [Cc]ase '(.*)' failed ",
+        failing_if_cut=r"Failing tests:\n +(\S.*)",
+        alarms=("Executed 3 tests, with 1 failure (0 unexpected)",),
+        final=_XCODE_SUCCEEDED,
+    ),
+    Format(
+        "swift-testing",
+        success=r"\S+ +Test run with [1-9]\d* tests? .*passed after .*",
+        failure=r"\S+ +Test .* failed after .*",
+        failing=r"\S+ +Test (?!run with )(.+) failed after ",
+        alarms=("✘ Test run with 3 tests failed after 0.1 seconds with 1 issue.",),
+        final=_XCODE_SUCCEEDED,
+        tail_safe=False,  # XCTest runs first, and this summary leaves its failures out
+        whole_summary=r" *Executed \d+ tests?, with ",
+    ),
+    Format("xcodebuild", success=_XCODE_SUCCEEDED, final=_XCODE_SUCCEEDED, fallback=True),
 )
 
 RUNNERS = (
@@ -49,7 +110,7 @@ RUNNERS = (
         commands=["pytest"],
         known_as="pytest",
         aliases="py.test pytest-3",
-        idle="--collect-only --co --collectonly --fixtures --markers --setup-plan --setup-only -V",
+        idle="--collect-only --co --collectonly --fixtures --markers --setup-plan --setup-only --cache-show -V",
         idle_codes=(4, 5),
         neutral="-x -s -l -r= -n= -p= --tb= --maxfail= --exitfirst --no-header --no-summary --durations= "
         "--disable-warnings --capture= --showlocals --cov --cov-report= --no-cov --junitxml= --junit-xml= "
@@ -69,10 +130,20 @@ RUNNERS = (
                 misuse=r"ERROR: (?:usage: |file or directory not found|not found: ).*|!+ KeyboardInterrupt.*"
                 r"|!+ _pytest.outcomes.Exit.*",
                 failing=r"(?:FAILED|ERROR) (\S+\.py\b.*?)(?: - .*)?$|(\S+\.py::\S+) (?:FAILED|ERROR)\b",
+                failing_if_cut=r"_{3,} (\S+) _{3,}$",
                 good=r"(\S+\.py) \.[.sx]* +\[ *\d+%\]",
                 bad=r"(?:FAILED|ERROR) (\S+\.py)\b",
                 alarms=("1 failed, 2 passed in 0.10s",),
                 final=_PYTEST,
+            ),
+            # With -qq there is no summary, and nothing follows the dots unless a test failed.
+            Format(
+                "pytest",
+                success=_PROGRESS + r"\.[sxX]* +\[100%\]$",
+                failure=_PROGRESS + r"[FE][.sxXFE]* +\[ *\d+%\]$",
+                alarms=("FAILED tests/test_cart.py::test_total", "ERROR tests/test_cart.py::test_total"),
+                muffled_by=r"--no-summary|--tb[= ]no\b.*-r|-r.*--tb[= ]no\b",
+                fallback=True,
             ),
         ],
     ),
@@ -102,6 +173,7 @@ RUNNERS = (
         "test",
         commands=["go test", "gotestsum"],
         idle="-c -list -n",
+        unsure_with=r"-run\b.*-(?:bench|fuzz)\b|-(?:bench|fuzz)\b.*-run\b",
         neutral="-count= -timeout= -json -p= -parallel= -failfast -cover -coverprofile= -covermode= -coverpkg= "
         "-shuffle= -fullpath -mod= -buildvcs -vet= -benchmem -f= --junitfile= --jsonfile=",
         names="-run=",
@@ -155,7 +227,7 @@ RUNNERS = (
         ],
     ),
     _CARGO._replace(
-        commands=["cargo nextest run"],
+        commands=["cargo nextest run", "cargo nextest r"],
         idle_codes=(4,),
         formats=[
             Format(
@@ -172,7 +244,7 @@ RUNNERS = (
         ],
     ),
     _CARGO._replace(
-        commands=["cargo test"],
+        commands=["cargo test", "cargo t"],
         formats=[
             Format(
                 "cargo",
@@ -181,6 +253,7 @@ RUNNERS = (
                 problem=RUSTC_ERROR,
                 misuse=r"error: (?:no test target named|could not find `Cargo.toml`|package ID specification).*",
                 failing=r"test (.+) \.\.\. FAILED$|---- (.+) stdout ----$",
+                failing_if_cut=r"    ([\w:]+)(?=(?:\n    [\w:]+){0,50}\n\ntest result: FAILED)",
                 alarms=("test result: FAILED. 2 passed; 1 failed; 0 ignored",),
                 summed_by="nextest",
                 failures_after_summary=True,
@@ -198,6 +271,7 @@ RUNNERS = (
                 nothing=r"No tests found\b.*",
                 misuse=r"● (?:Unrecognized CLI Parameter|Validation Error).*",
                 failing=r"  ● (?!Console$|Test suite failed to run$)(.+)",
+                failing_if_cut=r" +✕ (.+?)(?: \(\d+ m?s\))?$",
                 good=r" ?PASS +(\S+\.[cm]?[jt]sx?)\b",
                 bad=r" ?FAIL +(\S+\.[cm]?[jt]sx?)\b",
                 alarms=("Tests:       1 failed, 2 passed, 3 total",),
@@ -214,10 +288,11 @@ RUNNERS = (
             Format(
                 "vitest",
                 summary=r" *Tests  +\d+ (?:passed|failed|skipped|todo).*\(\d+\)$",
-                failure=r" *Test Files  +\d+ failed.*| +Errors  +\d+ errors?$| FAIL  \S+ [>\[].*"
+                failure=r" *Test Files  +\d+ failed.*| +Errors  +\d+ errors?$| FAIL  (?:\|\S+\| | \S+  )?\S+ [>\[].*"
                 r"|ERROR: Coverage for .* does not meet .*",
                 nothing=r"No test files found\b.*| *Tests  +no tests",
-                failing=r" FAIL  (\S+ > .+)",
+                failing=r" FAIL  (?:\|\S+\| | \S+  )?(\S+ > .+)",
+                failing_if_cut=r" +× (.+?)(?: \d+ms)?$",
                 good=r" ✓ (\S+) +\(\d+ tests?\)",
                 bad=r" FAIL  (\S+) ",
                 alarms=(" Test Files  1 failed | 1 passed (2)",),
@@ -226,22 +301,33 @@ RUNNERS = (
             ),
         ],
     ),
+    Tool(
+        "test",
+        commands=["cypress run"],
+        neutral="--headless --headed",
+        narrows="-s= --spec=",
+        other="-b= --browser= -c= --config= -e= --env= -C= --config-file=",
+        project="-P --project",
+        formats=[
+            Format(
+                "cypress",
+                summary=r" *(?:\S  )?(?:All specs passed!|\d+ of \d+ failed \(\d+%\)) +\S+ +(?:\d+|-) +"
+                r"(?:(?P<passed>\d+)|-) +(?:(?P<failed>\d+)|-) +(?:(?P<skipped>\d+)|-) .*",
+                failure=r" *(?:\S  )?\d+ of \d+ failed \(\d+%\).*",
+                nothing=r"Can't run because no spec files were found\.",
+                alarms=("    ✖  1 of 2 failed (50%)",),
+                final=r" *(?:\S  )?All specs passed!",
+            ),
+            _MOCHA,
+        ],
+    ),
     _JAVASCRIPT._replace(
         commands=["mocha"],
         known_as="mocha",
         aliases="_mocha",
         recursive=False,
         default_target="test",
-        formats=[
-            Format(
-                "mocha",
-                summary=r" *\d+ passing \(\d+\w+\)(?:\n +\d+ (?:pending|failing))*",
-                failure=r" *\d+ failing$| ?Exception during run: .*",
-                nothing=r"Error: No test files found.*",
-                failing=r"  \d+\) (?:.*\n {4,}(?! )){0,5}?(.+):$",
-                alarms=("  1 failing",),
-            ),
-        ],
+        formats=[_MOCHA],
     ),
     _JAVASCRIPT._replace(
         commands=["node", "tsx"],
@@ -269,6 +355,7 @@ RUNNERS = (
         names="-Dtest=",
         narrows="-pl= --projects=",
         other="-P= -f= -s=",
+        project="-f --file",
         formats=[
             Format(
                 "maven",
@@ -280,6 +367,7 @@ RUNNERS = (
                 misuse=r"\[ERROR\] (?:Unknown lifecycle phase|The goal you specified requires a project"
                 r"|.*No tests (?:were executed|matching pattern)|Plugin .* could not be resolved).*",
                 failing=MAVEN_LEVEL + r"(?!Tests run)(\S+) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!",
+                failing_if_cut=r"\[ERROR\]   (\w+\.\w+)[: ]",
                 alarms=("[INFO] BUILD FAILURE",),
                 final=MAVEN_LEVEL + "BUILD SUCCESS",
                 totals_per_module=True,
@@ -294,6 +382,8 @@ RUNNERS = (
         names="--tests=",
         narrows="-x= --exclude-task=",
         other="-p=",
+        idle="-m",
+        project="-p --project-dir",
         formats=[
             Format(
                 "gradle",
@@ -367,20 +457,7 @@ RUNNERS = (
         names="--filter=",
         narrows="--testsuite= --group= --exclude-group=",
         other="-c= --configuration= --bootstrap=",
-        formats=[
-            Format(
-                "phpunit",
-                summary=r"OK \((?P<total>\d+) tests?, \d+ assertions?\)|Tests: \d+, Assertions: \d+.*",
-                labels_first=True,
-                failure=r"(?:FAILURES|ERRORS)!$",
-                problem=r"(?:PHP )?(?:Parse|Fatal) error: .*",
-                nothing=r"No tests executed!|No tests found in class .*",
-                misuse=r'Cannot open file ".*|Test file ".*" not found',
-                failing=r"\d+\) ([\w\\]+::\w+)",
-                alarms=("Tests: 3, Assertions: 3, Failures: 1.",),
-                final=_PHPUNIT,
-            ),
-        ],
+        formats=[_PHPUNIT_FORMAT],
     ),
     Tool(
         "test",
@@ -412,12 +489,237 @@ RUNNERS = (
                 "playwright",
                 summary=r"(?:  \d+ skipped\n)?  \d+ passed \([\d.]+m?[smh]\)$|  \d+ (?:skipped|failed)$",
                 failure=r"  \d+ interrupted$",
-                problem=r"SyntaxError: .*",
+                problem=_SYNTAX_ERROR,
                 nothing=r"Error: No tests found.*",
                 failing=r"  \d+\) (.+ › .+?)(?: ─+)?$",
+                failing_if_cut=r"  \d+ failed\n    (.+ › .+?)(?: ─+)?$",
                 alarms=("  1 failed",),
                 tail_safe=False,  # the failures are listed above the count of passes
+                whole_summary=r"\n(?:  \d+ skipped\n)?  \d+ passed \(",
             ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["bun test"],
+        formats=[
+            Format(
+                "bun",
+                summary=r" ?\d+ pass(?:\n \d+ (?:skip|todo|filtered out))*\n \d+ fail(?:\n \d+ errors?)?$",
+                success=r" ?0 fail\n (?:\d+ snapshots, )?\d+ expect\(\) calls(?=\nRan \d)",
+                failure=r"\(fail\) .*| ?[1-9]\d* fail$|# Unhandled error between tests"
+                r"| ?\d+ errors?(?=\n.*expect\(\) calls|\nRan \d+ tests? across)",
+                nothing=r"The following filters did not match any test files.*|error: regex .* matched 0 tests.*",
+                failing=r"\(fail\) (.+?)(?: \[[\d.]+m?s\])?$",
+                alarms=(" 1 fail",),
+                final=r"Ran \d+ tests? across ",
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["deno test"],
+        idle="--no-run",
+        neutral="-A --allow-all --allow-read --allow-write --allow-net --allow-env --allow-run --parallel --fail-fast",
+        names="--filter=",
+        narrows="--ignore=",
+        other="-c= --config=",
+        formats=[
+            Format(
+                "deno",
+                summary=_DENO,
+                failure=r"error: Test failed$|.* \.\.\. FAILED \(\d+\w+\)$",
+                problem=r"error: (?:SyntaxError|Type checking failed|Module not found|The module's source code).*",
+                nothing=r"error: No test modules found",
+                failing=r" *(.+) \.\.\. FAILED \(",
+                failing_if_cut=r"(.+) => \S+:\d+:\d+$",
+                alarms=("FAILED | 2 passed | 1 failed (12ms)",),
+                final=_DENO,
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["ava"],
+        formats=[
+            Format(
+                "ava",
+                each=(("passed", "  ✔ "), ("failed", r"  ✘ \[fail\]: "), ("skipped", r"  - \[skip\] ")),
+                success=r"  ─\n\n  \d+ tests? passed$",
+                failure=r"  \d+ (?:(?:tests?|hooks?) failed|uncaught exceptions?|unhandled rejections?)$"
+                r"|  ✘ \[fail\]: .*",
+                nothing=r"  ✘ (?:No tests found in|Couldn.t find any files to test).*|  ─\n\n  \d+ tests? skipped$",
+                failing=r"  ✘ \[fail\]: (.+?)(?: (?:Error thrown in|Rejected promise returned by) test)?$",
+                alarms=("  1 test failed",),
+            ),
+        ],
+    ),
+    _JAVASCRIPT._replace(
+        commands=["jasmine"],
+        names="--filter=",
+        formats=[
+            Format(
+                "jasmine",
+                summary=_JASMINE,
+                failure=r"Failures:(?=\n1\) .*\n  Message:)|Suite error: .*",
+                problem=_SYNTAX_ERROR,
+                nothing=r"No specs found",
+                failing=r"\d+\) (.+)\n  Message:",
+                alarms=("3 specs, 1 failure",),
+                final=_JASMINE,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["bats", "tape"],
+        idle="-c --count",
+        neutral="--tap -t -j= --jobs=",
+        names="-f= --filter=",
+        formats=[
+            Format(
+                "tap",
+                each=(
+                    ("passed", r"ok \d+ (?!.*# (?:SKIP|skip))"),
+                    ("failed", r"not ok \d+ (?!.*# TODO)"),
+                    ("skipped", r"(?:ok \d+ .*)?# (?:SKIP|skip)\b"),
+                ),
+                success=r"ok \d+ (?!.*# (?:SKIP|skip)).*|# pass +[1-9]\d*\n+# ok$",
+                failure=r"not ok \d+ (?!.*# TODO).*|Bail out!.*|# fail +[1-9]\d*$|# bats warning: Executed .*",
+                problem=_SYNTAX_ERROR,
+                nothing=r"1\.\.0$",
+                failing=r"not ok \d+ (?:- )?(?!.*# TODO)(.+)",
+                alarms=("not ok 2 doubles",),
+                needs=r"1\.\.\d+$",
+                tail_safe=False,
+                whole_summary=r"# ok$",
+                fallback=True,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["mix test"],
+        neutral="--trace --seed= --max-failures= --max-cases= --cover",
+        narrows="--failed --stale --only= --exclude=",
+        widens="--include= --warnings-as-errors",
+        formats=[
+            Format(
+                "mix",
+                summary=r"(?:\d+ (?:doctests?|propert(?:y|ies)|tests?), )+\d+ failures?(?:, \d+ [a-z]+)*",
+                failure=r" +\d+\) (?:test|doctest|property) .* \([A-Z][\w.]*\)$",
+                problem=r"== Compilation error in file .*",
+                nothing=r"All tests have been excluded\.|There are no tests to run",
+                misuse=r"Paths given to \"mix test\" did not match.*|\*\* \(Mix\) Could not find a Mix\.Project.*",
+                failing=r" +\d+\) (?:test|doctest|property) (.*) \([A-Z][\w.]*\)$",
+                alarms=("3 tests, 1 failure",),
+                totals_per_module=True,  # an umbrella project has a summary for each application
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["rails test", "rails t", "minitest"],
+        known_as="minitest",
+        neutral="-b --backtrace -f --fail-fast -s= --seed= -d --defer-output",
+        names="-n= --name=",
+        narrows="-e= --exclude=",
+        formats=[
+            Format(
+                "minitest",
+                summary=_MINITEST,
+                failure=r" *(?:\d+\) )?(?:Failure|Error):\n[\w:]+#.*",
+                problem=r".*\((?:SyntaxError|LoadError)\)$",
+                failing=r" *(?:\d+\) )?(?:Failure|Error):\n([\w:]+#.+?)(?: \[.*\])?:$",
+                alarms=("3 runs, 3 assertions, 1 failures, 0 errors, 0 skips",),
+                final=_MINITEST,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["swift test"],
+        idle="list last -l --list-tests --show-codecov-path",
+        neutral="--parallel --no-parallel --enable-code-coverage",
+        names="--filter=",
+        narrows="--skip=",
+        other="-c= --package-path=",
+        project="--package-path",
+        formats=_SWIFT,
+    ),
+    Tool(
+        "test",
+        commands=["xcodebuild test", "xcodebuild test-without-building"],
+        idle="-enumerate-tests -dry-run -list -showBuildSettings",
+        neutral="-quiet -resultBundlePath= -derivedDataPath=",
+        narrows="-only-testing= -skip-testing=",
+        other="-scheme= -project= -workspace= -destination= -configuration= -testPlan= -sdk=",
+        project="-project -workspace",
+        long_options_with_one_dash=True,
+        formats=_SWIFT,
+    ),
+    Tool(
+        "test",
+        commands=["flutter test", "dart test"],
+        idle_codes=(79,),
+        neutral="-r= -j= --concurrency= --no-pub",
+        names="-n= --name= -N= --plain-name=",
+        narrows="-t= --tags= -x= --exclude-tags=",
+        other="-d= -p= --platform=",
+        formats=[
+            Format(
+                "dart",
+                summary=r"\d+:\d\d \+(?P<passed>\d+)(?: ~(?P<skipped>\d+))?(?: -(?P<failed>\d+))?: "
+                r"(?:All (?:other )?tests (?:passed!|skipped\.)|Some tests failed\.)",
+                failure=_DART_PROGRESS + r" -\d+: .*",
+                nothing=r"No tests (?:ran|were found|match).*",
+                failing=_DART_PROGRESS + r" -\d+: (.+) \[E\]$",
+                alarms=("00:04 +11 -1: Some tests failed.",),
+                final=_DART_PROGRESS + r": All (?:other )?tests passed!",
+                failures_after_summary=True,
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["bazel test"],
+        aliases="bazelisk",
+        idle="--nobuild",
+        idle_codes=(2, 4),
+        neutral="--test_output= --keep_going -k --nocache_test_results --cache_test_results= --jobs=",
+        names="--test_filter=",
+        narrows="--test_tag_filters=",
+        other="--config= -c=",
+        formats=[
+            Format(
+                "bazel",
+                summary=r"Executed \d+ out of \d+ tests?: (?P<passed>\d+) tests? pass(?:es)?"
+                r"(?:\D+(?P<failed>\d+) fail)?.*",
+                failure=r"Executed \d+ out of \d+ tests?: .*\bfails? .*|@*//\S+ +(?:FAILED|TIMEOUT)\b.*",
+                problem=r"(?:ERROR|FAILED): Build did NOT complete successfully.*",
+                nothing=r"ERROR: No test targets were found.*",
+                failing=r"(@*//\S+) +(?:FAILED|TIMEOUT)\b",
+                alarms=("Executed 2 out of 2 tests: 1 test passes and 1 fails locally.",),
+                final=r"Executed \d+ out of \d+ tests?: ",
+            ),
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["pest", "artisan test"],
+        idle="--list-tests --list-suites --list-groups --init --type-coverage",
+        neutral="--compact --parallel -p --stop-on-failure",
+        names="--filter=",
+        narrows="--testsuite= --group= --exclude-group= --dirty --retry",
+        formats=[
+            Format(
+                "pest",
+                summary=r" *Tests:  +(?:\d+ [a-z]+, )*\d+ (?!total)[a-z]+(?: \(\d+ assertions?\))?$",
+                failure=r" +FAIL(?:ED)?  Tests\\.*| +FAIL  Code coverage below expected.*",
+                nothing=r" +INFO  No tests found\.",
+                failing=r" +FAILED  (\S+ > .+?)(?:  .*)?$",
+                alarms=("  Tests:    1 failed, 2 passed (3 assertions)",),
+                final=r" +Duration: [\d.]+s",
+            ),
+            _PHPUNIT_FORMAT,
         ],
     ),
 )

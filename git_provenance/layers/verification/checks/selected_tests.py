@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from itertools import pairwise
 
 from git_provenance.layers.verification.checks.check_run import Call
 from git_provenance.layers.verification.checks.table_entries import Tool
@@ -51,7 +52,9 @@ def selection_of(call: Call, tool: Tool) -> Selection:
             _add_argument(chosen, call, tool, word)
             continue
         option, equals, value = word.partition("=")
-        if option not in known and option[1:] in known:  # Go takes one dash or two
+        if word.partition(":")[0] in known and ":" in word:  # xcodebuild's -only-testing:CartTests
+            option, equals, value = word.partition(":")
+        elif option not in known and option[1:] in known:  # Go takes one dash or two
             option = option[1:]
         elif option not in known and known.get(word[:2], (False,))[0] and not tool.long_options_with_one_dash:
             option, equals, value = word[:2], "=", word[2:]  # -n4
@@ -64,6 +67,19 @@ def selection_of(call: Call, tool: Tool) -> Selection:
         else:
             into.update(f"{option}={part}" for part in (re.split("[, ]", value) if option == "-tags" else [value]))
     return chosen
+
+
+def outside_project(call: Call, tool: Tool) -> str:
+    """A path outside the repository, if the call is aimed there and nowhere else: `pytest ../billing/tests`."""
+    if call.place or not is_within(call.cwd, "") or not any("/" in word for word in call.args):
+        return ""
+    words = [part for word in call.args for part in word.split("=", 1)]
+    paths = [join_path(call.cwd, value) for option, value in pairwise(words) if option in tool.project.split()]
+    chosen = selection_of(call, tool)
+    if not paths and not any(option.endswith("=") for option in chosen.other):
+        paths = chosen.targets  # beside an unknown option, what looks like a target may be its value
+    is_outside = all(path.startswith(("../", "/")) and not path.startswith("//") for path in paths)  # not Bazel's //
+    return paths[0] if paths and is_outside else ""
 
 
 def _add_argument(chosen: Selection, call: Call, tool: Tool, word: str) -> None:
@@ -137,7 +153,7 @@ def _target_contains(parent: str, target: str, tool: Tool) -> bool:
     if parent == target:
         return True
     if posixpath.basename(parent) == "...":
-        return is_within(target, posixpath.dirname(parent))
+        return parent == "//..." or is_within(target, posixpath.dirname(parent))
     if target.startswith((parent + ":", parent + "[")) or (tool.dotted_targets and _module_contains(parent, target)):
         return True
     if tool.recursive:

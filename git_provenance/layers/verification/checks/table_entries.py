@@ -19,12 +19,16 @@ class Format(NamedTuple):
     nothing: str = ""  # no test ran
     misuse: str = ""  # it was called wrongly
     failing: str = ""  # the last group that matched names a failing test
+    failing_if_cut: str = ""  # the same, for output that has lost all of those lines
     good: str = ""  # the same for a package or file that passed
     bad: str = ""
     alarms: tuple[str, ...] = ()  # a filter must let these through, or it could hide a failure
     final: str = ""  # speaks for the whole run, whatever else is cut
     needs: str = ""  # comes before the summary and can contradict it, so it must not be cut
     tail_safe: bool = True  # a run that failed anywhere says so at its end
+    whole_summary: str = ""  # if not, this shows that a tail is long enough to hold any failure
+    muffled_by: str = ""  # with arguments that match this, it keeps failures from the end of its output
+    fallback: bool = False  # weak signs, whose pass counts only where no other format left a mark
     summed_by: str = ""  # a runner that wraps this one, and whose totals include these
     silent: bool = False  # prints nothing when all is well
     totals_per_module: bool = False  # it prints several summaries, so a cut loses some of the counts
@@ -42,6 +46,8 @@ class Tool(NamedTuple):
     idle: str = ""  # with any of these words it checks nothing
     only_with: str = ""  # without one of these words it writes and does not check
     idle_codes: tuple[int, ...] = ()  # exit codes for "no tests" and "called wrongly"
+    unsure_with: str = ""  # with arguments that match this, it reports a pass even if no test ran
+    project: str = ""  # options whose value is in the project that it checks
     # The rest say how options change what a run covers. A trailing "=" marks one that takes a value.
     # An option in no list must be the same in both runs.
     neutral: str = ""

@@ -14,6 +14,8 @@ OTHER_FORMATS = (*dict.fromkeys(form for tool in LINTERS for form in tool.format
 
 # Options that mean the same to every tool.
 IDLE_OPTIONS = "--help -h -help --version -version --dry-run"
+# With one of these, a runner may print no summary that we know.
+REPORT_OPTIONS = "-q -qq --quiet --silent --json --reporter --reporters -R --format -f --logger --test-reporter"
 NEUTRAL_OPTIONS = (
     "-v -vv -vvv -q -qq --verbose --quiet --silent --color --colors --no-color --no-colors --reporter= "
     "--reporters= --coverage --no-coverage --bail --timeout= --no-cache --format= --output-format= --fix"

@@ -18,6 +18,8 @@ class _Wrapper(NamedTuple):
     places: str = ""  # those that choose a member of a workspace
     skip: int = 0  # how many plain arguments are its own
     container: bool = False  # the last of them is where the command runs
+    detach: str = ""  # options with which it returns at once, and shows nothing of the command
+    leads_to: str = ""  # it has subcommands: these are the options before one, and this word is kept
 
 
 _UV = _Wrapper(
@@ -31,10 +33,14 @@ _DOCKER = _Wrapper(
     "--platform --mount",
     skip=1,
     container=True,
+    detach="-d --detach -dit -itd -dT -Td",
+)
+_COMPOSE = _Wrapper(
+    "-f --file -p --project-name --project-directory --profile --env-file --progress --ansi", leads_to="compose"
 )
 _CONDA = _Wrapper("-n --name -p --prefix")
 _WRAPPERS = {
-    **dict.fromkeys(("time", "nohup", "command", "exec", "cross-env", "c8", "nyc", "dotenv"), _Wrapper()),
+    **dict.fromkeys(("time", "nohup", "command", "exec", "cross-env", "c8", "nyc"), _Wrapper()),
     **dict.fromkeys(("pipenv run", "bundle exec", "composer exec", "pipx run", "rye run"), _Wrapper()),
     **dict.fromkeys(("npx", "bunx", "pnpx", "npm exec", "bun x", "pnpm exec", "pnpm dlx"), _NPX),
     **dict.fromkeys(("yarn exec", "yarn dlx", "stdbuf", "unbuffer", "xvfb-run", "go tool"), _Wrapper()),
@@ -42,10 +48,19 @@ _WRAPPERS = {
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("docker exec", "docker run", "podman exec", "podman run"), _DOCKER),
     **dict.fromkeys(("compose exec", "compose run"), _DOCKER),
-    **dict.fromkeys(("docker compose", "docker-compose"), _Wrapper("-f --file -p --profile --env-file")),
+    **dict.fromkeys(("docker compose", "docker-compose"), _COMPOSE),
+    **dict.fromkeys(("podman compose", "podman-compose"), _COMPOSE),
+    **dict.fromkeys(("rtk", "rtk proxy", "rtk test", "rtk err", "corepack", "fvm", "spring", "caffeinate"), _Wrapper()),
+    **dict.fromkeys(("sail", "ddev exec", "devbox run", "op run", "xcrun", "chronic"), _Wrapper()),
+    **dict.fromkeys(("dotenvx run", "doppler run", "infisical run"), _Wrapper("-f --env-file -c --config -p --env")),
     **dict.fromkeys(("timeout", "gtimeout"), _Wrapper("-s --signal -k --kill-after", skip=1)),
     **dict.fromkeys(("git provenance run", "git-provenance run"), _Wrapper("--kind")),
+    "uv": _UV._replace(leads_to="uv"),
+    "poetry": _Wrapper("-P --project", chdir="-C --directory", leads_to="poetry"),
     "poetry run": _Wrapper(),
+    "direnv exec": _Wrapper(skip=1),
+    "nix develop": _Wrapper(),
+    "dotenv": _Wrapper("-e -f -v"),
     "coverage run": _Wrapper("--source --rcfile --include --omit --data-file"),
     "env": _Wrapper("-u --unset", chdir="-C --chdir"),
     "nice": _Wrapper("-n"),
@@ -101,6 +116,10 @@ def _without_outer_wrapper(command: Unwrapped) -> Unwrapped | None:
     wrapper = _WRAPPERS[name]
     if (name, rest[0]) in (("command", "-v"), ("command", "-V")) or (name == "python" and "-c" in rest[:2]):
         return None
+    if wrapper.leads_to == name and not rest[0].startswith("-"):
+        return None
+    if name == "nix develop":
+        rest = rest[next((at for at, word in enumerate(rest) if word in ("-c", "--command")), 0) :]
     if name.startswith("mise") and "--" in rest:
         rest = rest[rest.index("--") :]
     valued = f"{wrapper.valued} {wrapper.chdir} {wrapper.places}".split()
@@ -110,6 +129,8 @@ def _without_outer_wrapper(command: Unwrapped) -> Unwrapped | None:
         word = rest[at]
         if word.startswith("-"):
             option, equals, value = word.partition("=")
+            if option in wrapper.detach.split():
+                return command._replace(words=[])
             if option in valued and not equals:
                 at += 1
                 value = rest[at] if at < len(rest) else ""
@@ -126,7 +147,7 @@ def _without_outer_wrapper(command: Unwrapped) -> Unwrapped | None:
         else:
             break
         at += 1
-    inner = ["compose", *rest[at:]] if name.endswith("compose") else rest[at:]
+    inner = [wrapper.leads_to, *rest[at:]] if wrapper.leads_to else rest[at:]
     return Unwrapped(inner, env, cwd, place, command.timed or name.endswith("timeout"), module)
 
 
