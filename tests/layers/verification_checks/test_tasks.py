@@ -39,6 +39,7 @@ MAVEN = "[INFO] Tests run: 3, Failures: {}, Errors: 0, Skipped: 0\n"
         ("PYTEST_ADDOPTS=--co pytest", "<Function test_adds>\n3 tests collected in 0.01s", "unknown"),
         ("go test -run '^$' -bench . ./cart", OK, "unknown"),
         ("go test -v -run Total -bench . ./cart", "--- PASS: TestTotal (0.00s)\n" + OK, "passed"),
+        ("make test", "go test -run=NONE -bench=. ./cart\n" + OK, "unknown"),
         ("rtk bun test", "error: unrecognized subcommand 'bun'", "unknown"),
     ],
 )

@@ -68,7 +68,9 @@ class CheckCommand(NamedTuple):
 def recognise_check(command: Unwrapped, custom: CustomChecks) -> CheckCommand | None:
     if not command.words or _has_option(command.words, IDLE_OPTIONS):
         return None
-    check = _tool_check(command) or _task_check(command) or _script_check(command)
+    check = _tool_check(command)
+    if check is None and " " not in _tool_name(command.words):  # `swift test list` is no task called "test"
+        check = _task_check(command) or _script_check(command)
     if own := _custom_check(command, custom):
         kind, call = own
         if (name := _tool_name(command.words)) and _has_option(call.args, TOOLS[name].idle):

@@ -179,10 +179,13 @@ def _result_and_evidence(case: _Case, event: Event) -> tuple[Result, str]:
 def _reason_to_doubt_any_pass(case: _Case) -> str:
     """Why neither exit code 0 nor a passing summary would mean a pass, if there is a reason."""
     call, reading, text = case.check.call, case.share.reading, case.share.text
+    direct = _echoed_call(case.check, text) if call.task else call
+    if direct and not reading.counts["passed"]:
+        pattern = TOOLS[direct.program].unsure_with
+        if pattern and re.search(pattern, " ".join(direct.args)):
+            return "may have run no tests"
     if not call.task:
-        pattern = TOOLS[call.program].unsure_with
-        is_unsure = pattern and re.search(pattern, " ".join(call.args)) and not reading.counts["passed"]
-        return "may have run no tests" if is_unsure else ""
+        return ""
     for match in find_lines(task_runners.ERROR_IGNORED, text):
         if not reading.success or not is_chore(match[1]):
             return f"an error was ignored: {as_evidence(match[0])}"

@@ -49,7 +49,7 @@ def share_output(nodes: list[Node], text: str, *, quoting: bool) -> dict[Node, S
 
 
 def _add_unfamiliar_summaries(shares: dict[Node, Share], text: str) -> None:
-    """Turns to summaries of any shape where the known formats say nothing, or a task may have run more than they say."""
+    """Turns to summaries of any shape where the known formats say nothing, or a task may have run other tests."""
     tests = {node: node.check for node in shares if node.check and node.check.kind == "test"}
     known = [shares[node].reading for node in tests]
     if not tests or any(reading.failure for reading in known):

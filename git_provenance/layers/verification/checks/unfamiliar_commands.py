@@ -38,7 +38,7 @@ def prints_other_text(leaves: Sequence[Node]) -> bool:
     filters = {step for node in leaves for step in node.pipes}
     written = {path for node in leaves for path in node.writes}
     for node in leaves:
-        if node.check or node.writes or node.step in filters or not node.command.words:
+        if node.writes or node.step in filters or not node.command.words:
             continue
         program, words = program_name(node.command.words[0]), set(node.command.words[1:])
         if words & written:
