@@ -72,7 +72,9 @@ def adopt_unfamiliar_run(leaves: Sequence[Node], read_ending: Callable[[], str])
 
 
 def _may_print_summary(node: Node, leaves: Sequence[Node]) -> bool:
-    if node.check or not node.command.words or any(node.step in other.pipes for other in leaves):
+    if node.check or not node.command.words or not node.command.words[0].removeprefix("./"):
+        return False
+    if any(node.step in other.pipes for other in leaves):
         return False
     return program_name(node.command.words[0]) not in f"{_CHORES} {_PRINTERS} {_FETCHERS}".split()
 
