@@ -66,6 +66,8 @@ def folder_in(git_dir: object) -> str:
 # On the way to a record.
 DECISIONS = Kind("decisions/*.json", JSON, REDACT, scope=WORK_TREE, durable=True)  # from `decide`
 CHECK_RUNS = Kind("runs/*.json", JSON, REDACT, scope=WORK_TREE, version=2, mode=0o600, durable=True)  # from `run`
+# From agents' hooks. Apart from those of `run`, since they count only for a session that has made the commit.
+OBSERVED_RUNS = Kind("observed/*.json", JSON, REDACT, scope=WORK_TREE, days=30, mode=0o600)
 DRAFTS = Kind("drafts/*.json", JSON, REDACT, days=30)  # records whose commit is under way; launchers know this path
 UNFINISHED = Kind("unfinished/*.json", JSON, REDACT)  # records that wait for the agent's last word
 
@@ -92,6 +94,7 @@ PUBLISH_FAILURE = Kind("publish-failed", PLAIN, REDACT)  # git's reason, scrubbe
 
 # Hooks and other scripts.
 LAUNCHER = Kind("launcher", PLAIN, NO_TEXT, disposable=True)  # installed hooks know this path
+SHELL_FILTERS = Kind("filters/*", PLAIN, NO_TEXT, disposable=True)  # by agent; installed hooks know this path
 RELAY_SCRIPTS = Kind("relay-*", PLAIN, NO_TEXT, days=7, mode=0o700)  # the hooks of one `git provenance commit`
 SIGNING_SCRIPT = Kind("sign-without-asking", PLAIN, NO_TEXT, mode=0o777, disposable=True)
 REMINDERS = Kind("reminded/*", PLAIN, NO_TEXT, days=90, disposable=True)  # empty; that session has had its reminder

@@ -17,6 +17,7 @@ from git_provenance.layers.verification.stored_checks import judge_tree_run, sto
 from git_provenance.matching import tree_runs
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.recording.output_capture import Finished
+from git_provenance.scrub.session_scrubber import SessionScrubber
 from git_provenance.store import check_runs
 from git_provenance.store.check_runs import TreeRun
 
@@ -36,22 +37,26 @@ def store_verdict(
         return None
     if not finished.is_whole:
         checks = [_without_pass(check) for check in checks]
-    scrubber.learn(event)
-    run = TreeRun(
-        command=scrubber.text(event.text),
-        kind=kind,
-        cwd=scrubber.text(event.cwd),
-        exit_code=finished.status,
-        interrupted=finished.interrupted,
-        started=started,
-        ended=ended,
+    run = scrubbed_run(event.copy_with(time=started, ended=ended), checks, seen, scrubber)
+    check_runs.add(repo, run)
+    return run
+
+
+def scrubbed_run(command: Event, checks: Sequence[CheckRun], seen: Snapshot, scrubber: SessionScrubber) -> TreeRun:
+    scrubber.learn(command)
+    return TreeRun(
+        command=scrubber.text(command.text),
+        kind=command.name,
+        cwd=scrubber.text(command.cwd),
+        exit_code=command.exit_code,
+        interrupted=command.outcome == "interrupted",
+        started=command.time or 0,
+        ended=command.ended or 0,
         base=seen.base,
         differences=seen.differences,
         untracked=seen.untracked,
-        checks=[store_check(check, event, scrubber.excerpt) for check in checks],
+        checks=[store_check(check, command, scrubber.excerpt) for check in checks],
     )
-    check_runs.add(repo, run)
-    return run
 
 
 def runs_on_commit(repo: Repo, commit: Commit, run: TreeRun) -> list[TreeRun]:

@@ -16,8 +16,9 @@ from git_provenance.core.files import write_whole
 from git_provenance.core.shipped_files import read_shipped
 from git_provenance.core.text import decode_file
 from git_provenance.git.repository import Repo
+from git_provenance.git.settings_file import load_settings
 from git_provenance.handoff import handoff_files
-from git_provenance.setup import commented_json
+from git_provenance.setup import commented_json, shell_hook_filter
 from git_provenance.setup.agent_hook_entries import MARK, hook_entry
 
 DIALECTS = {dialect.name: dialect for dialect in agents.HOOK_DIALECTS.values()}  # as `init --agent` names them
@@ -38,9 +39,12 @@ def install(repo: Repo, agent: str) -> Iterator[str]:
         document = _without_our_hooks(document, dialect)
         if dialect.is_flat:
             document.setdefault("version", 1)
-        for event in dialect.events:
-            document.setdefault("hooks", {}).setdefault(event, []).append(hook_entry(dialect, event))
+        for event, moment in dialect.moments.items():
+            entry = shell_hook_filter.hook_entry(dialect, event) if moment == "shell" else hook_entry(dialect, event)
+            document.setdefault("hooks", {}).setdefault(event, []).append(entry)
         _save_settings(path, in_order | document)
+    if dialect.shell_events:
+        shell_hook_filter.write_filter(repo, dialect, load_settings(repo))
     if is_new:
         _add_to_git_exclude(repo, dialect.file)
     yield f"Added hand-off hooks to {dialect.file}."
@@ -109,14 +113,14 @@ def _load_settings(path: Path, dialect: HookDialect) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise ProvenanceError(f"{path} is not valid JSON ({error}), so it was left alone. Correct it first.") from None
     hooks = document.get("hooks", {}) if isinstance(document, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in dialect.events):
+    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in dialect.moments):
         raise ProvenanceError(f"{path} does not have lists of hooks under `hooks`, so it was left alone.")
     return dict(document)
 
 
 def _without_our_hooks(document: dict[str, Any], dialect: HookDialect) -> dict[str, Any]:
     hooks = document.get("hooks", {})
-    for event in [event for event in dialect.events if MARK in json.dumps(hooks.get(event))]:
+    for event in [event for event in dialect.moments if MARK in json.dumps(hooks.get(event))]:
         for group in [group for group in hooks[event] if isinstance(group, dict) and MARK in json.dumps(group)]:
             group["hooks"] = [hook for hook in as_list(group.get("hooks")) if MARK not in json.dumps(hook)]
             if not group["hooks"]:

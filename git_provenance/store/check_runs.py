@@ -1,4 +1,4 @@
-"""The verdicts of `git provenance run`, already scrubbed. Each work tree has its own."""
+"""The verdicts of `git provenance run` and of agents' hooks, already scrubbed. Each work tree has its own."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 
 from git_provenance.core.files import name_in_time_order
 from git_provenance.core.session import Event, StoredCheck
-from git_provenance.core.state_files import known_fields
-from git_provenance.core.state_registry import CHECK_RUNS
+from git_provenance.core.state_files import StateFiles, known_fields
+from git_provenance.core.state_registry import CHECK_RUNS, OBSERVED_RUNS
 from git_provenance.git.repository import Repo
 
 _RUNS_KEPT = 50  # a run outlives its commit, since an amend may come back to the same tree
@@ -23,7 +23,7 @@ class TreeRun:
     command: str
     kind: str  # as the user named it, if they did
     cwd: str
-    exit_code: int
+    exit_code: int | None
     interrupted: bool
     started: float
     ended: float
@@ -34,7 +34,7 @@ class TreeRun:
     output: str = ""  # only in a file of version 1, which has no `checks`
     name: str = field(default_factory=name_in_time_order)
 
-    def as_event(self, tree_differences: list[str]) -> Event:
+    def as_event(self, tree_differences: list[str] | None) -> Event:
         return Event(
             "command",
             0,
@@ -51,8 +51,26 @@ class TreeRun:
         )
 
 
+@dataclass
+class ObservedRun(TreeRun):
+    """A check that an agent's hook saw end. `started` is 0 if that is not known."""
+
+    session: str = ""
+    source: str = ""  # with `line`, the transcript's last call of this command when the hook ran
+    line: int = 0
+    is_tied: bool = False  # the tree at the hook is the one that the check ran on
+    edits_first: bool = False  # its shell line may have changed files before the check began
+
+
 def add(repo: Repo, run: TreeRun) -> None:
-    files = repo.files(CHECK_RUNS)
+    _add_to(repo.files(CHECK_RUNS), run)
+
+
+def add_observed(repo: Repo, run: ObservedRun) -> None:
+    _add_to(repo.files(OBSERVED_RUNS), run)
+
+
+def _add_to(files: StateFiles, run: TreeRun) -> None:
     files.write_json(asdict(run), run.name)
     for old in files.entries()[:-_RUNS_KEPT]:
         old.unlink(missing_ok=True)
@@ -61,3 +79,8 @@ def add(repo: Repo, run: TreeRun) -> None:
 def stored_runs(repo: Repo) -> list[TreeRun]:
     """Oldest first."""
     return repo.files(CHECK_RUNS).read_all(lambda entry, _: TreeRun(**known_fields(TreeRun, entry)))
+
+
+def observed_runs(repo: Repo) -> list[ObservedRun]:
+    """Oldest first."""
+    return repo.files(OBSERVED_RUNS).read_all(lambda entry, _: ObservedRun(**known_fields(ObservedRun, entry)))

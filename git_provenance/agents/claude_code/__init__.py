@@ -11,14 +11,28 @@ from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.claude_code import subagents
 from git_provenance.agents.event_history import interleave
-from git_provenance.agents.hook_dialect import HookDialect
-from git_provenance.agents.json_values import as_dict
+from git_provenance.agents.hook_dialect import HookDialect, ShellCall
+from git_provenance.agents.json_values import Json, as_dict
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.session import Session
 
+
+def _read_shell_call(payload: Json) -> ShellCall | None:
+    from git_provenance.agents.claude_code.hook_payload import shell_call  # readers load on demand
+
+    return shell_call(payload)
+
+
 NAME = "Claude Code"
 TRAITS = Traits(
-    hooks=HookDialect("claude-code", "claude", ".claude/settings.local.json"),
+    hooks=HookDialect(
+        "claude-code",
+        "claude",
+        ".claude/settings.local.json",
+        shell_events=("PostToolUse",),
+        shell_tool="Bash",
+        read_shell_call=_read_shell_call,
+    ),
     shell_variables=("CLAUDECODE",),
     project_variable="CLAUDE_PROJECT_DIR",
     co_author_addresses=(r"noreply@anthropic\.com",),

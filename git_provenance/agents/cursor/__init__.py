@@ -8,10 +8,17 @@ from pathlib import Path, PurePath
 
 from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
-from git_provenance.agents.hook_dialect import HookDialect
-from git_provenance.agents.json_values import as_dict
+from git_provenance.agents.hook_dialect import HookDialect, ShellCall
+from git_provenance.agents.json_values import Json, as_dict
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.session import Session
+
+
+def _read_shell_call(payload: Json) -> ShellCall | None:
+    from git_provenance.agents.cursor.hook_payload import shell_call  # readers load on demand
+
+    return shell_call(payload)
+
 
 NAME = "Cursor"
 TRAITS = Traits(
@@ -21,6 +28,9 @@ TRAITS = Traits(
         ".cursor/hooks.json",
         events={"sessionStart": "start", "stop": "pause", "preCompact": "pause", "sessionEnd": "pause"},
         advice="Cursor runs them in a trusted workspace.",
+        shell_events=("postToolUse", "postToolUseFailure"),
+        shell_tool="Shell",
+        read_shell_call=_read_shell_call,
         session_key="conversation_id",
         context_key="additional_context",
     ),

@@ -9,9 +9,17 @@ from pathlib import Path, PurePath
 from git_provenance.agents import file_lookup
 from git_provenance.agents.base import Stored, Traits
 from git_provenance.agents.gemini.projects import project_hash, project_root
-from git_provenance.agents.hook_dialect import HookDialect
+from git_provenance.agents.hook_dialect import HookDialect, ShellCall
+from git_provenance.agents.json_values import Json
 from git_provenance.agents.transcript import Transcript
 from git_provenance.core.session import Session
+
+
+def _read_shell_call(payload: Json) -> ShellCall | None:
+    from git_provenance.agents.gemini.hook_payload import shell_call  # readers load on demand
+
+    return shell_call(payload)
+
 
 NAME = "Gemini CLI"
 TRAITS = Traits(
@@ -23,14 +31,15 @@ TRAITS = Traits(
         events={
             "SessionStart": "start",
             "BeforeAgent": "prompt",
-            "AfterTool": "shell",
             "AfterAgent": "pause",
             "SessionEnd": "pause",
         },
         advice="Gemini CLI runs them in a trusted folder. A commit made in its shell gets a record but no trailers.",
         skips_git_hooks=True,
         allows_comments=True,
+        shell_events=("AfterTool",),
         shell_tool="run_shell_command",
+        read_shell_call=_read_shell_call,
     ),
 )
 _IN_NAME = 8  # characters of the id that a file's name ends with

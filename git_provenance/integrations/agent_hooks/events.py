@@ -17,6 +17,7 @@ from git_provenance.core.hashing import sha256
 from git_provenance.core.session import Session
 from git_provenance.core.state_registry import REMINDERS
 from git_provenance.git.repository import Repo
+from git_provenance.git.settings_file import load_settings
 from git_provenance.handoff import checkpoints, resume_sources
 from git_provenance.matching import session_loader
 from git_provenance.recording.finishing import finish_records
@@ -47,7 +48,7 @@ def run(repo: Repo, stdin: str) -> str:
     name, _, event = repo.env.get(EVENT_VARIABLE, "").partition(":")
     dialect = next((each for each in _DIALECTS if each.name == name), HookDialect())
     event = event or as_text(payload.get("hook_event_name"))
-    moment, context = dialect.events.get(event), ""
+    moment, context = dialect.moments.get(event), ""
     try:
         if moment == "start":
             context = _brief_text(
@@ -56,8 +57,7 @@ def run(repo: Repo, stdin: str) -> str:
         elif moment == "prompt":
             context = _checkpoint_reminder(repo, payload)
         elif moment == "shell":
-            if "commit" in json.dumps(payload.get("tool_input")) and (session := _session_of(repo, payload)):
-                record_unhooked_commits(repo, session, just_now=True)
+            _after_shell_command(repo, dialect, payload)
         elif moment == "pause" and not any(map(payload.get, _SUBAGENT_KEYS)):
             _save_progress(repo, dialect, _session_of(repo, payload))
     except OSError as error:
@@ -77,6 +77,23 @@ def _brief_text(repo: Repo, session: Session | None) -> str:
 
     facts = brief.assemble(repo, resume_sources.gather_sources(repo, session))
     return as_context(facts) if facts else ""
+
+
+def _after_shell_command(repo: Repo, dialect: HookDialect, payload: Json) -> None:
+    # On demand: only this moment needs the tables of checks.
+    from git_provenance.recording import check_observer
+    from git_provenance.setup.shell_hook_filter import write_filter
+
+    policy, call = load_settings(repo), dialect.read_shell_call(payload)
+    try:
+        if call and "verification" in policy.layers and check_observer.could_hold_check(call.command, policy):
+            session_id = _first_text(payload, _SESSION_KEYS)
+            check_observer.observe_check(repo, policy, call, session_id, _session_of(repo, payload))
+    finally:  # a commit's record matters more
+        may_have_committed = dialect.skips_git_hooks and "commit" in json.dumps(payload.get("tool_input"))
+        if may_have_committed and (session := _session_of(repo, payload)):
+            record_unhooked_commits(repo, session, just_now=True)
+    write_filter(repo, dialect, policy)
 
 
 def _save_progress(repo: Repo, dialect: HookDialect, session: Session | None) -> None:

@@ -49,13 +49,15 @@ def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = Fals
     events = slice_.earlier + slice_.own if with_earlier else slice_.work
     events += closing[:moved] + [event for event in closing[moved:] if event.kind != "command"]
     for event in events:
-        if event.kind == "command" and event not in slice_.check_runs:
+        if event.kind == "command" and event.stored_checks is None and event not in slice_.check_runs:
             slice_.check_runs[event] = check_runs_in(slice_.with_relative_paths(event), custom)
+    if slice_.tree_runs or any(event.stored_checks is not None for event in events):
+        _load_stored_checks(events, slice_, custom)
     if any(slice_.check_runs.get(event) and _saves_output(event) for event in events):
         from git_provenance.layers.verification.later_output import follow_output  # on demand: few checks have a log
 
         follow_output(events, slice_, custom)
-    run_calls = _insert_tree_runs(events, slice_, custom) if slice_.tree_runs else set()
+    run_calls = _insert_tree_runs(events, slice_)
     return History(events, list(_runs_on_the_work(events, slice_, run_calls)))
 
 
@@ -90,13 +92,20 @@ def _saves_output(command: Event) -> bool:
     return bool(command.path or re.search(r">(?!&\d)|\btee\b", command.text))
 
 
-def _insert_tree_runs(events: list[Event], slice_: Slice, custom: CustomChecks) -> set[Event]:
-    """Puts each result of `git provenance run` in its place. Returns the agent's calls that made one."""
+def _load_stored_checks(events: Sequence[Event], slice_: Slice, custom: CustomChecks) -> None:
+    """The verdicts of `git provenance run`, and those from hooks for commands that have none in the transcript."""
     from git_provenance.layers.verification.stored_checks import load_checks  # most commits have no such result
 
-    in_transcript = [run for event in events for run in slice_.check_runs.get(event, ())]
+    stored = [event for event in events if event.stored_checks is not None] + slice_.tree_runs
+    in_transcript = [run for event in events if event.stored_checks is None for run in slice_.check_runs.get(event, ())]
+    slice_.check_runs.update(zip(stored, load_checks(stored, custom, in_transcript), strict=True))
+
+
+def _insert_tree_runs(events: list[Event], slice_: Slice) -> set[Event]:
+    """Puts each result of `git provenance run` in its place. Returns the agent's calls that made one."""
     run_calls = set()
-    for event, runs in zip(slice_.tree_runs, load_checks(slice_.tree_runs, custom, in_transcript), strict=True):
+    for event in slice_.tree_runs:
+        runs = slice_.check_runs[event]
         started = event.time or 0
         place = next((n for n, other in enumerate(events) if (other.time or 0) > started), len(events))
         calls = [other for other in events[:place] if other.kind == "command" and "provenance run" in other.text]
@@ -110,15 +119,17 @@ def _insert_tree_runs(events: list[Event], slice_: Slice, custom: CustomChecks) 
 
 def _runs_on_the_work(events: Sequence[Event], slice_: Slice, run_calls: set[Event]) -> Iterator[PastRun]:
     """Not those in another repository, those made while the work was stashed, or those that `run` also reports."""
-    stashed = False
+    stashed, agents_own = False, set(slice_.events)
     for position, event in enumerate(events):
         if event.kind != "command" or event.outcome == "failed":
             stashed &= not event.is_edit
             continue
         line = slice_.relative_paths(event.text)
         moves = list(_stash_moves(line))
+        # Whatever was stashed, a run on the committed tree counts, and so does one that `run` was asked to keep.
+        ignores_stash = event.tree_differences == [] or (event.tree_differences is not None and event not in agents_own)
         for run in slice_.check_runs[event]:
-            if event.tree_differences is None and _is_stashed_at(line.find(run.command), moves, stashed):
+            if not ignores_stash and _is_stashed_at(line.find(run.command), moves, stashed):
                 continue
             if event in run_calls and re.search(rf"provenance run\b[^;&|\n]*{re.escape(run.command[-20:])}", line):
                 continue

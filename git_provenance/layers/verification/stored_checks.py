@@ -81,6 +81,11 @@ def load_checks(
     return [[_from_json(check, restore) for check in of_one_event] for of_one_event in checks]
 
 
+def is_scrubbed_form(clean: str, raw: str) -> bool:
+    *before, last = re.split(_REPLACED, clean)
+    return clean == raw or (bool(before) and raw.endswith(last) and _may_scrub_to(raw, clean))
+
+
 def _migrated(event: Event, custom: CustomChecks) -> list[StoredCheck]:
     """A file of version 1 has no verdict, only output, which is scrubbed already."""
     return [store_check(run, event, lambda text, _: text) for run in judge_tree_run(event, custom)]
