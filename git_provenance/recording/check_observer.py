@@ -22,6 +22,7 @@ from git_provenance.store import check_runs
 from git_provenance.store.check_runs import ObservedRun
 
 _HOOK_DELAY = 1.0  # seconds from the end of a command to our reading the clock, at most
+_LONG_AGO = 10.0  # seconds
 # These change no file, unless their output is redirected, which the files' times show.
 _READ_ONLY = "cd echo printf true : set export exit sleep pwd ls cat head tail grep egrep rg tee wc sort uniq cut tr"
 _READ_ONLY_GIT = ("status", "diff", "log", "show", "add")
@@ -34,10 +35,7 @@ def could_hold_check(command: Event, policy: Settings) -> bool:
 
 def observe_check(repo: Repo, policy: Settings, call: ShellCall, session_id: str, session: Session | None) -> None:
     ended, seen = clock.now(), snapshot.take(repo)
-    events = session.events if session else []
-    logged = next(
-        (each for each in reversed(events) if each.kind == "command" and each.text == call.command.text), None
-    )
+    logged = _call_in_transcript(call.command, session, ended) if session else None
     # The hook may be told the folder in which the command ended. The transcript has the one in which it started.
     command = call.command.copy_with(cwd=logged.cwd) if logged and logged.outcome == "pending" else call.command
     workspace = find_workspace(Session("", ""), [], (), repo.worktrees, anywhere=False)
@@ -51,7 +49,7 @@ def observe_check(repo: Repo, policy: Settings, call: ShellCall, session_id: str
         return
 
     called = (logged and logged.time) or 0
-    started = called if call.milliseconds is None else max(called, ended - call.milliseconds / 1000)
+    started = called if call.milliseconds is None else max(called, ended - call.milliseconds / 1000 - _HOOK_DELAY)
     steps = _steps_of(command, policy)
     first = next(place for place, node in enumerate(steps) if node.check)
     run = ObservedRun(
@@ -62,11 +60,18 @@ def observe_check(repo: Repo, policy: Settings, call: ShellCall, session_id: str
         is_tied=not (
             any(node.detached for node in steps)
             or _may_edit(steps[first:])
-            or _any_file_saved_since(repo, seen, max(called, started - _HOOK_DELAY))
+            or _any_file_saved_since(repo, seen, started)
         ),
         edits_first=_may_edit(steps[:first]) or any(node.step.writes for node in steps[:first]),
     )
     check_runs.add_observed(repo, run)
+
+
+def _call_in_transcript(command: Event, session: Session, now: float) -> Event | None:
+    """None if the transcript lags, so that its last call of this command is one that was over long ago."""
+    calls = (each for each in reversed(session.events) if each.kind == "command" and each.text == command.text)
+    last = next(calls, None)
+    return last if last and (last.ended or now) > now - _LONG_AGO else None
 
 
 def _steps_of(command: Event, policy: Settings) -> list[Node]:

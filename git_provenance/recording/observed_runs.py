@@ -43,7 +43,7 @@ def _with_calls(
 
 def _may_be_call_of(call: Event, text: str, run: ObservedRun) -> bool:
     is_earlier = (call.source == run.source and call.at < run.line) or (call.ended or run.started) < run.started
-    is_later = (call.time or 0) > run.ended
+    is_later = call.at > run.line and (call.time or 0) > run.ended
     is_others = call.source != run.source and call.source != run.session and bool(run.line)
     return not (is_earlier or is_later or is_others) and is_scrubbed_form(run.command, text)
 

@@ -57,8 +57,9 @@ def history_of(slice_: Slice, custom: CustomChecks, *, with_earlier: bool = Fals
         from git_provenance.layers.verification.later_output import follow_output  # on demand: few checks have a log
 
         follow_output(events, slice_, custom)
+    agents_own = set(events)
     run_calls = _insert_tree_runs(events, slice_)
-    return History(events, list(_runs_on_the_work(events, slice_, run_calls)))
+    return History(events, list(_runs_on_the_work(events, slice_, agents_own, run_calls)))
 
 
 def standing_failures(runs: Sequence[PastRun]) -> list[PastRun]:
@@ -89,7 +90,7 @@ def _clears(passed: CheckRun, failure: CheckRun) -> bool:
 
 
 def _saves_output(command: Event) -> bool:
-    return bool(command.path or re.search(r">(?!&\d)|\btee\b", command.text))
+    return bool(command.path or re.search(r">(?!&\d| ?/dev/)|\btee\b", command.text))
 
 
 def _load_stored_checks(events: Sequence[Event], slice_: Slice, custom: CustomChecks) -> None:
@@ -117,9 +118,11 @@ def _insert_tree_runs(events: list[Event], slice_: Slice) -> set[Event]:
     return run_calls
 
 
-def _runs_on_the_work(events: Sequence[Event], slice_: Slice, run_calls: set[Event]) -> Iterator[PastRun]:
+def _runs_on_the_work(
+    events: Sequence[Event], slice_: Slice, agents_own: set[Event], run_calls: set[Event]
+) -> Iterator[PastRun]:
     """Not those in another repository, those made while the work was stashed, or those that `run` also reports."""
-    stashed, agents_own = False, set(slice_.events)
+    stashed = False
     for position, event in enumerate(events):
         if event.kind != "command" or event.outcome == "failed":
             stashed &= not event.is_edit
@@ -127,7 +130,7 @@ def _runs_on_the_work(events: Sequence[Event], slice_: Slice, run_calls: set[Eve
         line = slice_.relative_paths(event.text)
         moves = list(_stash_moves(line))
         # Whatever was stashed, a run on the committed tree counts, and so does one that `run` was asked to keep.
-        ignores_stash = event.tree_differences == [] or (event.tree_differences is not None and event not in agents_own)
+        ignores_stash = event.tree_differences == [] or event not in agents_own
         for run in slice_.check_runs[event]:
             if not ignores_stash and _is_stashed_at(line.find(run.command), moves, stashed):
                 continue
