@@ -97,6 +97,16 @@ class Check(Cited, total=False):
 
 class Claim(Quote, total=False):
     backed: bool
+    why: str
+
+
+class OpenFailure(TypedDict, total=False):
+    command: str
+    directory: str
+    counts: dict[str, int]
+    failing: list[str]
+    evidence: str
+    commits: int
 
 
 class Review(Cited, total=False):
@@ -118,7 +128,9 @@ class Verification(TypedDict, total=False):
     unseen: list[str]
     left_out: list[str]
     flags: list[Flag]
+    open_failures: list[OpenFailure]
     claims: list[Claim]
+    unjudged_claims: list[Quote]  # apart, since earlier releases accuse any of `claims` that is not `backed`
     reviews: list[Review]
 
 
@@ -220,6 +232,12 @@ def worst_status(records: Iterable[Record]) -> str:
     found = {record.get("verification", {}).get("status") for record in records} - {None}
     found = {status if status in STATUSES else "unknown" for status in found}
     return next((status for status in STATUSES if status in found), "none")
+
+
+def is_standing_failure(check: Check) -> bool:
+    """For a record whose status is `failed`. A rerun that could not be read leaves a failure standing."""
+    has_failed = check.get("result") == "failed" or (check.get("result") == "unknown" and "failed_runs" in check)
+    return check.get("kind") == "test" and has_failed and not check.get("cleared")
 
 
 def without_empty(value: Any) -> Any:

@@ -6,15 +6,28 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from git_provenance.core.evidence_gate import QUESTIONS, answered
-from git_provenance.core.record import Check, Cited, Process, Reason, Record, Review
+from git_provenance.core.record import Check, Cited, Claim, Flag, Process, Reason, Record, Review, Verification
 from git_provenance.core.text import count
 
 MARKS = {"passed": "✓", "failed": "✗"}
+LEFT_OPEN = "Not run since failing in an earlier commit"
 _FLAGS = {
     "no-verify": "Committed with --no-verify, which skips the repository's hooks",
     "tests-skipped": "Tests were skipped after a failing run: {}",
     "tests-deleted": "Tests were deleted after a failing run: {}",
 }
+_ACCUSATIONS = {  # by a claim's `why`
+    "": "has no run behind it",
+    "failed": "has no run behind it: the tests failed when they last ran",
+    "filtered": "has only a few tests behind it, picked by name",
+}
+
+
+class Concern(NamedTuple):
+    code: str  # one of the findings that a policy can name
+    text: str
+    at: str = ""
+    second_code: str = ""  # of another finding that the same fact amounts to
 
 
 class Title(NamedTuple):
@@ -63,35 +76,71 @@ def _duration(seconds: int) -> str:
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"
 
 
-def warnings(record: Record, tree: str) -> Iterator[tuple[str, str]]:
-    """What a reviewer must not miss, each with its reference."""
+def warnings(record: Record) -> Iterator[Concern]:
+    """What a reviewer must not miss, each fact once."""
     verification = record.get("verification", {})
-    status, checks = verification.get("status"), verification.get("checks", [])
-    failed = [check for check in checks if check.get("result") == "failed" and not check.get("cleared")]
-    for check in failed[-2:]:
-        failing = check.get("failing", [])
-        yield f"Failed: {names(failing, whole=True) if failing else check.get('command', '')}", reference(check)
-    if status == "failed" and not any(check.get("kind") == "test" for check in failed[-2:]):
-        yield "Failed: a test run failed, and no later run of those tests passed", ""
+    status, claim = verification.get("status"), _accused_claim(verification)
+    yield from _failures(verification)
     if status == "stale":
-        yield from ((f"Stale: {why}", "") for why in list(_why_stale(record)) or ["the tests ran on other code"])
-    if status == "unknown":
+        text = "Stale: " + ("; ".join(_why_stale(record)) or "the tests ran on other code")
+        if claim and "why" not in claim:  # there was a run, and the claim is as stale as that is
+            yield Concern("stale", f'{text}; the agent said "{claim.get("text", "")}"', reference(claim), "unbacked")
+            claim = None
+        else:
+            yield Concern("stale", text)
+    if left_open := verification.get("open_failures"):
+        tests = [name for each in left_open for name in each.get("failing") or [each.get("command", "")]]
+        listed = names(list(dict.fromkeys(tests)), whole=True)
+        yield Concern("unknown", f"{LEFT_OPEN}: {listed}")
+    elif status == "unknown":
+        checks = verification.get("checks", [])
         all_passed = all(check.get("result") == "passed" for check in checks if check.get("kind") == "test")
         why = "part of what followed cannot be read" if checks and all_passed else "their outcome cannot be read"
-        yield f"Unknown: tests ran, but {why}", ""
-    for claim in verification.get("claims", []):
-        if not claim.get("backed") and not _tested_on(record, tree):
-            yield f'"{claim.get("text", "")}" has no run behind it', reference(claim)
+        yield Concern("unknown", f"Unknown: tests ran, but {why}")
+    if claim:
+        accusation = _ACCUSATIONS.get(claim.get("why", ""), "is not backed by the runs")
+        yield Concern("unbacked", f'"{claim.get("text", "")}" {accusation}', reference(claim))
     for flag in verification.get("flags", []):
-        if flag.get("kind") in _FLAGS:
-            yield _FLAGS[flag["kind"]].format(names(flag.get("files", []))), reference(flag)
+        if text := _flag_text(flag):
+            yield Concern("flagged", text, reference(flag))
 
 
-def _tested_on(record: Record, tree: str) -> bool:
-    """Whether `git provenance run` saw the tests pass on exactly this tree."""
-    verification = record.get("verification", {})
-    exact = (c for c in verification.get("checks", []) if tree and c.get("tree") == tree and c.get("kind") == "test")
-    return verification.get("status") == "passed" and any(check.get("result") == "passed" for check in exact)
+def _flag_text(flag: Flag) -> str:
+    """Empty for a flag that has neither a text nor a kind that had fixed words before flags had texts."""
+    return flag.get("text") or _FLAGS.get(flag.get("kind", ""), "").format(names(flag.get("files", [])))
+
+
+def _failures(verification: Verification) -> Iterator[Concern]:
+    """The latest two, leaving out a run whose failing tests a later one names too."""
+    failed: list[Check] = []
+    named: set[str] = set()
+    for check in reversed(verification.get("checks", [])):
+        failing = check.get("failing") or [command(check)]
+        if check.get("result") == "failed" and not check.get("cleared") and not named.issuperset(failing):
+            failed.append(check)
+            named.update(failing)
+    for check in reversed(failed[:2]):
+        listed = names(check.get("failing") or [check.get("command", "")], whole=True)
+        yield Concern("failed", f"Failed: {listed}", reference(check))
+    if verification.get("status") == "failed" and not any(check.get("kind") == "test" for check in failed[:2]):
+        yield Concern("failed", "Failed: a test run failed, and no later run of those tests passed")
+
+
+def _accused_claim(verification: Verification) -> Claim | None:
+    """The last claim that the evidence is against. To say the same thing twice is one fact."""
+    status = verification.get("status")
+    has_stale_files = any(key in verification for key in ("edited_after", "unseen", "left_out"))
+    is_or_was_passed = status == "passed" or (status == "stale" and not has_stale_files)  # stale only by a rewrite
+    # A pass that names its tree was on this commit's or, if the record was carried, on the original's.
+    exact = (check for check in verification.get("checks", []) if "tree" in check and check.get("kind") == "test")
+    was_tested = is_or_was_passed and any(check.get("result") == "passed" for check in exact)
+    for claim in reversed(verification.get("claims", [])):
+        why = claim.get("why", "")
+        # Earlier releases also stored a claim as not backed when they could not read its run.
+        is_excused = (was_tested and why != "filtered") or (status == "unknown" and not why)
+        if claim.get("backed") is False and not is_excused:
+            return claim
+    return None
 
 
 def _why_stale(record: Record) -> Iterator[str]:

@@ -45,6 +45,7 @@ class Brief:
     constraints: list[DatedReason] = field(default_factory=list)
     decisions: list[DatedReason] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
     done: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     skills: list[str] = field(default_factory=list)
@@ -83,6 +84,7 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     places = _locate_pointers(repo, state, recorded, drift)
     brief.tests = [_describe_check(check) for check in wording.telling_checks(checks, 4)]
     brief.drift = [*_untested_warnings(state, drift, tested=bool(checks)), *drift.warnings(who or "its author")]
+    brief.flags = _flags(recorded)
     moved = [place for place in places if place.change and place.path not in drift.absent]
     brief.drift += [f"Moved: {place.change}." for place in moved[:3]]
     brief.pointers = [f"{place.path}:{place.line}" if place.line else place.path for place in places if place.exists]
@@ -188,6 +190,17 @@ def _repeats(dated: DatedReason, earlier: DatedReason) -> bool:
 
 def _last_checks(recorded: Recorded) -> list[Check]:
     return next((checks for _, record in recorded if (checks := record.get("verification", {}).get("checks"))), [])
+
+
+def _flags(recorded: Recorded) -> list[str]:
+    """What makes the commits' passes misleading, and the tests that the last of them still leaves failing."""
+    texts = []
+    for commit, record in recorded:
+        for concern in wording.warnings(record):
+            is_left_open = commit is recorded[0][0] and concern.text.startswith(wording.LEFT_OPEN)
+            if concern.code == "flagged" or is_left_open:
+                texts.append(f"{commit.id[:7]} {concern.text}")
+    return _unique(texts)
 
 
 def _describe_check(check: Check) -> str:

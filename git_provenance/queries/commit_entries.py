@@ -58,7 +58,7 @@ class CommitEntry:
             return "missing" if self.absent or (self.agents and not self.purged) else None
         status = worst_status(self.records)
         # The record that cannot be seen may be the one that failed.
-        return "unknown" if status == "passed" and (self.absent or self.problems) else status
+        return "unknown" if status == "passed" and (self.absent or self.purged or self.problems) else status
 
 
 @dataclass

@@ -15,5 +15,9 @@ def searched_texts(record: Record) -> Iterator[tuple[str, str]]:
     yield from ((reason.get("kind", "reason"), reason.get("text", "")) for reason in record.get("reasoning", []))
     for check in verification.get("checks", []):
         yield from (("check", text) for text in (check.get("command", ""), *check.get("failing", [])))
-    yield from (("claim", claim.get("text", "")) for claim in verification.get("claims", []))
+    for failure in verification.get("open_failures", []):
+        yield from (("check", name) for name in failure.get("failing", []))
+    claims = (*verification.get("claims", []), *verification.get("unjudged_claims", []))
+    yield from (("claim", claim.get("text", "")) for claim in claims)
+    yield from (("flag", flag.get("text", "")) for flag in verification.get("flags", []))
     yield from (("open", todo.get("text", "")) for todo in record.get("open", []))

@@ -64,6 +64,7 @@ def _items(brief: Brief) -> Iterator[_Item]:
 
     yield _Item("Next", brief.next or "Nothing is open.", 100)
     yield from each("Check first", brief.drift, 90, 4, 8)
+    yield from each("Flagged", brief.flags, 86, 8, 4)
     yield _Item("Goal", brief.goal, 95)
     if brief.finished:  # a few lines will do
         yield from each("Done", brief.commits, 60, 5, 3)

@@ -8,6 +8,7 @@ from git_provenance.core import wording
 from git_provenance.core.text import count
 from git_provenance.queries.commit_entries import CommitEntry
 from git_provenance.queries.review.branch_review import BranchReview
+from git_provenance.queries.review.findings import Finding
 from git_provenance.views import markdown, range_wording
 from git_provenance.views.markdown import code, escape
 
@@ -24,7 +25,7 @@ def review(digest: BranchReview, limit: int = LIMIT) -> str:
     )
     room = limit - _RESERVE - _byte_size(top)
     if digest.findings:
-        items = [f"- {'❌' if f.fails else '⚠️'} {f.commit.id[:7]} {escape(f.text)}" for f in digest.findings]
+        items = [_finding_item(group) for group in digest.grouped_findings]
         attention = "### Needs attention\n\n" + _join_within(items, room * 2 // 3, "\n", "finding")
     else:
         attention = range_wording.all_clear(digest.totals)
@@ -40,6 +41,12 @@ def review(digest: BranchReview, limit: int = LIMIT) -> str:
     elif recorded:
         body = f"### Goals and decisions\n\n{body}"
     return "\n\n".join(filter(None, [top, attention, body])) + "\n"
+
+
+def _finding_item(group: list[Finding]) -> str:
+    first = group[0]
+    mark = "❌" if first.fails else "⚠️"
+    return f"- {mark} {first.commit.id[:7]} {escape(first.text)}{range_wording.other_commits(group)}"
 
 
 def _commit_lines(entry: CommitEntry, most: int) -> Iterator[str]:

@@ -82,7 +82,7 @@ def _section(title: str, items: Sequence[str]) -> str:
 
 def _next_sections(brief: Brief) -> str:
     sections = {"Next": [brief.next or "Nothing is open."], "Check first": brief.drift, "Open": brief.open}
-    sections |= {"Blocked by": brief.blockers, "Traps": brief.traps}
+    sections |= {"Flagged": brief.flags, "Blocked by": brief.blockers, "Traps": brief.traps}
     return "".join(_section(title, items) for title, items in sections.items())
 
 

@@ -40,8 +40,8 @@ def show(commit: wording.Title, records: Sequence[Record], *, full: bool) -> str
 
 def _record_lines(record: Record, tree: str, *, full: bool) -> Iterator[str]:
     yield from (escape(wording.byline(record)), "")
-    for text, at in wording.warnings(record, tree):
-        yield from (f"> **!** {escape(text)} {code(at)}".rstrip(), "")
+    for concern in wording.warnings(record):
+        yield from (f"> **!** {escape(concern.text)} {code(concern.at)}".rstrip(), "")
     sections = {
         "Intent": _intent_items(record),
         "Reasoning": map(reason_item, record.get("reasoning", [])),

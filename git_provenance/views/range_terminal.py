@@ -27,8 +27,10 @@ def review(page: Page, digest: BranchReview) -> None:
     _add_heading(page, digest)
     if digest.findings:
         page.row("Needs attention", style="bold")
-        for finding in digest.findings:
-            page.row(finding.text, tag=f"{finding.commit.id[:7]}  ", style=_colour_of(finding), at=finding.at, limit=3)
+        for group in digest.grouped_findings:
+            finding, others = group[0], range_wording.other_commits(group)
+            text = shorten_to(finding.text, 3 * page.width) + others
+            page.row(text, tag=f"{finding.commit.id[:7]}  ", style=_colour_of(finding), at=finding.at)
     else:
         page.row(range_wording.all_clear(digest.totals))
     page.gap()

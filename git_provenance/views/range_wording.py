@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from git_provenance.core import wording
 from git_provenance.core.record import Check, Quote, Reason, Record
 from git_provenance.core.text import count, shorten
 from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry, Totals
+
+if TYPE_CHECKING:  # `log` does without the review's code
+    from git_provenance.queries.review.findings import Finding
 
 STATUS = {
     "failed": "tests failed",
@@ -18,7 +22,7 @@ STATUS = {
     "passed": "tests passed",
     "missing": "no record",
 }
-_LENGTH, _CHECKS = 600, 3
+_LENGTH, _CHECKS, _COMMITS = 600, 3, 8
 
 
 @dataclass
@@ -79,6 +83,12 @@ def tally(totals: Totals) -> list[tuple[str, str]]:
     labels = {"none": "with no tests recorded", "missing": "with no record"}
     order = ("failed", "missing", "stale", "unknown", "none", "passed")
     return [(name, f"{totals.statuses[name]} {labels.get(name, name)}") for name in order if totals.statuses[name]]
+
+
+def other_commits(group: Sequence[Finding]) -> str:
+    """What follows the text of a finding that further commits share."""
+    others = [finding.commit.id[:7] for finding in group[1:]]
+    return f" (also {wording.names(others, _COMMITS, whole=True)})" if others else ""
 
 
 def all_clear(totals: Totals) -> str:

@@ -24,7 +24,7 @@ def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: 
     for record in records:
         page.row(wording.byline(record), style="cyan")
         page.gap()
-        add_warnings(page, record, commit.tree)
+        add_warnings(page, record)
         hidden += _add_layers(page, record, commit.tree, sharing_screen=0 if full else len(records))
         page.gap()
     if answers := wording.gate(records):
@@ -34,9 +34,9 @@ def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: 
         page.row(f"{hidden} more with --process; --at N shows where @N was said", style="dim")
 
 
-def add_warnings(page: Page, record: Record, tree: str) -> None:
-    for text, at in wording.warnings(record, tree):
-        page.row(text, tag="! ", style="red", at=at, limit=3)
+def add_warnings(page: Page, record: Record) -> None:
+    for concern in wording.warnings(record):
+        page.row(concern.text, tag="! ", style="red", at=concern.at, limit=4)
     page.gap()
 
 
@@ -77,6 +77,8 @@ def add_verification(page: Page, record: Record, tree: str, limit: int) -> None:
     for claim in () if limit else layer.get("claims", []):
         if claim.get("backed"):
             row("passed", f'"{claim.get("text", "")}" has a run behind it', wording.reference(claim))
+    for said in () if limit else layer.get("unjudged_claims", []):
+        row("unknown", f'"{said.get("text", "")}" is neither backed nor contradicted', wording.reference(said))
 
 
 def _label_once(first: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
         page.row(f"Last changed in {line.commit[:7]}, which no record claims. Before that:", style="dim")
     _add_heading(page, origin)
     page.gap()
-    record_terminal.add_warnings(page, origin.record, origin.commit.tree)
+    record_terminal.add_warnings(page, origin.record)
     goal = origin.record.get("intent", {}).get("goal")
     if goal and goal != origin.prompt:
         page.row(goal.get("text", ""), label="Goal", at=wording.reference(goal), limit=3)

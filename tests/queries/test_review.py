@@ -31,7 +31,8 @@ def set_policy(shop, text):
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_what_needs_attention_comes_first(branch, form):
     shown = branch.run("review", "--format", form).stdout.replace("\\", "")
-    order = ["Needs attention", "Failed: tests/test_tax", "No record", "Stale: shop/limits.py", "has no run behind it"]
+    shown = " ".join(shown.split())
+    order = ["Needs attention", "Failed: tests/test_tax", "No record", "Stale: shop/limits.py", "All tests"]
     places = [shown.index(text) for text in (*order, "Add sales tax", "round once", "Charge for shipping")]
     assert places == sorted(places)
     assert "Open the shop" not in shown
@@ -57,10 +58,10 @@ def test_a_shallow_clone_is_not_judged_by_part_of_the_range(branch, tmp_path):
 
 
 def test_audit_and_strict(branch):
-    expected = [("failed", "error"), ("missing", "error"), ("stale", "warning"), ("unbacked", "warning")]
+    expected = [("failed", "error"), ("missing", "error"), ("stale", "warning")]
     assert codes(branch, status=1) == expected
-    assert "Policy met: 0 errors, 2 warnings" in branch.run("audit", "main..HEAD~3").stdout
-    assert "Policy not met: 2 errors" in branch.run("audit", "--strict", "main..HEAD~3", status=1).stdout
+    assert "Policy met: 0 errors, 1 warning" in branch.run("audit", "main..HEAD~3").stdout
+    assert "Policy not met: 1 error" in branch.run("audit", "--strict", "main..HEAD~3", status=1).stdout
     assert codes(branch, "--strict", "HEAD~1^!", status=0) == []
 
 

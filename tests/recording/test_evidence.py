@@ -65,20 +65,56 @@ def test_these_are_not(words):
     assert judged("EDIT", words)["claims"] == []
 
 
+FEW = "5 passed, 211 deselected in 0.11s"
+NEW_TEST = Event("edit", 1, path="tests/test_tax.py", added=["def test_rounding():"])
+
+
 @pytest.mark.parametrize(
-    ("happenings", "backed"),
+    ("happenings", "support"),
     [
-        (["EDIT", ("pytest", PASSED), "All tests pass."], [True]),
-        (["EDIT", ("pytest", FAILED), "All tests pass."], [False]),
-        ([("pytest", PASSED), "EDIT", "All tests pass."], [False]),
-        (["EDIT", ("pytest", FAILED), ("pytest -k new", PASSED), "All tests pass."], [False]),
-        (["EDIT", ("pytest", FAILED), ("pytest -k new", PASSED), "The new tests pass."], [True]),
-        (["EDIT", ("pytest", FAILED), "All tests pass except one that failed before."], [True]),
-        (["EDIT", "All tests pass.", ("pytest", PASSED)], []),
+        ([("pytest", PASSED), "All tests pass."], "backed"),
+        ([("pytest tests/", PASSED), "All tests pass."], "backed"),
+        ([("pytest", FAILED), "All tests pass."], "failed"),
+        ([("pytest", PASSED), "EDIT", "All tests pass."], "no-run"),
+        ([("pytest", FAILED), ("pytest -k new", PASSED), "All tests pass."], "failed"),
+        (["All tests pass.", ("pytest", PASSED)], None),
+        # A few tests
+        ([("pytest -k keys", FEW), "All tests pass."], "filtered"),
+        ([("pytest tests/test_a.py::test_one", PASSED), "The full suite passes."], "filtered"),
+        ([("pytest -k keys", FEW), "All 5 tests pass."], "backed"),
+        ([("pytest -k keys", FEW), "The keys tests pass."], "backed"),
+        ([("pytest tests/test_cart.py", PASSED), "All tests pass."], "unjudged"),
+        # Some tests
+        ([("pytest", FAILED), ("pytest -k new", PASSED), "The new tests pass."], "backed"),
+        ([("pytest", FAILED), "All tests pass except one that failed before."], "backed"),
+        ([("pytest", FAILED), "The cart tests pass."], "backed"),
+        ([("pytest", FAILED), "The tax tests pass."], "failed"),
+        ([("pytest", FAILED), "The tests in `test_tax.py` pass."], "failed"),
+        ([("pytest", FAILED), ("pytest tests/test_cart.py", PASSED), "The tax tests pass."], "failed"),
+        ([("pytest", FAILED), ("pytest tests/test_tax.py", PASSED), "The tax tests pass."], "backed"),
+        ([NEW_TEST, ("pytest", FAILED), "The new tests pass."], "failed"),
+        ([("pytest tests/unit", PASSED), "All integration tests pass."], "unjudged"),
+        # Runs that cannot be seen
+        ([("pytest | head -1", ""), "All tests pass."], "unjudged"),
+        ([("pytest", FAILED), ("pytest | head -1", ""), "All tests pass."], "unjudged"),
+        ([("pytest | head -1", ""), ("pytest", FAILED), "All tests pass."], "failed"),
+        ([Event("command", 2, text="pytest", outcome="pending"), "All tests pass."], "unjudged"),
+        ([Event("subagent", 2, text="Check it", output="The tests are green."), "All tests pass."], "unjudged"),
+        ([Event("subagent", 2, text="Find the rate", output="It is in tax.py."), "All tests pass."], "no-run"),
+        ([("gh pr checks 12", "unit\tpass\t1m"), "All tests pass."], "unjudged"),
+        ([("git commit -m Tax", f"{PASSED}\n[main 1234567] Tax"), "All tests pass."], "unjudged"),
+        ([("git commit -m 'Tests pass'", "[main 1234567] Tests pass"), "All tests pass."], "no-run"),
+        ([("./gauntlet", "12 cases passed"), "All tests pass."], "unjudged"),
+        ([("./hook.sh < input", "deny"), "All passing."], "unjudged"),
+        ([("echo 3 passed; cat tests/test_tax.py", "3 passed"), "All tests pass."], "no-run"),
+        ([("ruff check tests", "All checks passed!"), "All tests pass."], "no-run"),
+        ([("git add tests && uv add pytest", ""), "All tests pass."], "no-run"),
     ],
 )
-def test_a_claim_is_set_against_the_runs_before_it(happenings, backed):
-    assert [claim["backed"] for claim in judged(*happenings)["claims"]] == backed
+def test_a_claim_is_set_against_the_runs_before_it(happenings, support):
+    layer = judged("EDIT", *happenings)
+    found = ["backed" if claim["backed"] else claim.get("why", "no-run") for claim in layer["claims"]]
+    assert found + ["unjudged" for _ in layer["unjudged_claims"]] == ([support] if support else [])
 
 
 @pytest.mark.parametrize(
@@ -164,7 +200,7 @@ def test_a_later_pass_adds_the_closing_message(hooked, trigger):
     at = session.say("The tax is in. All tests pass.")
 
     if trigger == "show":
-        assert '! "All tests pass." has no run behind it' in hooked.run("show").stdout
+        assert '"All tests pass."' in hooked.run("show").stdout
     else:
         session.add_discount().commit("Add discount")
         assert "claims" not in hooked.record()["verification"]

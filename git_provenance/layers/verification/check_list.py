@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from git_provenance.core.record import Check, cite
+from git_provenance.core.record import Check, OpenFailure, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
 from git_provenance.layers.verification.check_history import PastRun, standing_failures
@@ -15,7 +15,7 @@ _MAX_CHECKS, _MAX_FAILING, _LINE_LENGTH = 12, 10, 160
 
 
 def list_checks(runs: Sequence[PastRun], tree: str, scrub: ScrubExcerpt) -> list[Check]:
-    """If there are too many, standing failures and the last check of each kind are the ones to stay."""
+    """If there are too many, the oldest go. Never a standing failure, which a later run must be able to clear."""
     groups: dict[tuple[str, str, str], list[PastRun]] = {}
     for each in runs:
         key = each.run.identity
@@ -24,7 +24,9 @@ def list_checks(runs: Sequence[PastRun], tree: str, scrub: ScrubExcerpt) -> list
     failures = set(standing_failures(runs))
     last_of_each_kind = {each.run.kind: each for each in runs}
     important = failures.union(last_of_each_kind.values())
-    kept = sorted(groups, key=lambda key: not important.isdisjoint(groups[key]))[-_MAX_CHECKS:]
+    kept = {key for key, group in groups.items() if not important.isdisjoint(group)}
+    others = [key for key in reversed(groups) if key not in kept]
+    kept.update(others[: max(0, _MAX_CHECKS - len(kept))])
     return [_group_entry(group, failures, tree, scrub) for key, group in groups.items() if key in kept]
 
 
@@ -40,6 +42,17 @@ def check_entry(runs: Sequence[CheckRun], scrubbed: Quotes) -> Check:
     return check
 
 
+def as_open_failure(check: Check) -> OpenFailure:
+    return {
+        "command": check.get("command", ""),
+        "directory": check.get("directory", ""),
+        "counts": check.get("counts", {}),
+        "failing": check.get("failing", []),
+        "evidence": check.get("evidence", ""),
+        "commits": 1,
+    }
+
+
 def scrub_quotes(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> Quotes:
     """A stored run's quotes are scrubbed again before they are shortened, since more secrets may be known by now."""
     quoted = run.scrubbed or run
@@ -50,7 +63,7 @@ def scrub_quotes(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> Quotes:
 def _group_entry(group: list[PastRun], failures: set[PastRun], tree: str, scrub: ScrubExcerpt) -> Check:
     last = group[-1]
     check = check_entry([each.run for each in group], scrub_quotes(last.run, last.event, scrub))
-    if last.run.result == "failed" and last not in failures:
+    if last.run.result != "passed" and "failed_runs" in check and failures.isdisjoint(group):
         check["cleared"] = True
     if last.is_on_committed_tree:
         check["tree"] = tree

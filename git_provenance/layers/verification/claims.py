@@ -3,61 +3,55 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from git_provenance.core.record import Claim, cite
+from git_provenance.core.record import Claim, Quote, cite, quote
 from git_provenance.core.session import SHELL, Event, ScrubExcerpt, Slice, is_inside
 from git_provenance.core.text import shorten
 from git_provenance.layers.code_files import is_code
-from git_provenance.layers.markdown_blocks import blocks
-from git_provenance.layers.sentences import sentences
-from git_provenance.layers.verification.check_history import History, history_of
-from git_provenance.layers.verification.checks.check_run import CustomChecks
-from git_provenance.layers.verification.checks.tools import RUNNER_WORDS
+from git_provenance.layers.verification.check_history import History, PastRun, history_of
+from git_provenance.layers.verification.checks import covers
+from git_provenance.layers.verification.checks.check_run import CheckRun, CustomChecks
+from git_provenance.layers.verification.claim_sentences import ClaimSentence, claims_in
+from git_provenance.layers.verification.run_scope import scope_of
+from git_provenance.layers.verification.unseen_runs import runs_a_program, shows_unseen_run
 
 _MAX_CLAIMS, _MAX_JUDGED, _CLAIM_LENGTH = 3, 50, 200
-_TESTS = f"(?:tests?|specs|(?:test )?suites?|test cases|{'|'.join(RUNNER_WORDS)})"
-_PASS = r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)"
-_CLAIM = (
-    rf"\b{_TESTS}(?::\w+)?(?: [^\s,.]+){{0,3}}? ?[:(—-]? ?(?:\d+(?:/\d+)? )?{_PASS}\b"
-    r"(?! (?:a|an|the|it|in(?! \d)|through|to|nil|null|none|`)\b)"  # a test that passes an argument
-    rf"|\b{_PASS} all (?:\w+ ){{0,2}}tests\b|\ball (?:\d+ )?(?:\w+ )?(?:are )?(?:green|pass(?:ed|ing)?)\W*$"
-    rf"|\b(?:everything|all \d+) (?:\w+ )?{_PASS}\b"
-)
-# Before the claim, in its own clause, these make it a plan, a wish or a condition.
-_NOT_YET = (
-    r"\b(?:let me|let's|I'll|will|would|should|must|need|needs|to|if|whether|once|until|unless|when|after|before|"
-    r"verify|verifying|check|checking|ensure|ensuring|confirm|confirming|sure|expect|assum\w+|hope\w*|why|so that|"
-    r"said|says|claim\w*|previously|earlier|might|may|can|could)\b"
-)
-_DENIED = r"\b(?:not|no|never|none|\w+n't|fail\w*|except|without running)\b"
-_SOME_TESTS = r"\b(?:new|these|those|both|this|that|my|added|other|remaining|unit|targeted|focused)\b|`|\w+_\w+"
-_ALL_TESTS = r"\b(?:all|every\w*|full|whole|entire)\b|^\W*(?:the )?tests"
-_EXCEPTION = r"\b(?:except|but|apart from|aside from|other than|pre-existing)\b"
-_OTHER_CHECK = r"\b(?:lint\w*|build|format\w*|type ?check\w*|CI|hooks?)\b"
-_PLAN_HEADING = r"\b(?:plan|next steps?|to ?do|criteria)\b"
-_CLAUSE_BREAK = r"[,;:—] | - | and (?=all|the)| but "
+
+Support = Literal[
+    "backed",
+    "unjudged",  # it may rest on a run whose result cannot be seen, or mean only the tests that ran
+    "no-run",  # none since the last edit
+    "failed",  # the tests that it is about failed when they last ran
+    "filtered",  # it is about all tests, and only tests picked by name ran
+]
 
 
 class JudgedClaim(NamedTuple):
     sentence: str  # raw
-    backed: bool
+    support: Support
     event: Event
 
+    def as_quote(self, scrub: ScrubExcerpt) -> Quote:
+        return quote(shorten(scrub(self.sentence, self.event), _CLAIM_LENGTH), self.event)
+
     def scrubbed(self, scrub: ScrubExcerpt) -> Claim:
-        text = shorten(scrub(self.sentence, self.event), _CLAIM_LENGTH)
-        return {"text": text, "backed": self.backed, **cite(self.event)}
+        claim: Claim = {"text": self.as_quote(scrub)["text"], "backed": self.support == "backed"}
+        if self.support not in ("backed", "no-run"):
+            claim["why"] = self.support
+        return {**claim, **cite(self.event)}
 
 
-def judge_claims(raw: Slice, custom: CustomChecks) -> list[JudgedClaim]:
+def judge_claims(raw: Slice, custom: CustomChecks, status: str, *, has_open_failures: bool) -> list[JudgedClaim]:
     """The claims about the code as committed or, if there is none, the last one made on the way."""
     about_last_commit = set() if len(raw.work) > len(raw.own) else set(raw.leftover)
     candidates = {event for event in raw.work + raw.closing if _may_claim(event)} - about_last_commit
     if not candidates:
         return []
     history = history_of(raw, custom, with_earlier=True)
+    judge = _ClaimJudge(history, raw, status, has_open_failures=has_open_failures)
     messages = [(position, event) for position, event in enumerate(history.events) if event in candidates]
     last_edit = max((position for position, event in enumerate(history.events) if event in raw.credited), default=0)
     last_run = max((each.position for each in history.tests), default=0)
@@ -66,12 +60,12 @@ def judge_claims(raw: Slice, custom: CustomChecks) -> list[JudgedClaim]:
         for position, event in reversed(messages):
             if position <= after:
                 return
-            for sentence, partial in reversed(list(_claims_in(event.text))):
-                yield position, JudgedClaim(sentence, _is_backed(position, history, raw, partial=partial), event)
+            for claim in reversed(list(claims_in(event.text))):
+                yield position, JudgedClaim(claim.text, judge.support_for(claim, position), event)
 
     # An empty claim that a real run has since overtaken is of no use to a reviewer.
     recent = islice(latest_first(last_edit), _MAX_JUDGED)
-    kept = [claim for position, claim in recent if claim.backed or position > last_run]
+    kept = [claim for position, claim in recent if claim.support == "backed" or position > last_run]
     kept = kept or [claim for _, claim in islice(latest_first(last_run), 1)]
     distinct = {claim.sentence: claim for claim in reversed(kept)}
     return list(distinct.values())[-_MAX_CLAIMS:]
@@ -84,34 +78,126 @@ def _may_claim(event: Event) -> bool:
     return "pass" in text or "green" in text or "succe" in text
 
 
-def _claims_in(message: str) -> Iterator[tuple[str, bool]]:
-    """Each claim, and whether it is about only some of the tests."""
-    for block in blocks(message):
-        if _search(_PLAN_HEADING, block.heading) or block.text.startswith("[ ]"):
-            continue
-        for sentence in sentences(block.text):
-            plain = sentence.replace("’", "'").replace("`", "")[:400]
-            claim = _search(_CLAIM, plain)
-            if not claim or plain.endswith("?"):
-                continue
-            clause = re.split(_CLAUSE_BREAK, plain[: claim.start()])[-1] + claim[0]
-            is_about_tests = _search(_TESTS, plain) or not _search(_OTHER_CHECK, message)
-            if is_about_tests and not _search(_NOT_YET, clause) and not _search(_DENIED, clause):
-                is_narrowed = _search(_EXCEPTION, plain) or _search(_SOME_TESTS, clause)
-                yield sentence, bool(is_narrowed or not _search(_ALL_TESTS, clause))
+class _ClaimJudge:
+    def __init__(self, history: History, raw: Slice, status: str, *, has_open_failures: bool) -> None:
+        self._history, self._raw, self._status = history, raw, status
+        self._has_open_failures = has_open_failures
+        self._earlier = set(raw.earlier) - set(raw.work)
+
+    def support_for(self, claim: ClaimSentence, position: int) -> Support:
+        tests = [each for each in self._history.tests if each.position < position]
+        # What the last commit left failing may have been mended elsewhere; `has_open_failures` says if it was not.
+        failures = [each for each in self._history.failing_tests[len(tests)] if each.event not in self._earlier]
+        changed = self._last_change(tests[-1].position if tests and self._status == "passed" else position)
+        current = [each for each in tests if each.position > changed]
+        if claim.is_about_all and not _counts_a_part(claim, current):
+            support, failure = self._support_for_all(claim, current, failures)
+        else:
+            support, failure = self._support_for_some(claim, current, failures)
+        if support in ("backed", "unjudged"):
+            return support
+        if support == "no-run" and self._status == "unknown":
+            return "unjudged"
+        since = max(changed, failure.position if failure else -1)
+        return "unjudged" if self._may_rest_on_more(claim, since, position, failure) else support
+
+    def _support_for_all(
+        self, claim: ClaimSentence, current: Sequence[PastRun], failures: Sequence[PastRun]
+    ) -> tuple[Support, PastRun | None]:
+        if failures:
+            return "failed", failures[-1]
+        scopes = {scope_of(each.run) for each in current if each.run.result == "passed"}
+        if not scopes:
+            return "no-run", None
+        if "suite" in scopes and not self._has_open_failures:
+            return "backed", None
+        own_tests = (each for each in self._history.tests if each.event not in self._earlier)
+        if any(scope_of(each.run) != "names" for each in (*current, *own_tests)):
+            return "unjudged", None
+        is_plain = claim.says_whole_suite or (claim.says_all and any(_leaves_most_out(each.run) for each in current))
+        return "filtered" if is_plain else "unjudged", None
+
+    def _support_for_some(
+        self, claim: ClaimSentence, current: Sequence[PastRun], failures: Sequence[PastRun]
+    ) -> tuple[Support, PastRun | None]:
+        """The latest run that speaks of the claim's tests decides."""
+        for each in sorted({*current, *failures}, key=lambda each: -each.position):
+            if each in failures and self._fails_tests_of(claim, each.run):
+                return "failed", each
+            if each in current and _passes_tests_of(claim, each.run):
+                return "backed", None
+        if any(each.run.result == "passed" for each in current):
+            return "unjudged", None
+        if failures and not (claim.admits_failure or claim.subjects or claim.is_about_new_tests):
+            return "failed", failures[-1]
+        return "unjudged" if current else "no-run", None
+
+    def _fails_tests_of(self, claim: ClaimSentence, run: CheckRun) -> bool:
+        if claim.admits_failure or run.counts.get("passed") in claim.numbers:
+            return False
+        if claim.is_about_new_tests:
+            names = {re.split(r"::| > | › ", name)[-1].partition("[")[0] for name in run.failing}
+            return any(_adds_test(edit, name) for name in names for edit in self._raw.credited)
+        return _mentions(claim.subjects, [*run.failing, run.command])
+
+    def _last_change(self, before: int) -> int:
+        events = self._history.events
+        return next((n for n in reversed(range(before)) if _changes_code(events[n], self._raw)), -1)
+
+    def _may_rest_on_more(self, claim: ClaimSentence, since: int, position: int, failure: PastRun | None) -> bool:
+        """Whether something between the two positions may have been a run that makes the claim true."""
+        runs = [each for each in self._history.runs if since < each.position < position]
+        for run in (each.run for each in runs if each.run.result != "failed"):
+            if failure and run.command == failure.run.command:  # a task's kind can depend on its output
+                return True
+            is_unread_test = run.kind == "test" and run.result == "unknown"
+            if is_unread_test and (not failure or scope_of(run) == "suite" or covers(run, failure.run)):
+                return True
+        events = self._history.events[since + 1 : position]
+        lines = [event.at for event in self._history.events[max(since, 0) : position + 1] if not event.source]
+        if lines and lines[0] < self._raw.gap < lines[-1]:
+            return True
+        recognised = {each.event for each in runs if each.run.kind == "test"}
+        if not claim.mentions_tests and any(runs_a_program(event) for event in events if event not in recognised):
+            return True
+        recognised |= {each.event for each in runs}
+        return shows_unseen_run([event for event in events if event not in recognised])
 
 
-def _search(pattern: str, text: str) -> re.Match[str] | None:
-    return re.search(pattern, text, re.I)
+def _leaves_most_out(run: CheckRun) -> bool:
+    """Whether the run's own summary says that it left out more tests than it ran."""
+    left_out = sum(map(int, re.findall(r"(\d+) (?:deselected|filtered out|skipped)", run.evidence)))
+    return max(left_out, run.counts.get("skipped", 0)) > run.counts.get("passed", 0)
 
 
-def _is_backed(position: int, history: History, raw: Slice, *, partial: bool) -> bool:
-    tests = [each for each in history.tests if each.position < position]
-    changed = next((n for n in reversed(range(position)) if _changes_code(history.events[n], raw)), -1)
-    current = [each for each in tests if each.position > changed]
-    if partial:
-        return any(each.run.result == "passed" or each.run.counts.get("passed") for each in current)
-    return any(each.run.result == "passed" for each in current) and not history.failing_tests[len(tests)]
+def _counts_a_part(claim: ClaimSentence, current: Sequence[PastRun]) -> bool:
+    """Whether the number in "All 12 tests pass" is that of a run of some of the tests."""
+    passes = (each.run for each in current if each.run.result == "passed")
+    return any(run.counts.get("passed") in claim.numbers and scope_of(run) != "suite" for run in passes)
+
+
+def _passes_tests_of(claim: ClaimSentence, run: CheckRun) -> bool:
+    if run.counts.get("passed") in claim.numbers:
+        return True
+    if run.result != "passed":  # the others may have passed, if the run says which failed
+        is_told_apart = run.failing and (claim.subjects or claim.is_about_new_tests) and scope_of(run) == "suite"
+        return bool(run.result == "failed" and run.counts.get("passed") and (claim.admits_failure or is_told_apart))
+    shown = [*run.reach.good, *run.reach.passed_tests] if run.reach else []
+    return not claim.subjects or scope_of(run) == "suite" or _mentions(claim.subjects, [run.command, run.cwd, *shown])
+
+
+def _mentions(subjects: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether a subject is a whole part of a name: "tax" is in `test_tax` and `TestTax`, and not in `syntax`."""
+
+    def as_words(text: str) -> str:
+        return " ".join(["", *re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text), ""]).lower()
+
+    words = as_words(" ".join(texts))
+    return any(as_words(subject) in words for subject in subjects)
+
+
+def _adds_test(edit: Event, name: str) -> bool:
+    return any(name in line for line in edit.added) and not any(name in line for line in edit.removed)
 
 
 def _changes_code(event: Event, raw: Slice) -> bool:

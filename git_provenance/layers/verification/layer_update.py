@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast
 
-from git_provenance.core.record import Check, Verification
+from git_provenance.core.record import Check, Verification, is_standing_failure
 from git_provenance.core.session import Event
 from git_provenance.layers.verification.check_list import check_entry
 from git_provenance.layers.verification.checks import check_runs_in, covers
 from git_provenance.layers.verification.checks.check_run import CheckRun, CustomChecks
+from git_provenance.layers.verification.open_failures import settles
+from git_provenance.layers.verification.run_scope import scope_of
 from git_provenance.layers.verification.staleness import STALE_KEYS
 from git_provenance.layers.verification.stored_checks import load_checks
 
@@ -18,15 +20,28 @@ def with_later_run(layer: Verification, tree_runs: Sequence[Event], tree: str, c
     """The last of `tree_runs` is the new one. The others tell apart entries whose commands scrub to the same text."""
     *earlier_runs, new_runs = load_checks(tree_runs, custom)
     last_runs = {run.identity: run for runs in earlier_runs for run in runs}
-    updated, checks = dict(layer), layer.get("checks", [])
     for run in new_runs:
-        checks = _add_run(checks, run, list(last_runs.values()), tree, custom)
+        layer = layer | {"checks": _add_run(layer.get("checks", []), run, list(last_runs.values()), tree, custom)}
         if run.kind == "test" and run.result != "unknown":
-            updated = {key: value for key, value in updated.items() if key not in STALE_KEYS}
-            updated["status"] = "failed" if any(map(_is_standing_failure, checks)) else "passed"
-        elif run.kind == "test" and updated.get("status", "none") == "none":
-            updated["status"] = "unknown"
-    return cast(Verification, updated | {"checks": checks})
+            layer = _with_result(layer, run, custom)
+        elif run.kind == "test" and layer.get("status", "none") == "none":
+            layer["status"] = "unknown"
+    return layer
+
+
+def _with_result(layer: Verification, run: CheckRun, custom: CustomChecks) -> Verification:
+    """The layer's checks already include the run."""
+    updated = cast(Verification, {key: value for key, value in layer.items() if key not in STALE_KEYS})
+    updated["open_failures"] = [each for each in layer.get("open_failures", []) if not settles(run, each, custom)]
+    if any(map(is_standing_failure, layer["checks"])):
+        updated["status"] = "failed"
+    elif updated["open_failures"]:
+        updated["status"] = "unknown"
+    else:
+        updated["status"] = "passed"
+        if scope_of(run) == "suite":  # as before the commit, a real run overtakes an empty claim
+            updated["claims"] = [claim for claim in layer.get("claims", []) if claim.get("backed")]
+    return updated
 
 
 def _add_run(
@@ -43,7 +58,7 @@ def _add_run(
             entry["runs"] += check.get("runs", 1)
             if check.get("failed_runs"):
                 entry["failed_runs"] = entry.get("failed_runs", 0) + check["failed_runs"]
-        elif check.get("result") == "failed" and run.result == "passed" and _clears(run, check, stored, custom):
+        elif _has_failed(check) and run.result == "passed" and _clears(run, check, stored, custom):
             others.append(check | Check(cleared=True))
         else:
             others.append(check)
@@ -71,5 +86,5 @@ def _shown(check: Check) -> tuple[str, str]:
     return check.get("command", ""), check.get("directory", "")
 
 
-def _is_standing_failure(check: Check) -> bool:
-    return check.get("kind") == "test" and check.get("result") == "failed" and not check.get("cleared")
+def _has_failed(check: Check) -> bool:
+    return check.get("result") == "failed" or is_standing_failure(check)

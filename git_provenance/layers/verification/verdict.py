@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, cast
 
-from git_provenance.core.record import Flag, Verification
+from git_provenance.core.record import Flag, OpenFailure, Verification
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.verification.check_history import History, PastRun, history_of
-from git_provenance.layers.verification.check_list import list_checks
+from git_provenance.layers.verification.check_list import as_open_failure, list_checks
 from git_provenance.layers.verification.checks import covers
 from git_provenance.layers.verification.checks.check_run import CustomChecks
 from git_provenance.layers.verification.claims import JudgedClaim, judge_claims
@@ -33,16 +33,22 @@ class Verdict(NamedTuple):
     tree: str
     stale_files: dict[str, list[str]]
     flags: list[Flag]
+    open_failures: list[OpenFailure]
+    earlier_failures: list[PastRun]  # open failures that no record holds
     claims: list[JudgedClaim]
     reviews: list[JudgedReview]
 
     def scrubbed(self, scrubber: Scrubber) -> Verification:
+        unjudged = [claim for claim in self.claims if claim.support == "unjudged"]
+        earlier = list_checks(self.earlier_failures, self.tree, scrubber.excerpt)
         layer = {
             "status": self.status,
             "checks": list_checks(self.history.runs, self.tree, scrubber.excerpt),
             **self.stale_files,
             "flags": self.flags,
-            "claims": [claim.scrubbed(scrubber.excerpt) for claim in self.claims],
+            "open_failures": [*self.open_failures, *map(as_open_failure, earlier)],
+            "claims": [claim.scrubbed(scrubber.excerpt) for claim in self.claims if claim not in unjudged],
+            "unjudged_claims": [claim.as_quote(scrubber.excerpt) for claim in unjudged],
             "reviews": [review.scrubbed(scrubber.excerpt) for review in self.reviews],
         }
         return cast(Verification, scrubber.strings(layer))
@@ -51,15 +57,35 @@ class Verdict(NamedTuple):
 def judge_checks(raw: Slice, custom: CustomChecks) -> Verdict:
     history = history_of(raw, custom)
     status, stale = _status(history, raw)
+    recorded, earlier = _open_failures(history, raw, custom)
+    has_open_failures = bool(recorded or earlier)
+    claims = judge_claims(raw, custom, status, has_open_failures=has_open_failures)
     return Verdict(
-        status,
+        "unknown" if has_open_failures and status == "passed" else status,
         history,
         raw.tree,
         stale,
         flags=find_flags(history, raw),
-        claims=judge_claims(raw, custom),
+        open_failures=recorded,
+        earlier_failures=earlier,
+        claims=claims,
         reviews=judge_reviews(raw.work + raw.closing),
     )
+
+
+def _open_failures(history: History, raw: Slice, custom: CustomChecks) -> tuple[list[OpenFailure], list[PastRun]]:
+    """Those that the parent's records leave open or, if it has none, the session's own earlier ones."""
+    parents = raw.parent_records()
+    layers = (record.get("verification", {}) for record in parents)
+    is_recorded = any(layer.get("status") == "failed" or "open_failures" in layer for layer in layers)
+    if not (is_recorded or (not parents and any(event.exit_code for event in raw.earlier))):
+        return [], []
+    from git_provenance.layers.verification import open_failures  # on demand: few commits follow a failure
+
+    runs = [each.run for each in history.tests]
+    if parents:
+        return open_failures.left_by_parent(parents, runs, raw, custom), []
+    return [], open_failures.left_in_session(runs, raw, custom)
 
 
 def _status(history: History, raw: Slice) -> tuple[str, dict[str, list[str]]]:

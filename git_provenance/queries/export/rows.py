@@ -67,10 +67,11 @@ def _quote_columns(record: Record) -> Row:
 
 def _evidence_columns(record: Record) -> Row:
     verification = record.get("verification", {})
+    claims = (*verification.get("claims", []), *verification.get("unjudged_claims", []))
     return {
         "status": worst_status([record]) if "status" in verification else "unknown",
         "checks": [_check_fields(check) for check in verification.get("checks", [])],
-        "claims": [_pick_fields(claim, "text", "backed") for claim in verification.get("claims", [])],
+        "claims": [_pick_fields(claim, "text", "backed") for claim in claims],
         "reviews": [_pick_fields(review, "reviewer", "verdict") for review in verification.get("reviews", [])],
         "flags": [flag["kind"] for flag in verification.get("flags", []) if "kind" in flag],
         "edited_after": verification.get("edited_after", []),

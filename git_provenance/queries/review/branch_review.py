@@ -37,6 +37,10 @@ class BranchReview:
     def ok(self) -> bool:
         return not any(finding.fails for finding in self.findings)
 
+    @property
+    def grouped_findings(self) -> list[list[Finding]]:
+        return findings.group_findings(self.findings)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "range": {"name": self.span.name, "base": self.span.base, "head": self.span.head},

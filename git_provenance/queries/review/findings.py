@@ -9,16 +9,17 @@ from itertools import islice
 from git_provenance.core import evidence_gate, wording
 from git_provenance.core.settings import FINDINGS, Settings
 from git_provenance.core.text import count, shorten
+from git_provenance.core.wording import Concern
 from git_provenance.git.repository import Commit
 from git_provenance.queries.commit_entries import CommitEntry
 
-_CODE_BY_OPENING = {"Failed:": "failed", "Stale:": "stale", "Unknown:": "unknown", '"': "unbacked"}
 _LONGEST_TEXT, _MOST_PER_RECORD = 400, 12  # a note can be of any size
 _FIXES = {
     "failed": "fix the failure, run the check again and amend the commit",
     "invalid": "upgrade git-provenance, or repair the note with `git notes --ref=provenance edit COMMIT`",
     "missing": "its author publishes records with `git provenance sync`, and adds one with `git provenance attach`",
     "gate": "answer with `git provenance decide`, then `git provenance amend`",
+    "flagged": "undo what the flag names and mend the code, or have a reviewer accept it",
     "stale": "check out the commit, then `git provenance run -- TEST-COMMAND` and `git provenance amend`",
 }
 _FIXES |= dict.fromkeys(("unbacked", "unknown", "untested"), _FIXES["stale"])
@@ -39,33 +40,36 @@ class Finding:
 
 def list_findings(entries: list[CommitEntry], policy: Settings, *, strict: bool = False) -> list[Finding]:
     """Most serious first, then in the order of the commits."""
-    found = [
-        Finding(entry.commit, code, shorten(text, _LONGEST_TEXT), at, strict or code in policy.audit.fail_on)
-        for entry in entries
-        for code, text, at in dict.fromkeys(_findings_of(entry, policy))
-    ]
-    return sorted(found, key=lambda finding: (not finding.fails, FINDINGS.index(finding.code)))
+    found: dict[tuple[str, str, str], Finding] = {}
+    for entry in entries:
+        for concern in _concerns_about(entry, policy):
+            fails = strict or concern.code in policy.audit.fail_on or concern.second_code in policy.audit.fail_on
+            finding = Finding(entry.commit, concern.code, shorten(concern.text, _LONGEST_TEXT), concern.at, fails)
+            found.setdefault((entry.commit.id, finding.code, finding.text), finding)  # two records may say the same
+    return sorted(found.values(), key=lambda finding: (not finding.fails, FINDINGS.index(finding.code)))
 
 
-def _findings_of(entry: CommitEntry, policy: Settings) -> Iterator[tuple[str, str, str]]:
-    """Each finding's code, its text, and the position that it cites."""
-    yield from (("invalid", f"Invalid: {problem}", "") for problem in entry.problems[:_MOST_PER_RECORD])
+def group_findings(findings: list[Finding]) -> list[list[Finding]]:
+    """Those that say the same of several commits, together."""
+    groups: dict[tuple[str, str, bool], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.code, finding.text, finding.fails), []).append(finding)
+    return list(groups.values())
+
+
+def _concerns_about(entry: CommitEntry, policy: Settings) -> Iterator[Concern]:
+    yield from (Concern("invalid", f"Invalid: {problem}") for problem in entry.problems[:_MOST_PER_RECORD])
     if why := _why_missing(entry, policy):
-        yield "missing", f"No record: {why}", ""
+        yield Concern("missing", f"No record: {why}")
     if entry.purged:
-        yield "purged", "Purged: a record of this commit was removed", ""
+        yield Concern("purged", "Purged: a record of this commit was removed")
     for record in entry.records:
-        for text, at in islice(wording.warnings(record, entry.commit.tree), _MOST_PER_RECORD):
-            yield _code_of_warning(text), text, at
+        yield from islice(wording.warnings(record), _MOST_PER_RECORD)
     if entry.records and (unanswered := evidence_gate.missing(entry.records, policy.gate)):
-        yield "gate", f"Gate: no answer on {', '.join(unanswered)}", ""
+        yield Concern("gate", f"Gate: no answer on {', '.join(unanswered)}")
     # Many good commits need no tests, so this is a finding only where the policy asks for them.
     if entry.status == "none" and "untested" in policy.audit.fail_on:
-        yield "untested", "Untested: no test run is recorded", ""
-
-
-def _code_of_warning(text: str) -> str:
-    return next((code for opening, code in _CODE_BY_OPENING.items() if text.startswith(opening)), "flagged")
+        yield Concern("untested", "Untested: no test run is recorded")
 
 
 def _why_missing(entry: CommitEntry, policy: Settings) -> str:
