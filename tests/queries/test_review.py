@@ -31,8 +31,7 @@ def set_policy(shop, text):
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_what_needs_attention_comes_first(branch, form):
     shown = branch.run("review", "--format", form).stdout.replace("\\", "")
-    shown = " ".join(shown.split())
-    order = ["Needs attention", "Failed: tests/test_tax", "No record", "Stale: shop/limits.py", "All tests"]
+    order = ["Needs attention", "Failed: tests/test_tax", "No record", "Stale: shop/limits.py", 'pass."']
     places = [shown.index(text) for text in (*order, "Add sales tax", "round once", "Charge for shipping")]
     assert places == sorted(places)
     assert "Open the shop" not in shown

@@ -104,7 +104,7 @@ NEW_TEST = Event("edit", 1, path="tests/test_tax.py", added=["def test_rounding(
         ([("gh pr checks 12", "unit\tpass\t1m"), "All tests pass."], "unjudged"),
         ([("git commit -m Tax", f"{PASSED}\n[main 1234567] Tax"), "All tests pass."], "unjudged"),
         ([("git commit -m 'Tests pass'", "[main 1234567] Tests pass"), "All tests pass."], "no-run"),
-        ([("./gauntlet", "12 cases passed"), "All tests pass."], "unjudged"),
+        ([("./gauntlet", "PASS tax"), "All tests pass."], "unjudged"),
         ([("./hook.sh < input", "deny"), "All passing."], "unjudged"),
         ([("echo 3 passed; cat tests/test_tax.py", "3 passed"), "All tests pass."], "no-run"),
         ([("ruff check tests", "All checks passed!"), "All tests pass."], "no-run"),
