@@ -8,9 +8,9 @@ from git_provenance.core.record import known_part, merge
 from git_provenance.core.session import Slice
 from git_provenance.git import changes
 from git_provenance.git.changes import content_on_disk
+from git_provenance.git.repository import Repo
 from git_provenance.matching import slice_cutter
 from git_provenance.matching.session_secrets import move_bookmark, scrubber_for
-from git_provenance.matching.weakened_tests import weakened_test_files
 from git_provenance.recording.record_inputs import RecordInputs
 from git_provenance.scrub.session_scrubber import SessionScrubber
 from git_provenance.store.journal import Journal
@@ -24,15 +24,22 @@ def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
     else:
         scrubber = SessionScrubber([], inputs.policy, str(inputs.repo.top))
         raw = Slice([], [], [], {}, frozenset(inputs.change.files), root=str(inputs.repo.top))
-    raw.tree, raw.weakened = inputs.change.tree, weakened_test_files(inputs.change)
+    raw.tree = inputs.change.tree
     raw.tree_runs = [run.as_event(differences) for run, differences in inputs.runs]
     repo, change = inputs.repo, inputs.change
     parent = change.parents[0] if change.parents else repo.empty_tree
     raw.diff, raw.text_before = change.files, partial(changes.content_in, repo, parent)
-    raw.text_after = partial(changes.content_in, repo, change.tree) if change.tree else partial(content_on_disk, repo)
+    raw.text_after = partial(_text_in, repo, change.tree) if change.tree else partial(content_on_disk, repo)
     raw.parent_records = lambda: [known_part(r) for r in merge(each.record for each in Journal(repo.state).of(parent))]
     raw.no_verify |= inputs.no_verify
     raw.relative_paths = scrubber.relative_paths
     if inputs.facts:
         inputs.facts.restore(raw, scrubber.text)
     return raw, scrubber
+
+
+def _text_in(repo: Repo, tree: str, path: str) -> str:
+    """A file's text. A path that ends in a slash is a folder, whose text is its entries' names, one on each line."""
+    if not path.endswith("/"):
+        return changes.content_in(repo, tree, path)
+    return (repo.ask("ls-tree", "--full-tree", "--name-only", "-z", f"{tree}:{path[:-1]}") or "").replace("\0", "\n")
