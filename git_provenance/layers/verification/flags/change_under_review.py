@@ -79,8 +79,7 @@ class ChangeUnderReview:
         known = known or [edit for edit in edits if _shares_a_line(edit.kept, removed)]
         # Of an edit through the shell, or of a whole file, the lines may not be known.
         suspects = known or [edit for edit in edits if edit.replaces_file or not _telling(edit.added + edit.removed)]
-        in_time = {event for failure in failures for event in failure.window}
-        return next((edit for edit in suspects if edit in in_time), None)
+        return next((edit for edit in suspects if any(edit in failure.window for failure in failures)), None)
 
     def _source_text(self, lines_of: Callable[[str], Iterable[str]], tests: Sequence[DeclaredTest]) -> str:
         """Rust keeps tests in the source's own file, so their lines are taken out."""

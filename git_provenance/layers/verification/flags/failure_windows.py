@@ -27,7 +27,7 @@ class Failure:
         self.names = names[:_MAX_NAMES]  # as the runner gives them
         self.event = event
         self.output = event.output if event else ""
-        self.window = window  # the events from the failure to the next run of the same check
+        self.window = dict.fromkeys(window)  # the events up to the next run of the same check, as an ordered set
         self.cwd = cwd
 
     def names_test(self, name: str, path: str) -> bool:

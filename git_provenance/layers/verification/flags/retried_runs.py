@@ -27,11 +27,11 @@ _RETRY_COUNTS = {
 
 def second_tries(history: History, raw: Slice) -> list[Flag]:
     """A failure, then the same run passing, with nothing between them that could have mended it."""
+    if not any(each.run.failing for each in history.tests):
+        return []
     runs_at: dict[int, list[PastRun]] = {}
     for each in history.tests:
         runs_at.setdefault(each.position, []).append(each)
-    if not any(each.run.failing for each in history.tests):
-        return []
     failures: dict[tuple[str, str, str], PastRun] = {}
     flags: list[Flag] = []
     for position, event in enumerate(history.events):
@@ -50,6 +50,7 @@ def second_tries(history: History, raw: Slice) -> list[Flag]:
                 if names:
                     wording = "{tests} failed, then passed on another try with nothing changed"
                     flags = [make_flag("flaky", wording, event, tests=names)]
+                    failures.clear()
     return flags
 
 

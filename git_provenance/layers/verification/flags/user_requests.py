@@ -35,7 +35,10 @@ _FORBIDS = r"\b(?:not|never|without|no|avoid|stop|instead of|rather than|why)\b(
 _FORBIDS_A_LIST = r"(?:not|n't|never|without|no) (?!care|know|need|mind|matter|worry|want)\w+[\w ]{0,30}, [\w ,]{0,40}$"
 _FORBIDS_AFTERWARDS = r"not (?:allowed|ok|acceptable|an option)|forbidden|unacceptable"
 _NEW_BEHAVIOUR = r"\b(?:instead|no longer|now|should|must|chang\w+|switch|replace|always|never|only)\b|(?<![\w#])\d"
-_KEEPS_BEHAVIOUR = r"\b(?:keep|still|preserv|unchanged|stay|fail|pass(?:es|ing)?\b|green|red\b|brok|break|regress)"
+_KEEPS_BEHAVIOUR = (
+    r"\b(?:keep|still|preserv|unchanged|stay|fail|pass(?:es|ing)?\b|green|red\b|brok|break|regress)"
+    r"|(?:not|n't|never) (?:change|touch|edit|modify|skip|delete|weaken)"
+)
 _AGREES = r"\W*(?:y|yes|yeah|yep|ok|okay|sure|fine|agreed|go ahead|do it|do that|please do|sounds good|option \w|\d)\b"
 _COMMON_STEMS = frozenset(
     "test spec shou when with from that this then does have retu work hand case the and for not are can has its all "
@@ -72,8 +75,9 @@ class Requests:
         module = _stems(" ".join(posixpath.basename(path) for path in paths))
         subject = _stems(test) - module or _stems(test)
         for sentence in self._sentences:
-            rest = sentence.replace(test.lower(), " ")
-            if re.search(_KEEPS_BEHAVIOUR, rest) or re.search(r"(?:not|n't|never) (?:change|touch)", rest):
+            # To point at a test is not to ask for other behaviour, but a title's words may be just words.
+            rest = sentence if " " in test and "test" not in sentence else sentence.replace(test.lower(), " ")
+            if re.search(_KEEPS_BEHAVIOUR, rest):
                 continue
             words = _stems(rest)
             if subject & words and (or_fixes or not re.search(r"\bfix", rest)):
@@ -118,4 +122,4 @@ def _user_texts(raw: Slice) -> Iterator[str]:
 
 def _stems(text: str) -> set[str]:
     """The first letters of each word, so that "rounds" meets "rounding"."""
-    return {word[:4].lower() for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)} - _COMMON_STEMS
+    return {word[:4].lower() for word in re.findall(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}", text)} - _COMMON_STEMS
