@@ -10,7 +10,7 @@ from git_provenance.core.record import Check, Cited, Claim, Flag, Process, Reaso
 from git_provenance.core.text import count
 
 MARKS = {"passed": "✓", "failed": "✗"}
-LEFT_OPEN = "Not run since failing in an earlier commit"
+LEFT_OPEN = "Not seen to pass since failing in an earlier commit"
 _FLAGS = {
     "no-verify": "Committed with --no-verify, which skips the repository's hooks",
     "tests-skipped": "Tests were skipped after a failing run: {}",

@@ -70,7 +70,7 @@ def test_it_is_one_warning_for_later_commits_and_run_ends_it(shop, tmp_path):
     next_commit(shop, session)
     next_commit(shop, session, name="tip")
 
-    assert shop.run("review", "HEAD~2..").stdout.count("Not run since failing") == 1
+    assert shop.run("review", "HEAD~2..").stdout.count("Not seen to pass") == 1
     assert "Policy met" in shop.run("audit", "HEAD~2..").stdout
     assert FAILING in shop.run("resume").stdout
     assert run_passing(shop, tmp_path, "tests/test_fee.py")["status"] == "unknown"

@@ -70,9 +70,9 @@ def test_a_bomb_is_refused_at_once(branch, put_note, size, said):
 def test_markdown_stays_inside_the_limit(branch, put_note):
     record = branch.record("HEAD~3")
     long = "`界` @team " * 90
-    claims = [{"text": f"{n} {long}", "backed": False} for n in range(12)]
-    loud = record | {"intent": {"goal": {"text": long}}, "verification": {"status": "stale", "claims": claims}}
-    for _ in range(6):
+    for commit in range(6):
+        flags = [{"kind": "narrowed", "text": f"{commit} {n} {long}"} for n in range(12)]
+        loud = record | {"intent": {"goal": {"text": long}}, "verification": {"status": "stale", "flags": flags}}
         branch.git("commit", "-q", "--allow-empty", "-m", long)
         loud["captured"] = {"commit": branch.head, "tree": branch.git("rev-parse", "HEAD^{tree}")}
         put_note(branch, "HEAD", *(loud | {"id": f"{n:016x}"} for n in range(8)))
