@@ -31,7 +31,7 @@ class CommitFacts:
         labels = _path_labels(raw.committed, scrub) if raw.unexplained or raw.unstaged else {}
         return cls(
             {labels[path]: saved for path, saved in raw.unexplained.items()},
-            {labels[path]: saved for path, saved in raw.unstaged.items()},
+            {labels.get(path) or scrub(path): saved for path, saved in raw.unstaged.items()},
             [_edit_label(edit, scrub) for edit in raw.left_out],
             raw.no_verify,
         )

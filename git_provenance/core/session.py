@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from operator import attrgetter
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 SHELL = "shell"  # the `name` of a read or edit that was worked out from a shell line
+NO_CODE = ""  # stands in `tree_differences` for files whose difference is none of the tested code
 
 StoredCheck = dict[str, Any]  # one check of `git provenance run`, as layers/verification/stored_checks.py writes it
 
@@ -141,9 +142,12 @@ class Slice:
     # Committed files with changes that this session's edits do not explain, and when they were last saved.
     unexplained: dict[str, float | None] = field(default_factory=dict)
     left_out: list[Event] = field(default_factory=list)  # edits that the commit lacks
-    unstaged: dict[str, float | None] = field(default_factory=dict)  # the work tree has another version of these
+    # Files that tests could use and of which the work tree has a version that the commit lacks, with the same times.
+    unstaged: dict[str, float | None] = field(default_factory=dict)
     # The same for files in which the commit's parent differs from what was checked out at a given time.
     base_changes: Callable[[float], dict[str, float | None]] = lambda _: {}
+    # Whether a committed file is, formatting aside, what these edits alone make of the parent's version.
+    is_result_of: Callable[[str, Sequence[Event]], bool] = lambda _path, _edits: False
     tree_runs: list[Event] = field(default_factory=list)  # checks run through `git provenance run`
     weakened: dict[str, list[str]] = field(default_factory=dict)  # files whose tests are skipped or deleted
     diff: Mapping[str, Any] = field(default_factory=dict)  # by path, the commit's `git.diff_parser.FileChange`

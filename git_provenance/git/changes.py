@@ -38,7 +38,8 @@ def of_tree(repo: Repo, tree: str, parents: Sequence[str], when: float) -> Chang
         files = {path: file for path, file in files.items() if path in theirs}
         for path, file in files.items():
             file.added = {number: line for number, line in file.added.items() if number in theirs[path].added}
-            file.removed = [line for line in file.removed if line in theirs[path].removed]
+            removed_from_theirs = set(theirs[path].removed)
+            file.removed = [line for line in file.removed if line in removed_from_theirs]
     return Change(files, patch, tuple(parents), when, tree)
 
 

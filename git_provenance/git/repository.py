@@ -97,10 +97,23 @@ class Repo:
         """Runs git, and leaves its status for the caller to judge."""
         if "fetch" in args:  # or the git that answers look-ups would not see a shallow history grow
             self.close()
-        return run_git(args, self.top, self.env, stdin)
+        return run_git(args, self.top, self._env_for(args), stdin)
 
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:
-        return git_output(args, self.top, self.env, stdin)
+        return git_output(args, self.top, self._env_for(args), stdin)
+
+    def _env_for(self, args: tuple[str, ...]) -> Mapping[str, str]:
+        """Git hands `--literal-pathspecs` and its like on to hooks, where they would change what ours mean."""
+        if args and args[-1].startswith(":("):
+            return {name: value for name, value in self.env.items() if not name.endswith("_PATHSPECS")}
+        return self.env
+
+    def submodule(self, path: str) -> Repo | None:
+        """None unless one is checked out there."""
+        if not (self.top / path / ".git").exists():
+            return None
+        env = {name: value for name, value in self.env.items() if name not in _PATH_VARIABLES}
+        return Repo.discover(self.top / path, env)
 
     def run(self, *args: str, stdin: bytes = b"") -> str:
         return decode(self.raw(*args, stdin=stdin)).rstrip("\n")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
+from git_provenance.git import work_tree
 from git_provenance.git.repository import Repo
-from git_provenance.git.runner import encode
 
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames")
 
@@ -19,24 +17,22 @@ class Snapshot(NamedTuple):
 
 
 def take(repo: Repo, base: str | None = None) -> Snapshot:
-    """How the work tree differs from `base`, by default the commit that is checked out."""
-    import shutil  # these two are slow to load, and a commit needs only the parser below
-    import tempfile
+    """How the work tree differs from `base`, by default the commit that is checked out.
 
+    That includes edits which the index hides, and uncommitted files in submodules. Ignored files are not noted.
+    """
     base = (repo.resolve("HEAD") or "") if base is None else base
-    untracked = [
-        p for p in repo.run("ls-files", "-z", "--others", "--exclude-standard").split("\0") if p[-1:] not in "/"
-    ]
-    modified = repo.run("diff-files", "-z", "--name-only").split("\0")
-    with tempfile.TemporaryDirectory(prefix="git-provenance-") as folder:
-        index = repo.top / (repo.env.get("GIT_INDEX_FILE") or repo.git_dir / "index")
-        if index.exists():
-            shutil.copy2(index, Path(folder, "index"))
-        scratch = replace(repo, env={**repo.env, "GIT_INDEX_FILE": str(Path(folder, "index"))})
-        paths = encode("".join(f"{path}\0" for path in dict.fromkeys((*modified, *untracked)) if path))
-        update = ("update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
-        scratch.run("-c", f"core.hooksPath={folder}", "-c", "core.splitIndex=false", *update, stdin=paths)
+    with work_tree.scratch_index(repo, work_tree.hidden_files(repo)) as scratch:
+        status = work_tree.read_status(scratch)
+        paths = (*status.modified, *status.submodules, *status.untracked)
+        work_tree.update_index(scratch, ("--add", "--remove", "--replace", "--info-only"), paths)
         differences = parse_raw_diff(scratch.run("diff-index", "--cached", *RAW_DIFF, base or repo.empty_tree))
+    untracked = status.untracked
+    for folder in status.submodules:
+        if submodule := repo.submodule(folder):
+            inner = take(submodule)
+            differences |= {f"{folder}/{path}": content for path, content in inner.differences.items()}
+            untracked += [f"{folder}/{path}" for path in inner.untracked]
     return Snapshot(base, differences, untracked)
 
 

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import ast
-import re
-import warnings
 from collections.abc import Sequence
 
 from git_provenance.core.session import Event
-
-_INDENTATION_MATTERS = r"(?:\.(?:pyi?|ya?ml|mk|hs|nim|coffee|sass|pug|fsx?)|[Mm]akefile)$"
 
 
 def replay_edits(content: str, edits: Sequence[Event]) -> str | None:
@@ -31,33 +26,18 @@ def replay_edits(content: str, edits: Sequence[Event]) -> str | None:
 
 def is_equivalent(path: str, one: str, other: str) -> bool:
     """Whether two versions of a file are the same but for what a formatter does."""
-    if one == other:
+    if one.rstrip("\n") == other.rstrip("\n"):
         return True
-    if (
-        path.endswith((".py", ".pyi"))
-        and (first := _python_syntax_tree(one))
-        and (second := _python_syntax_tree(other))
-    ):
-        return first == second
-    if re.search(_INDENTATION_MATTERS, path):
-        return _lines(one) == _lines(other)
-    return without_formatting(one) == without_formatting(other)
+    from git_provenance.matching.reformatting import is_reformatting  # on demand: most files are committed as written
+
+    return is_reformatting(path, one, other)
 
 
-def without_formatting(text: str) -> str:
-    """Without white space, the style of quotes, and commas that only close a list."""
-    return re.sub(r",(?=[)\]}]|$)", "", "".join(text.split()).lstrip("\ufeff").replace("'", '"'))
-
-
-def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in text.split("\n") if line.strip()]
-
-
-def _python_syntax_tree(source: str) -> str | None:
-    if len(source) > 500_000:
+def edits_give(path: str, before: str, edits: Sequence[Event], content: str) -> bool | None:
+    """Whether the edits turn `before` into `content`, formatting aside. None if they cannot be replayed."""
+    if (expected := replay_edits(before, edits)) is None:
         return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(source))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    # A replay loses the line endings of a file that has carriage returns.
+    if "\r\n" in before or any("\r\n" in new for edit in edits for _, new, _ in edit.replacements):
+        content = content.replace("\r\n", "\n")
+    return is_equivalent(path, expected, content)

@@ -109,7 +109,7 @@ class _Author:
         for edit in self._live:
             # An edit to part of a line wrote the whole line that came of it.
             after = None if content is None and not edit.replaces_file else replay_edits(content or "", [edit])
-            whole = set(after.split("\n")) - set((content or "").split("\n")) if after else ()
+            whole = _new_lines(content or "", after, edit) if after else ()
             content, gone = after, set(map(without_white_space, edit.removed))
             for line in dict.fromkeys(map(without_white_space, (*edit.added, *whole))):
                 if line not in gone or line not in self._added:  # re-indenting a line is not writing it
@@ -159,6 +159,16 @@ class _Author:
             position: by_line.get(without_white_space(line), deletion) for position, line in enumerate(file.removed, 1)
         }
         return {position: edit for position, edit in found.items() if edit}
+
+
+def _new_lines(before: str, after: str, edit: Event) -> set[str]:
+    """The whole lines that an edit brought about. For a single replacement, only its surroundings are split."""
+    old, _, everywhere = edit.replacements[0]
+    if len(edit.replacements) > 1 or everywhere or not old or (at := before.find(old)) < 0:
+        return set(after.split("\n")) - set(before.split("\n"))
+    start, end = before.rfind("\n", 0, at) + 1, before.find("\n", at + len(old))
+    end = len(before) if end < 0 else end
+    return set(after[start : end + len(after) - len(before)].split("\n")) - set(before[start:end].split("\n"))
 
 
 def _replaces_part(edit: Event, line: str, old_lines: set[str]) -> bool:

@@ -9,13 +9,9 @@ from collections.abc import Iterable, Iterator
 from git_provenance.core.edit_lines import blank_edit, lines_of, note_hunks, patch_edits
 from git_provenance.core.session import SHELL, Event
 from git_provenance.core.shell_lines import Step, steps
+from git_provenance.core.shell_programs import FILE_PRINTERS, HARMLESS_PROGRAMS
 from git_provenance.git.commit_args import git_call
 
-_PRINTERS = {"cat": "", "bat": "-r -l", "head": "-n -c", "tail": "-n -c", "nl": "-w -s -v", "less": "", "more": ""}
-_HARMLESS = {
-    *_PRINTERS,
-    *"cd pwd mkdir echo printf chmod touch ls set export source . git grep rg find which sed awk wc diff sleep".split(),
-}
 _SCRIPT_WRITES = r"\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|open\([^()]*['\"][wa]b?\+?['\"]"
 _QUOTED_PATH = r"['\"]([\w./-]+\.[A-Za-z]\w{0,9})['\"]"
 
@@ -31,7 +27,7 @@ def with_shell_effects(events: Iterable[Event]) -> Iterator[Event]:
         for step in steps(event.text):
             effects = list(_effects(step, event.copy_with(cwd=_directory(event, step))))
             side += (effect.copy_with(name=SHELL) for effect in effects)
-            if not effects and step.program not in _HARMLESS:
+            if not effects and step.program not in HARMLESS_PROGRAMS:
                 side = after  # that step may be a test run, which cannot have seen what follows
         yield from (*before, event, *after)
 
@@ -39,7 +35,7 @@ def with_shell_effects(events: Iterable[Event]) -> Iterator[Event]:
 def _printed_files(step: Step) -> list[str]:
     if step.program == "sed" and not _edits_in_place(step.words):
         return _operands(step.words[1:], "-e -f")[0 if "-e" in step.words else 1 :]
-    return _operands(step.words[1:], _PRINTERS[step.program]) + step.reads if step.program in _PRINTERS else []
+    return _operands(step.words[1:], FILE_PRINTERS[step.program]) + step.reads if step.program in FILE_PRINTERS else []
 
 
 def _directory(event: Event, step: Step) -> str:
@@ -71,9 +67,18 @@ def _effects(step: Step, like: Event) -> Iterator[Event]:
         if program != "cp":
             yield blank_edit(like, source, replaces_file=True)
         yield blank_edit(like, target, replaces_file=True).copy_with(moved_from=source)
+    elif _discards_work(program, args):
+        yield blank_edit(like, ".", replaces_file=True)
     else:
         for path in _rewritten_paths(program, args, step):
             yield blank_edit(like, path, replaces_file=program in ("rm", "git rm", "git restore", "git checkout"))
+
+
+def _discards_work(program: str, args: list[str]) -> bool:
+    """Whether a step takes changes out of the work tree without naming the files."""
+    if program in ("git apply", "patch"):
+        return bool({"-R", "--reverse"} & set(args)) and not {"--check", "--cached", "--dry-run"} & set(args)
+    return (program == "git reset" and "--hard" in args) or (program == "git checkout" and args[-1:] == ["."])
 
 
 def _rewritten_paths(program: str, args: list[str], step: Step) -> list[str]:

@@ -13,6 +13,7 @@ from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.shell_lines import steps
 from git_provenance.git.changes import Change
 from git_provenance.matching import code_drift
+from git_provenance.matching.left_out_work import left_out_work
 from git_provenance.matching.session_match import Match
 from git_provenance.matching.timeline import Timeline
 from git_provenance.matching.workspace import Workspace
@@ -40,8 +41,9 @@ def cut_slice(match: Match) -> Slice:
     work_slice.vocabulary = _vocabulary(change)
     work_slice.root = timeline.workspace.root
     work_slice.unexplained = code_drift.unexplained_files(timeline, work_slice.work)
-    work_slice.left_out, work_slice.unstaged = code_drift.left_out_work(timeline, events[:end], work_slice.work)
+    work_slice.left_out, work_slice.unstaged = left_out_work(timeline, events[:end], work_slice.work)
     work_slice.base_changes = partial(code_drift.base_changes, timeline)
+    work_slice.is_result_of = partial(code_drift.is_result_of, timeline)
     following = next((event.at for event in events[end:] if not event.source), float("inf"))
     work_slice.gap = max((line for line in timeline.session.gaps if line < following), default=0)
     work_slice.no_verify = bool(timeline.call and timeline.call.args.no_verify)

@@ -36,7 +36,8 @@ class RecordInputs(NamedTuple):
 
 def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) -> list[RecordInputs]:
     """One for each record to be made, so none for a hand-made commit."""
-    runs = [] if request.only_inherits else tree_runs.runs_for(repo, change, check_runs.stored_runs(repo))
+    stored = [] if request.only_inherits else check_runs.stored_runs(repo)
+    runs = tree_runs.runs_for(repo, change, stored, [match.timeline for match in choice.matches])
     has_new_run = any(run.differences and not (differences and choice.keeps_records) for run, differences in runs)
     if not (choice.matches or choice.decisions or has_new_run):
         return []
