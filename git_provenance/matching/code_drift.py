@@ -60,7 +60,7 @@ def saved_time(timeline: Timeline, path: str, *, earliest: bool = False) -> floa
         status = os.lstat(timeline.repo.top / path)
     except OSError:
         return None
-    saved = (min if earliest else max)(status.st_mtime, status.st_ctime)
+    saved = status.st_mtime if earliest else max(status.st_mtime, status.st_ctime)
     # A file saved since the commit no longer says when its committed content was written.
     return None if timeline.change.commit and saved > timeline.change.time + 1 else saved
 

@@ -55,12 +55,7 @@ class CodeInUse:
 
     def usable_by_tests(self, tracked: Collection[str], untracked: Collection[str], lines: Sequence[str]) -> set[str]:
         """Of these modified and new files, those that the tests could have used. `lines` are shell lines that ran."""
-        # `build/` or `env/` may be a folder of the project's own.
-        strays = [
-            path
-            for path in untracked
-            if not is_in_output_folder(path) or posixpath.dirname(path) in self._tracked_folders
-        ]
+        strays = [path for path in untracked if not self._is_output(path)]
         ranked = sorted(filter(is_code, {*tracked, *strays}), key=lambda path: (not self._is_in_language(path), path))
         paths = ranked[:_MOST_FILES]
         if not paths:
@@ -79,8 +74,8 @@ class CodeInUse:
         return self._is_named_in_code(path, self._read_by_commit if is_new_data else self._committed_source)
 
     def is_project_source(self, path: str) -> bool:
-        """Whether a file that the session wrote looks like a part of the project, and not like an experiment."""
-        return self._is_in_language(path) and not is_scratch(path)
+        """Whether a file that came with the change looks like a part of the project, and not like an experiment."""
+        return self._is_in_language(path) and not is_scratch(path) and not self._is_output(path)
 
     def ignored_source(self, written: Collection[str] = ()) -> set[str]:
         """The ignored source files that no tool built or installed. `written` are found however full their folder."""
@@ -125,6 +120,10 @@ class CodeInUse:
         for path in self._tracked:
             names.setdefault(_stem(path), set()).add(posixpath.splitext(path)[1])
         return names
+
+    def _is_output(self, path: str) -> bool:
+        """A `build/` or `env/` that holds tracked files is a folder of the project's own."""
+        return is_in_output_folder(path) and posixpath.dirname(path) not in self._tracked_folders
 
     def _is_in_language(self, path: str) -> bool:
         return bool(language_of(path)) and language_of(path) in self._languages

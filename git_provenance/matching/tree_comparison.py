@@ -34,7 +34,9 @@ class TreeComparison:
         tracked = local - untracked
         code = self._use.usable_by_tests(tracked, untracked, [run.command])
         code |= {path for path in tracked if any(edit.touches(path) for edit in self._edits)}
-        code |= {path for path in untracked & self._written if self._use.is_project_source(path)}
+        # Without a session, nothing tells the new files of this work from somebody else's.
+        of_this_work = untracked if committed and not self._timelines else untracked & self._written
+        code |= {path for path in of_this_work if self._use.is_project_source(path)}
         code |= {path for path in tracked if run.differences[path].startswith(("160000", "000000"))}  # or deleted
         changed = sorted(filter(is_code, differing - local))
         reformatted = {path for path in changed[:_MOST_COMPARED] if self._is_reformatted(run, path, committed[path])}
