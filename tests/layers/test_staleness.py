@@ -112,7 +112,7 @@ def test_a_broken_submodule_costs_no_record(shop, tmp_path):
 
 
 def test_literal_pathspecs_hide_nothing(hooked):
-    session = Claude(hooked).add_discount().add_tax()
+    Claude(hooked).add_discount().add_tax()
     hooked.git("add", "shop/tax.py")
     hooked.git("--literal-pathspecs", "commit", "-qm", "Tax")
     assert hooked.record()["verification"]["left_out"] == ["shop/discount.py"]
