@@ -61,3 +61,9 @@ def test_neighbouring_brackets_are_told_apart():
 @given(st.text(alphabet="ab =\n\t\\'\"`$(){}<>|&;#!2"))
 def test_any_text_parses(line):
     assert all(step.words or step.env for step in steps(line))
+
+
+@pytest.mark.parametrize("line", ["t() { ls; }", "t ()\n{\n ls\n}", "function t { ls; }", "function t() ( ls )"])
+def test_a_functions_name_is_marked(line):
+    name, body = steps(line)
+    assert (name.defines_function, name.words[-1], body.defines_function, body.words) == (True, "t", False, ["ls"])

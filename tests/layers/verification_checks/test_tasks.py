@@ -29,12 +29,15 @@ MAVEN = "[INFO] Tests run: 3, Failures: {}, Errors: 0, Skipped: 0\n"
         ("nox -s tests", "nox > Session tests-3.14 skipped: Python interpreter 3.14 not found.", "unknown"),
         ("npx nx test shop | tail -1", " NX   Running target test for project shop failed", "failed"),
         ("mvn test -Dmaven.test.failure.ignore", MAVEN.format(1) + MAVEN.format(0), "failed"),
+        ("gradle test", "A > b() FAILED\n> Task :b:test\n\nBUILD SUCCESSFUL in 1s", "failed"),
         # Linters are silent when they pass, so only a sign to the contrary counts.
         ("npm run lint", "", "passed"),
         ("npm run lint --if-present", "", "unknown"),
         ("npm run lint", "> eslint . || true\n", "unknown"),
         ("pnpm --filter nope lint", 'No projects matched the filters in "shop"', "unknown"),
         # A runner's own exit code stands, unless its whole output shows that it did something else.
+        ("mvn test", "[INFO] BUILD SUCCESS", "unknown"),
+        ("gradle test", "BUILD SUCCESSFUL in 1s", "passed"),
         ("mvn -q test", "Connected to the database", "passed"),
         ("PYTEST_ADDOPTS=--co pytest", "<Function test_adds>\n3 tests collected in 0.01s", "unknown"),
         ("go test -run '^$' -bench . ./cart", OK, "unknown"),

@@ -45,6 +45,18 @@ SAMPLES = {  # output that passed, that ran no test, and that failed; and the na
         "   FAILED  Tests\\Cart > doubles   TypeError\n  Tests:    1 failed, 2 passed (3 assertions)",
         "Tests\\Cart > doubles",
     ),
+    "prove -l": (
+        "Files=1, Tests=3,  1 wallclock secs\nResult: PASS",
+        "Files=1, Tests=0,  0 wallclock secs\nResult: NOTESTS",
+        "#   Failed test 'doubles'\nFiles=1, Tests=3,  0 wallclock secs\nResult: FAIL",
+        "doubles",
+    ),
+    "make test-cart": (
+        "[  PASSED  ] 3 tests.",
+        "[  PASSED  ] 0 tests.",
+        "[  PASSED  ] 2 tests.\n[  FAILED  ] 1 test, listed below:\n[  FAILED  ] Cart.Doubles\n\n 1 FAILED TEST",
+        "Cart.Doubles",
+    ),
     "npx cypress run": (
         CYPRESS.format("✔  All specs passed!", "6  6  -  -"),
         CYPRESS.format("✔  All specs passed!", "6  -  -  6"),
@@ -71,6 +83,8 @@ def test_results_and_names(command):
         ("playwright test | tail -1", "  1 passed (3.0s)", "unknown"),
         ("bun test | tail -3", " 0 fail\n 5 expect() calls\nRan 3 tests across 1 file. [9.00ms]", "passed"),
         ("bun test | tail -3", " 1 error\n 5 expect() calls\nRan 3 tests across 1 file. [9.00ms]", "failed"),
+        ("build/cart_test | cat", "All tests passed (5 assertions in 3 test cases)", "passed"),
+        ("build/cart_test | cat", "test cases: 2 | 1 passed | 1 failed", "failed"),
         ("mix test | cat", "3 tests, 0 failures (16 excluded)", "passed"),
         ("mix test | cat", "16 tests, 0 failures, 16 excluded", "unknown"),
     ],

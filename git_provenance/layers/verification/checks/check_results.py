@@ -27,6 +27,7 @@ from git_provenance.layers.verification.checks.selected_tests import outside_pro
 from git_provenance.layers.verification.checks.table_entries import Format
 from git_provenance.layers.verification.checks.tools import REPORT_OPTIONS, TOOLS
 from git_provenance.layers.verification.checks.unfamiliar_commands import adopt_unfamiliar_run, prints_other_text
+from git_provenance.layers.verification.checks.unfamiliar_summaries import hint_of_failure
 from git_provenance.layers.verification.checks.wrapper_programs import join_path
 
 _STOPPED = {124: "timed out", 130: "interrupted", 137: "killed", 141: "output cut by head", 143: "killed"}
@@ -189,6 +190,9 @@ def _reason_to_doubt_any_pass(case: _Case) -> str:
     for match in find_lines(task_runners.ERROR_IGNORED, text):
         if not reading.success or not is_chore(match[1]):
             return f"an error was ignored: {as_evidence(match[0])}"
+    hint = hint_of_failure(text, reading) if reading.success and case.check.kind == "test" else ""
+    if hint and not case.check.declared:
+        return f"a pass beside an error: {hint}"
     skipped = "" if reading.success else last_line(task_runners.NO_TASK, text)
     if skipped or ("--if-present" in case.node.step.words and not text.strip()):
         return f"did not run: {skipped or 'no such script'}"
@@ -215,7 +219,7 @@ def _is_quiet_runner(case: _Case) -> bool:
     if call.task:
         return False
     is_quiet = any(word.partition("=")[0] in REPORT_OPTIONS.split() for word in call.args)
-    has_ended = any(find_lines(form.final, text) for form in case.check.formats)
+    has_ended = any(find_lines(form.needs, text) for form in case.check.formats)  # Gradle need not name its tasks
     return is_quiet or has_ended or _may_be_cut(case) or not text.strip()
 
 

@@ -396,6 +396,7 @@ RUNNERS = (
                 alarms=("BUILD FAILED in 1s",),
                 final=r"BUILD SUCCESSFUL in .*",
                 needs=r"BUILD SUCCESSFUL in ",
+                totals_per_module=True,
             ),
         ],
     ),
@@ -580,7 +581,7 @@ RUNNERS = (
                 each=(
                     ("passed", r"ok \d+ (?!.*# (?:SKIP|skip))"),
                     ("failed", r"not ok \d+ (?!.*# TODO)"),
-                    ("skipped", r"(?:ok \d+ .*)?# (?:SKIP|skip)\b"),
+                    ("skipped", r"(?:ok \d+ .*)?# (?:SKIP|skip)(?: |$)"),
                 ),
                 success=r"ok \d+ (?!.*# (?:SKIP|skip)).*|# pass +[1-9]\d*\n+# ok$",
                 failure=r"not ok \d+ (?!.*# TODO).*|Bail out!.*|# fail +[1-9]\d*$|# bats warning: Executed .*",
@@ -720,6 +721,47 @@ RUNNERS = (
                 final=r" +Duration: [\d.]+s",
             ),
             _PHPUNIT_FORMAT,
+        ],
+    ),
+    Tool(
+        "test",
+        commands=["prove"],
+        idle="--dry -D",
+        neutral="-l -b -j= --lib --timer",
+        widens="-r --recurse",
+        formats=[
+            Format(
+                "prove",
+                success=r"Files=\d+, Tests=[1-9].*\nResult: PASS$",
+                failure=r"Files=\d+, Tests=.*\nResult: FAIL$|Dubious, test returned .*",
+                nothing=r"Result: NOTESTS$",
+                failing=r"# +Failed test '(.+)'",
+                alarms=("Result: FAIL",),
+                final=r"Result: PASS$",
+            ),
+        ],
+    ),
+    # Frameworks that are built into a program of the project's own.
+    Tool(
+        "test",
+        formats=[
+            Format(
+                "googletest",
+                summary=r"\[  PASSED  \] (?P<passed>\d+) tests?\.$|\[  FAILED  \] (?P<failed>\d+) tests?, listed.*",
+                failure=r"\[  FAILED  \] .*| ?\d+ FAILED TESTS?$",
+                failing=r"\[  FAILED  \] ([\w/]+\.[\w/]+)",
+                alarms=("[  FAILED  ] 1 test, listed below:",),
+                summed_by="ctest",
+                failures_after_summary=True,
+            ),
+            Format(
+                "catch2",
+                summary=r"All tests passed \(\d+ assertions? in (?P<total>\d+) test cases?\)"
+                r"|test cases: +\d+(?: \| +(?P<passed>\d+) passed)? \| +(?P<failed>\d+) failed(?! as expected).*",
+                failure=r"assertions: +\d+ .*\| +[1-9]\d* failed(?! as expected).*",
+                alarms=("test cases: 2 | 1 passed | 1 failed",),
+                summed_by="ctest",
+            ),
         ],
     ),
 )

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from git_provenance.layers.verification.checks.output_reader import Reading, as_evidence, find_lines
+from git_provenance.layers.verification.checks.output_reader import Reading, as_evidence, find_lines, last_line
 from git_provenance.layers.verification.checks.table_entries import Format
 
 UNFAMILIAR = Format(
@@ -29,13 +29,18 @@ _COUNTS = {
     "errors": "error errors errored crashed broken timeout",
     "skipped": "skipped skip skips pending ignored todo disabled canceled omissions pendings xfailed",
     "total": f"total run {_NOUNS}",
-    "other": "assertion assertions warning warnings suite suites file files package packages notifications",
+    "other": "assertion assertions warn warning warnings suite suites file files package packages notifications",
 }
 _COUNT_OF = {word: name for name, words in _COUNTS.items() for word in words.split()}
 _FILLERS = "all and of out in with ran finished done completed executed took time result results summary"
 _PLAIN_WORDS = {*_COUNT_OF, *_FILLERS.split()}
 
 _LABEL = r"^\W*(?:[a-z][\w-]* ){0,2}\w*(?:tests?|specs?|suite|results?|summary|totals?) ?: "
+# Too loose to call a failure, since code under test may log the same, but enough to doubt a pass.
+_COUNTED_FAILURE = r".*\b\d+ (?:passed|PASSED)[,;| ]+[1-9]\d* (?:failed|FAILED)\b.*"
+_SAYS_FAILURE = r"\W*FAIL(?:ED)?\b(?![:= (]+0\b).*|(?!.*\b(?:0|[Nn]o) ).*\b[Tt]ests? (?:failed|FAILED)\b.*"
+_ANY_LABEL = r"^\W*(?:[a-z][\w-]* ){0,3}[a-z][\w-]* ?: (?=\d+ [a-z])"
+_REMARK = r" \([a-z ]+\)\W*$"
 _OTHER_RUN = r"\b(?:previous|last|old|earlier|before|baseline|expected|cached|ci)\b"
 _QUOTED = r"^\s*(?:[-+>|] ?\w|//)|[\"'`{}]"
 _DURATION_OR_SHARE = r"[\d.]+ ?(?:%|(?:[mµn]?s|secs?|seconds?|m|min)\b)"
@@ -49,7 +54,7 @@ _MAX_LENGTH = 160
 def read_unfamiliar(text: str) -> Reading:
     """What the summaries in the text add up to. A line that starts with FAIL counts if none of them denies it."""
     reading = Reading()
-    for line, counts in summaries_in(text):
+    for line, counts in summaries_in(text, any_label=True):
         reading.counts.update(counts)
         if counts["failed"] or counts["errors"]:
             reading.failure = as_evidence(line)
@@ -76,37 +81,49 @@ def failure_among_logs(text: str) -> str:
     return ""
 
 
-def summaries_in(text: str) -> list[tuple[str, Counter[str]]]:
+def hint_of_failure(text: str, reading: Reading) -> str:
+    """A line that speaks of failed tests, in a task whose summaries pass. Bare words count only below the last one."""
+    signs = (match for form in reading.formats for match in find_lines(form.summary or form.success, text))
+    end = max((match.end() for match in signs), default=0)
+    return last_line(_COUNTED_FAILURE, text) or last_line(_SAYS_FAILURE, text[end:])
+
+
+def summaries_in(text: str, *, any_label: bool = False) -> list[tuple[str, Counter[str]]]:
+    """`any_label` also takes "cart: 3 passed, 1 failed", for output that is known to be that of tests."""
     summaries = []
+    continues = False  # a summary may give each count a line
     for line in text.split("\n"):
         lower = line.lower()
-        may_be_one = len(line) <= _MAX_LENGTH and ("pass" in lower or "fail" in lower or "succe" in lower)
-        if may_be_one and not line.startswith("--- ") and (counts := _counts_of(lower)):
+        may_be_one = continues or "pass" in lower or "fail" in lower or "succe" in lower or "ok:" in lower
+        if not may_be_one:
+            continue
+        counts = _counts_of(lower, any_label)
+        continues = "passed" in counts or "failed" in counts or (continues and bool(counts))
+        if continues:
             summaries.append((line, counts))
     return summaries
 
 
-def _counts_of(line: str) -> Counter[str]:
+def _counts_of(line: str, any_label: bool) -> Counter[str]:
     """The counts that a summary states, zeros too. Empty for any other line."""
-    if not re.search(r"\d", line) or re.search(_QUOTED, line) or re.search(_OTHER_RUN, line):
+    if len(line) > _MAX_LENGTH or not re.search(r"\d", line) or re.search(f"{_QUOTED}|{_OTHER_RUN}", line):
         return Counter()
-    line = re.sub(_DURATION_OR_SHARE, "", " ".join(line.split()))
+    line = re.sub(f"{_DURATION_OR_SHARE}|{_REMARK}", "", " ".join(line.split()))
     fraction = re.search(_FRACTION, line)
     plain = re.sub(_FRACTION, r"\1", line, count=1)
-    unlabelled = re.sub(_LABEL, "", plain)
+    states_both = "passed" in plain and "failed" in plain
+    unlabelled = re.sub(f"{_LABEL}|{_ANY_LABEL}" if states_both and any_label else _LABEL, "", plain)
     counts = _stated_counts(_NUMBER_FIRST, unlabelled)
     counts = counts or _stated_counts(_WORD_FIRST, plain) or _stated_counts(_WORD_FIRST, unlabelled)
     if "succeeded" in counts:
         if not re.search(r"test|spec|^total:", line):
             return Counter()
         counts["passed"] += counts.pop("succeeded")
-    if "passed" not in counts and "failed" not in counts:
-        return Counter()
     total = counts.pop("total", 0)
     counts.pop("other", 0)
-    if fraction and "failed" not in counts:
+    if fraction and "passed" in counts and "failed" not in counts:
         counts["failed"] = max(0, int(fraction[2]) - counts.total())
-    elif total and "passed" not in counts:
+    elif total and "failed" in counts and "passed" not in counts:
         counts["passed"] = max(0, total - counts.total())
     return counts
 

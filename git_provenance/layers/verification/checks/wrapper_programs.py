@@ -147,6 +147,8 @@ def _without_outer_wrapper(command: Unwrapped) -> Unwrapped | None:
         else:
             break
         at += 1
+    if wrapper.container and not rest[at:]:
+        return None  # the image's own command runs
     inner = [wrapper.leads_to, *rest[at:]] if wrapper.leads_to else rest[at:]
     return Unwrapped(inner, env, cwd, place, command.timed or name.endswith("timeout"), module)
 
