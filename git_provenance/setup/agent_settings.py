@@ -18,6 +18,7 @@ from git_provenance.core.text import decode_file
 from git_provenance.git.repository import Repo
 from git_provenance.git.settings_file import load_settings
 from git_provenance.handoff import handoff_files
+from git_provenance.layers.verification.checks.check_run import CustomChecks
 from git_provenance.setup import commented_json, shell_hook_filter
 from git_provenance.setup.agent_hook_entries import MARK, hook_entry
 
@@ -44,7 +45,7 @@ def install(repo: Repo, agent: str) -> Iterator[str]:
             document.setdefault("hooks", {}).setdefault(event, []).append(entry)
         _save_settings(path, in_order | document)
     if dialect.shell_events:
-        shell_hook_filter.write_filter(repo, dialect, load_settings(repo))
+        shell_hook_filter.write_filter(repo, dialect, _team_checks(repo))
     if is_new:
         _add_to_git_exclude(repo, dialect.file)
     yield f"Added hand-off hooks to {dialect.file}."
@@ -85,6 +86,13 @@ def uninstall(repo: Repo) -> Iterator[str]:
             yield f"Removed our hooks from {dialect.file}."
     if handoff_files.remove_block(repo, _AGENTS_MD):
         yield f"Removed our routine from {_AGENTS_MD}."
+
+
+def _team_checks(repo: Repo) -> CustomChecks:
+    try:
+        return load_settings(repo).checks
+    except ProvenanceError:  # the hook adds them once the file has been corrected
+        return {}
 
 
 def _has_our_hooks(path: Path) -> bool:

@@ -12,11 +12,11 @@ import shlex
 from typing import Any
 
 from git_provenance.agents.hook_dialect import HookDialect
-from git_provenance.core.settings import Settings
 from git_provenance.core.shell_lines import steps
 from git_provenance.core.shipped_files import read_shipped
 from git_provenance.core.state_registry import SHELL_FILTERS
 from git_provenance.git.repository import Repo
+from git_provenance.layers.verification.checks.check_run import CustomChecks
 from git_provenance.layers.verification.checks.task_runners import TASK_RUNNERS
 from git_provenance.layers.verification.checks.tools import ALIASES, TOOLS
 from git_provenance.layers.verification.checks.wrapper_programs import SHELLS, unwrap
@@ -43,9 +43,9 @@ def hook_entry(dialect: HookDialect, event: str) -> dict[str, Any]:
     return {"matcher": dialect.shell_tool} | (hook if dialect.is_flat else {"hooks": [hook]})
 
 
-def write_filter(repo: Repo, dialect: HookDialect, policy: Settings) -> None:
+def write_filter(repo: Repo, dialect: HookDialect, custom: CustomChecks) -> None:
     """The hook calls this too, so that a new release's runners and a team's new `checks` need no `init`."""
-    script = read_shipped("shell-filter").replace("@PATTERN@", shlex.quote(_pattern(dialect, policy))).encode()
+    script = read_shipped("shell-filter").replace("@PATTERN@", shlex.quote(_pattern(dialect, custom))).encode()
     path = repo.files(SHELL_FILTERS).path / dialect.name
     if path.exists() and path.read_bytes() == script:
         path.touch()  # it is now newer than the settings
@@ -53,9 +53,9 @@ def write_filter(repo: Repo, dialect: HookDialect, policy: Settings) -> None:
         repo.files(SHELL_FILTERS).write(script, dialect.name)
 
 
-def _pattern(dialect: HookDialect, policy: Settings) -> str:
+def _pattern(dialect: HookDialect, custom: CustomChecks) -> str:
     programs = {*(command.split()[0] for command in TOOLS), *ALIASES, *TASK_RUNNERS, *_OTHER_WORDS}
-    for line in (line for lines in policy.checks.values() for line in lines):
+    for line in (line for lines in custom.values() for line in lines):
         for step in steps(line)[-1:]:
             words = [word for word in unwrap(step.words).words if word not in SHELLS]
             programs.update(map(posixpath.basename, words[:1]))

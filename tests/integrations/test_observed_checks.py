@@ -138,7 +138,8 @@ def test_only_a_command_that_could_be_a_check_starts_python(shop):
     assert not list(shop.path.rglob("owned"))
 
 
-def test_the_team_s_new_check_needs_no_second_init(shop):
+def test_the_team_s_corrected_checks_need_no_second_init(shop):
+    shop.write(".provenance.yml", "checks: [: broken")
     session = start(shop, "claude-code")
     let_file_times_advance(shop)
     shop.write(".provenance.yml", "checks:\n  test: [gauntlet]\n")

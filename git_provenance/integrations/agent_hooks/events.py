@@ -93,7 +93,7 @@ def _after_shell_command(repo: Repo, dialect: HookDialect, payload: Json) -> Non
         may_have_committed = dialect.skips_git_hooks and "commit" in json.dumps(payload.get("tool_input"))
         if may_have_committed and (session := _session_of(repo, payload)):
             record_unhooked_commits(repo, session, just_now=True)
-    write_filter(repo, dialect, policy)
+    write_filter(repo, dialect, policy.checks)
 
 
 def _save_progress(repo: Repo, dialect: HookDialect, session: Session | None) -> None:
