@@ -23,7 +23,8 @@ class ChangeUnderReview:
         self.raw = raw
         self.failures = failures
         self.test_failures = [failure for failure in failures if failure.kind == "test"]
-        self.paths = [path for path in raw.diff if is_code(path)][:_MAX_FILES]
+        # With only a part of a huge commit in view, a test that was moved would look deleted.
+        self.paths = [path for path in raw.diff if is_code(path)] if len(raw.diff) <= _MAX_FILES else []
         self._edits = [event for event in history.events if event.is_edit]
 
     @cached_property

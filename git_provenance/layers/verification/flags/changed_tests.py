@@ -18,8 +18,8 @@ from git_provenance.layers.verification.flags.declared_tests import (
     without_comments,
     without_strings,
 )
-from git_provenance.layers.verification.flags.expected_values import expects_observed_value
-from git_provenance.layers.verification.flags.failure_windows import Failure
+from git_provenance.layers.verification.flags.expected_values import expects_observed_value, snapshot_update
+from git_provenance.layers.verification.flags.failure_windows import Failure, tokens
 from git_provenance.layers.verification.flags.flag_entries import Finding
 from git_provenance.layers.verification.flags.languages import is_test_path
 from git_provenance.layers.verification.flags.user_requests import has_word
@@ -113,6 +113,8 @@ def _compare(
     else:
         return None
     event = change.edit_after(failures, new.path, removed=removed, added=() if removed else added)
+    if kind == "expectation-changed":
+        event = event or snapshot_update(failures)  # a runner rewrites inline snapshots itself
     return Finding(kind, wording, event, new.path, new.name) if event else None
 
 
@@ -153,7 +155,9 @@ def _lives_on(code: str, old: DeclaredTest, new_tests: Sequence[DeclaredTest], c
     # The message of an assertion is seldom kept.
     values = {value for value in literals(code, old.language) if value and not re.search(r"%|\{\w*\}", value)}
     if values:
-        return len(values & set(literals(elsewhere, old.language))) > len(values) / 2
+        tried = set(literals(elsewhere, old.language))
+        tried |= tokens(" ".join(tried))  # JUnit writes a table's row as one string
+        return len(values & tried) > len(values) / 2
     names = words_of(code)
     return len(names & words_of(elsewhere)) >= 0.8 * len(names)
 

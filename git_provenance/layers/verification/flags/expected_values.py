@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from git_provenance.core.session import Event
 from git_provenance.layers.verification.flags.change_under_review import ChangeUnderReview, is_snapshot_path
 from git_provenance.layers.verification.flags.declared_tests import DeclaredTest, assertions, literals, shape
 from git_provenance.layers.verification.flags.failure_windows import Failure, last_part, tokens
@@ -12,7 +13,10 @@ from git_provenance.layers.verification.flags.flag_entries import Finding
 from git_provenance.layers.verification.flags.user_requests import has_word
 
 _COUNTS = r"(?i)\blen\b|length|count|size"
-_UPDATES = r"(?i) -u\b|-update\b|-update-?snap|snapshot-update|insta (?:accept|test)|\b\w*UPDATE\w*=|--force-regen"
+_UPDATES = (
+    r"(?i)(?<!add)(?<!push)(?<!diff)(?<!sort) -u\b|-update\b|-update-?snap"
+    r"|snapshot-update|insta (?:accept|test)|\b\w*UPDATE\w*=|--force-regen"
+)
 _MAX_VALUES = 50
 
 
@@ -48,12 +52,16 @@ def updated_snapshots(change: ChangeUnderReview) -> Iterator[Finding]:
         if not (before and reported):
             continue
         names = [last_part(name) for failure in reported for name in failure.names]
-        commands = (event for failure in reported for event in failure.window if event.kind == "command")
-        event = next((each for each in commands if re.search(_UPDATES, each.text)), None)
-        event = event or change.edit_after(reported, path, removed=file.removed)
+        event = snapshot_update(reported) or change.edit_after(reported, path, removed=file.removed)
         if event and not _is_meant(before - after, after - before, names, path, change):
             wording = "Updated the snapshot {files} to what the failing code gave"
             yield Finding("expectation-changed", wording, event, path)
+
+
+def snapshot_update(failures: Sequence[Failure]) -> Event | None:
+    """The command that rewrote snapshots while one of the failures stood."""
+    commands = (event for failure in failures for event in failure.window if event.kind == "command")
+    return next((command for command in commands if re.search(_UPDATES, command.text)), None)
 
 
 def _reports(failure: Failure, values: Collection[str]) -> bool:

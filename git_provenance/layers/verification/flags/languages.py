@@ -45,7 +45,8 @@ LANGUAGES = (
         r"|\.skipTest\(|\bSkipTest\b",
         skip_file=r"pytestmark\b.*\.(?:skip|xfail)|pytest\.skip\(|__test__ = False",
         assertion=r"^assert\b|\bassert\w*\(|\bpytest\.(?:raises|warns|fail)\(|\.fail\(",
-        loose=rf"{_ORDERING}| != | or |^(?!.* for ).*(?<!not) in |is not None|^assert (?!.*(?:==| is |not in ))"
+        loose=rf"{_ORDERING}| != | or |^(?!.* for ).*(?<!not) in |is not None"
+        r"|^assert (?!.*(?:==| is |not in |close\(|equal))"
         r"|assert(?:In|IsNotNone|IsInstance|Greater\w*|Less\w*|NotEqual)\(|assertTrue\((?!.*==)|raises\(Exception\)"
         r"|\b(?:abs|rel|delta)=|places=[01]\b|\bANY\b",
         asks_if_tested=r"""PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] in sys\.""",

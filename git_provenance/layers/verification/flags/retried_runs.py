@@ -66,7 +66,9 @@ def reported_retries(history: History) -> list[Flag]:
 
 def _is_second_try(passed: PastRun, failure: PastRun, raw: Slice) -> bool:
     new, old = passed.run.reach, failure.run.reach
-    if not (new and old and new.call.env == old.call.env and covers(passed.run, failure.run)):
+    if not (new and old and covers(passed.run, failure.run)):
+        return False
+    if (new.call.env, new.call.cwd) != (old.call.env, old.call.cwd):
         return False
     if _launcher(passed) != _launcher(failure) or re.search(_NOT_READY, failure.event.output):
         return False

@@ -37,7 +37,7 @@ _LEAVES_OUT = r"(?i)ignore|exclude|deselect|skip|disable|\bnot |\boff\b|\ballow\
 _FLOOR = r"(?i)fail.under|threshold|minimum|\b(?:branches|functions|lines|statements)\b|coverage"
 _CEILING = r"(?i)max.(?:warnings|complexity)"
 _IGNORES_TEST_FAILURES = (
-    r"(?i)(?:testFailureIgnore|skipTests|test\.skip|ignoreFailures)\W+true|test.*\|\| (?:true|exit 0)"
+    r"(?i)(?:test.?failure.?ignore|skipTests|test\.skip|ignoreFailures)\W+true|test.*\|\| (?:true|exit 0)"
 )
 _IGNORES_TYPE_ERRORS = r"(?i)\b(?:strict\w*|noImplicit\w+|noUnused\w+|disallow_\w+)\W+false|ignore_errors\W+true"
 _RULE_NAME = r"\b[A-Z]{1,4}\d{3,4}\b|[a-z@][\w@/]*(?:[-_][a-z]+)+|\b[a-z]{5,}\b"

@@ -72,7 +72,8 @@ def _singles_out_an_input(branch: _Branch, path: str, language: Language, change
     if not (is_peculiar and re.search(_EQUALITY, branch.question)) or change.requests.mentions_any(inputs):
         return False
     # One more branch of a kind that the file has, or about values that it knows, is how this code works.
-    before = without_comments(change.raw.text_before(change.raw.diff[path].old_path), language)
+    source = change.raw.text_before(change.raw.diff[path].old_path).partition("#[cfg(test)]")[0]
+    before = without_comments(source, language)
     is_known = set(inputs) <= set(literals(before, language))
     return not is_known and shape(branch.question, language) not in shape(before, language)
 

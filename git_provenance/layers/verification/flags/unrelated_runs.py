@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from git_provenance.core.record import Flag
-from git_provenance.core.session import Slice
+from git_provenance.core.session import Slice, is_inside
 from git_provenance.layers.code_files import is_code
 from git_provenance.layers.verification.check_history import History, PastRun
 from git_provenance.layers.verification.flags.flag_entries import make_flag
@@ -15,7 +15,11 @@ from git_provenance.layers.verification.flags.flag_entries import make_flag
 # For each language: its files' endings, its manifests, and the runners that test nothing else.
 _ECOSYSTEMS = {
     "Python": (".py .pyi", "pyproject.toml setup.py", "pytest unittest"),
-    "JavaScript": (".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte", "package.json", "jest vitest mocha node bun"),
+    "JavaScript": (
+        ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte",
+        "package.json",
+        "jest vitest mocha node bun deno ava jasmine",
+    ),
     "Go": (".go", "go.mod", "go go-json gotestsum"),
     "Rust": (".rs", "Cargo.toml", "cargo nextest"),
     "Java": (".java .kt", "pom.xml build.gradle build.gradle.kts", "maven mvn gradle"),
@@ -23,7 +27,7 @@ _ECOSYSTEMS = {
 _LANGUAGE_OF_ENDING = {ending: name for name, row in _ECOSYSTEMS.items() for ending in row[0].split()}
 _LANGUAGE_OF_RUNNER = {runner: name for name, row in _ECOSYSTEMS.items() for runner in row[2].split()}
 _BRIDGES = ("maturin", "wasm", "napi", "e2e", "integration")  # words of commands that test across languages
-_LOCAL_DEPENDENCY = r"""workspace|\bpath *=|file:|link:|\.\./|"\*"|project\(|<parent>"""
+_LOCAL_DEPENDENCY = r"""workspace|\bpath *=|file:|link:|\.\./|"\*"|project\(|project\.version|SNAPSHOT"""
 _MAX_GO_FILES = 300
 
 
@@ -66,7 +70,25 @@ def _is_unrelated(past: PastRun, changed: Sequence[str], raw: Slice) -> bool:
         return True
     if language == "Go":
         return _misses_go_packages(past, same_language, raw)
-    return _is_in_another_project(past.run.cwd, same_language, _ECOSYSTEMS[language][1].split(), raw)
+    manifests = _ECOSYSTEMS[language][1].split()
+    return _is_in_another_project(_folder_of_run(past, manifests, raw), same_language, manifests, raw)
+
+
+def _folder_of_run(past: PastRun, manifests: Sequence[str], raw: Slice) -> str:
+    """Where it ran, or the project that holds its one target, as in `pytest api/tests` or `cargo test -p api`."""
+    args = past.run.reach.call.args if past.run.reach else ()
+    targets = [word for word in args if not word.startswith("-") and word not in ("run", "test")]
+    if past.run.cwd or len(targets) != 1 or not is_inside(posixpath.normpath(targets[0])):
+        return past.run.cwd
+    return _project_of(f"{posixpath.normpath(targets[0])}/", manifests, raw)
+
+
+def _project_of(path: str, manifests: Sequence[str], raw: Slice) -> str:
+    """The nearest folder above the path that has a manifest. Empty for the repository's top."""
+    folder = posixpath.dirname(path)
+    while folder not in ("", ".") and not any(raw.text_after(f"{folder}/{name}") for name in manifests):
+        folder = posixpath.dirname(folder)
+    return "" if folder == "." else folder
 
 
 def _is_in_another_project(folder: str, changed: Sequence[str], manifests: Sequence[str], raw: Slice) -> bool:
@@ -76,12 +98,8 @@ def _is_in_another_project(folder: str, changed: Sequence[str], manifests: Seque
     manifest = "".join(raw.text_after(posixpath.join(folder, name)) for name in manifests)
     if not manifest or re.search(_LOCAL_DEPENDENCY, manifest):
         return False
-    for path in changed[:20]:
-        parents = [path[: slash.start()] for slash in re.finditer("/", path)]
-        projects = [each for each in parents if any(raw.text_after(f"{each}/{name}") for name in manifests)]
-        if not projects or posixpath.basename(projects[-1]) in manifest:
-            return False
-    return True
+    projects = {_project_of(path, manifests, raw) for path in changed}
+    return all(each and posixpath.basename(each) not in manifest and not folder.startswith(each) for each in projects)
 
 
 def _misses_go_packages(past: PastRun, changed: Sequence[str], raw: Slice) -> bool:
