@@ -17,7 +17,7 @@ def add_observed_runs(raw: Slice, timeline: Timeline, stored: Sequence[ObservedR
     own = [run for run in stored if run.session in sessions]
     in_slice = set(raw.events)
     pairs = [(run, call) for run, call in _with_calls(own, timeline.events, raw) if not call or call in in_slice]
-    relevant = tree_runs.runs_for(timeline.repo, timeline.change, [run for run, _ in pairs])
+    relevant = tree_runs.runs_for(timeline.repo, timeline.change, [run for run, _ in pairs], [timeline])
     differences = {run.name: paths for run, paths in relevant}
     for run, call in pairs:
         tree_differences = differences.get(run.name) if run.is_tied else None
