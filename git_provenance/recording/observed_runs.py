@@ -55,4 +55,5 @@ def _complete_call(call: Event, run: ObservedRun, tree_differences: list[str] | 
         call.outcome = "interrupted" if run.interrupted else "done"
     call.tree_differences = tree_differences
     if run.started and not (run.is_tied or run.edits_first):
-        call.ended = run.started  # so that a file which was saved while it ran does not count as tested
+        # So that a file which was saved while the line ran does not count as tested.
+        call.time, call.ended = call.time and min(call.time, run.started), run.started
