@@ -66,7 +66,7 @@ class CodeInUse:
         used |= {path for path in paths if path in tracked and (path in run or _is_named_in(path, scripts))}
         # A new file that is not source code is most often what a program wrote.
         rest = [path for path in paths if path not in used and (path in tracked or self._is_in_language(path))]
-        mentions = self._lines_with(frozenset(map(_search_word, rest))) if rest else ""
+        mentions = self._mentions_of(frozenset(rest)) if rest else ""
         return used | {path for path in rest if self._is_named_in_code(path, mentions)}
 
     def is_named_by_commit(self, path: str) -> bool:
@@ -105,7 +105,7 @@ class CodeInUse:
     @cached_property
     def _committed_source(self) -> str:
         paths = islice(filter(language_of, self._change.files), _MOST_FILES)
-        return "\n".join(changes.content_on_disk(self._repo, path) for path in paths)
+        return _without_comments("\n".join(changes.content_on_disk(self._repo, path) for path in paths))
 
     @cached_property
     def _read_by_commit(self) -> str:
@@ -159,18 +159,19 @@ class CodeInUse:
                 words.update(posixpath.normpath(posixpath.join(step.cwd, word)) for word in step.words)
         return words & self._tracked
 
-    def _lines_with(self, words: frozenset[str]) -> str:
-        """The lines of the project's source that may name one of these words."""
-        if words not in self._searches:
+    def _mentions_of(self, paths: frozenset[str]) -> str:
+        """The lines of the project's other source files that may name one of these."""
+        if paths not in self._searches:
             source = [path for path in self._tracked if self._is_in_language(path)]
             folders = {"**/"} if len(source) <= _LARGE_PROJECT else self._nearby_folders()
             extensions = [each for language in self._languages for each in extensions_of(language)]
             where = [f":(top,glob){folder}*.{extension}" for folder in folders for extension in extensions]
-            patterns = [f"-e{form}" for word in words for form in {word, _type_name(word)}]
+            patterns = [f"-e{form}" for word in map(_search_word, paths) for form in {word, _type_name(word)}]
             options = ("-h", "-I", "-F", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-            found = self._repo.attempt("grep", *options, *patterns, "--", *where).stdout if where else b""
-            self._searches[words] = decode(found)
-        return self._searches[words]
+            themselves = [f":(top,literal,exclude){path}" for path in paths if path in self._tracked]
+            found = self._repo.attempt("grep", *options, *patterns, "--", *where, *themselves).stdout if where else b""
+            self._searches[paths] = _without_comments(decode(found))
+        return self._searches[paths]
 
     def _nearby_folders(self) -> set[str]:
         """Those of the change and the folders of tests in and beside them, as the beginnings of globs."""
@@ -200,6 +201,10 @@ class CodeInUse:
 def _is_named_in(path: str, text: str) -> bool:
     name = posixpath.basename(path)
     return "." in name and name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.(-])", text))
+
+
+def _without_comments(code: str) -> str:
+    return "\n".join(line for line in code.split("\n") if not line.lstrip().startswith(("# ", "// ", "/*", "* ")))
 
 
 def _stem(path: str) -> str:

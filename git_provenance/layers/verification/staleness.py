@@ -67,6 +67,8 @@ def _changes_since(passed: PastRun, events: Sequence[Event], slice_: Slice) -> d
     # Saved again, reformatted, or changed and changed back.
     suspects = sorted(filter(is_code, (edited | unseen) - base.keys()))[:_MOST_COMPARED]
     unchanged = {path for path in suspects if slice_.is_result_of(path, before)}
+    # A later edit that does not fit shows that the tests saw more than the earlier ones wrote.
+    unchanged -= {path for path in unchanged & edited if not slice_.is_result_of(path, before + later)}
     unseen |= {path for path in base.keys() - slice_.committed if not was_tested(path, base[path], before)}
     untested = set(events[passed.position :])
     left_out = {edit.path for edit in slice_.left_out if edit not in untested}
