@@ -149,7 +149,6 @@ class Slice:
     # Whether a committed file is, formatting aside, what these edits alone make of the parent's version.
     is_result_of: Callable[[str, Sequence[Event]], bool] = lambda _path, _edits: False
     tree_runs: list[Event] = field(default_factory=list)  # checks run through `git provenance run`
-    weakened: dict[str, list[str]] = field(default_factory=dict)  # files whose tests are skipped or deleted
     diff: Mapping[str, Any] = field(default_factory=dict)  # by path, the commit's `git.diff_parser.FileChange`
     text_before: Callable[[str], str] = lambda _: ""  # a file's content in the commit's parent
     text_after: Callable[[str], str] = lambda _: ""  # the same in the commit
