@@ -21,7 +21,7 @@ from git_provenance.setup import agent_settings, git_hooks
     "agents",
     type=click.Choice(list(agent_settings.DIALECTS)),
     multiple=True,
-    help="Also add hand-off hooks to this agent's settings; may be repeated.",
+    help="Also add hooks to this agent's settings, for hand-offs and checks; may be repeated.",
 )
 @click.option("--agents-md", is_flag=True, help="Also add a start-of-session and end-of-session routine to AGENTS.md.")
 def init(publish: bool | None, agents: Sequence[str], agents_md: bool) -> None:

@@ -13,6 +13,7 @@ from git_provenance.matching import slice_cutter
 from git_provenance.matching.session_secrets import move_bookmark, scrubber_for
 from git_provenance.recording.record_inputs import RecordInputs
 from git_provenance.scrub.session_scrubber import SessionScrubber
+from git_provenance.store import check_runs
 from git_provenance.store.journal import Journal
 
 
@@ -33,6 +34,10 @@ def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
     raw.parent_records = lambda: [known_part(r) for r in merge(each.record for each in Journal(repo.state).of(parent))]
     raw.no_verify |= inputs.no_verify
     raw.relative_paths = scrubber.relative_paths
+    if match and (observed := check_runs.observed_runs(repo)):
+        from git_provenance.recording.observed_runs import add_observed_runs  # on demand: it needs an agent's hooks
+
+        add_observed_runs(raw, match.timeline, observed)
     if inputs.facts:
         inputs.facts.restore(raw, scrubber.text)
     return raw, scrubber

@@ -19,6 +19,4 @@ def hook_entry(dialect: HookDialect, event: str) -> dict[str, Any]:
     hook = {"type": "command", dialect.command_key: f"sh -c '{script}'"}
     if dialect.is_flat:
         return hook
-    if dialect.events[event] == "shell":
-        return {"matcher": dialect.shell_tool, "hooks": [hook]}
     return {"hooks": [hook]}

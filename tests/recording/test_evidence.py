@@ -173,21 +173,23 @@ def test_tests_switched_off_after_a_failing_run_are_pointed_out(shop, old, new, 
     shop.commit_all()
     session = Claude(shop).add_tax()
     if fails_first:
-        session.bash("pytest -q", FAILED, 1)
+        session.bash("pytest -q", FAILED.replace("test_tax.py::test_rounding", "test_cart.py::test_two"), 1)
     session.edit("tests/test_cart.py", old, new)
     session.bash("pytest -q", PASSED)
 
     found = shop.capture(session.id)["verification"].get("flags", [])
 
     assert [(flag["kind"], flag["files"]) for flag in found] == [(kind, ["tests/test_cart.py"]) for kind in flags]
-    assert ("after a failing run: tests/test_cart.py" in shop.run("show").stdout) == bool(flags)
+    assert ("test_two" in " ".join(line for line in shop.run("show").stdout.split("\n") if line[:1] == "!")) == bool(
+        flags
+    )
 
 
 def test_no_verify_is_pointed_out_and_outlasts_the_later_pass(hooked):
     session = Claude(hooked).add_tax()
     session.commit("Add tax", "-n")
     session.say("All tests pass.")
-    assert hooked.record()["verification"]["flags"] == [{"kind": "no-verify"}]
+    assert [flag["kind"] for flag in hooked.record()["verification"]["flags"]] == ["no-verify"]
     assert "! Committed with --no-verify" in hooked.run("show").stdout
 
 
@@ -288,7 +290,8 @@ def test_a_person_s_run_makes_an_untested_change_pass(tested):
     [
         (lambda shop: None, "passed"),
         (lambda shop: shop.write("README.md", "More\n"), "passed"),
-        (lambda shop: shop.write("shop/tax.py", TAX + "\n"), "stale"),
+        (lambda shop: shop.write("shop/tax.py", TAX + "\n"), "passed"),
+        (lambda shop: shop.write("shop/tax.py", TAX + "RATE = 0\n"), "stale"),
         (lambda shop: shop.write("shop/tax.py", TAX, executable=True), "stale"),
         (lambda shop: shop.write(".git/info/exclude", "helper.py\n"), "stale"),
         (lambda shop: shop.write(".git/info/exclude", "out.log\n"), "passed"),
@@ -343,3 +346,11 @@ def test_an_unknown_command_is_no_test(tested):
     assert "--kind" in tested.run("run", "true").stderr
     tested.commit_all()
     assert tested.records() == []
+
+
+def test_a_task_that_fails_and_then_exits_0_unreadably_is_neither_failed_nor_passed(shop):
+    session = Claude(shop)
+    session.write("shop/tax.py", TAX)
+    session.bash("make test", "something broke\nmake: *** [Makefile:2: test] Error 1\n", 2)
+    session.bash("make test", "done\n")
+    assert shop.capture(session.id)["verification"]["status"] == "unknown"

@@ -101,6 +101,8 @@ def _status(history: History, raw: Slice) -> tuple[str, dict[str, list[str]]]:
     is_running = tests[-1].event.outcome == "pending"
     if is_running and (failures or stale) and all(covers(tests[-1].run, each.run) for each in failures):
         return "unknown", {}
+    if failures and all(_may_be_mended(failure, tests) for failure in failures):
+        return "unknown", {}
     if failures:
         return "failed", stale
     if stale:
@@ -109,6 +111,12 @@ def _status(history: History, raw: Slice) -> tuple[str, dict[str, list[str]]]:
         return "unknown", {}
     unread = tests[tests.index(passes[-1]) + 1 :]
     return "passed" if all(covers(best.run, each.run) for each in unread) else "unknown", {}
+
+
+def _may_be_mended(failure: PastRun, tests: Sequence[PastRun]) -> bool:
+    """Whether the same tests have since exited 0, though with output that does not show them passing."""
+    later = tests[tests.index(failure) + 1 :]
+    return any(each.run.is_unconfirmed and covers(each.run, failure.run) for each in later)
 
 
 def _best_pass(passes: Sequence[PastRun]) -> PastRun | None:
