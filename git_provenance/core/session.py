@@ -20,15 +20,16 @@ Kind = Literal[
     "thinking",  # text: the agent's reasoning
     "plan",  # text: a plan in Markdown that the agent put forward
     "summary",  # text: what a compaction kept of the earlier turns
-    "read",  # path; output: the body, which is searched for secrets and never stored
+    "read",  # path; text: its limit of lines, if any; output: the body, which is searched for secrets and never stored
     "edit",  # path, added, removed
-    "command",  # text: the shell line; output, exit_code
+    "command",  # text: the shell line; output, exit_code; path: the file in which the agent keeps its output
     "todos",  # todos: the whole list as it now stands
     "subagent",  # text: its task; name: its type; output: its answer
     "skill",  # name
     "symbol",  # name; path and line: where it is defined
     "tool",  # name: any other tool; text: its arguments; output
-    "context",  # text: what the harness injected; searched for secrets and never stored
+    # text: what the harness injected, which is searched for secrets and never stored;
+    "context",  # path: the log of a background task that has just ended
     "usage",  # tokens; name: the model
 ]
 
@@ -80,8 +81,8 @@ class Event:
     todos: list[Todo] = field(default_factory=list)
     tokens: Tokens | None = None
     names_secret_file: bool = False  # it can be evidence, but what it says is never stored
-    tree_differences: list[str] | None = None  # for `git provenance run`: where its tree and the commit's differ
-    stored_checks: list[StoredCheck] | None = None  # for `git provenance run`: its verdict, in place of `output`
+    tree_differences: list[str] | None = None  # from `run` or an agent's hook: where its tree and the commit's differ
+    stored_checks: list[StoredCheck] | None = None  # from `run` or an agent's hook: its verdict, in place of `output`
     ended: float | None = None  # when a tool's result came
 
     def copy_with(self, **changes: Any) -> Event:
@@ -123,7 +124,7 @@ class Session:
     window: int = 0  # how many tokens its context holds, if that is known
     events: list[Event] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    gaps: list[int] = field(default_factory=list)  # lines of its own file that could not be read
+    gaps: list[int] = field(default_factory=list)  # lines at which its file or a subagent's could not be read
     # By source. Given only for JSON Lines that are only ever added to, and that can be read from any line.
     files: dict[str, Path] = field(default_factory=dict)
 
@@ -151,7 +152,7 @@ class Slice:
     tree_runs: list[Event] = field(default_factory=list)  # checks run through `git provenance run`
     diff: Mapping[str, Any] = field(default_factory=dict)  # by path, the commit's `git.diff_parser.FileChange`
     text_before: Callable[[str], str] = lambda _: ""  # a file's content in the commit's parent
-    text_after: Callable[[str], str] = lambda _: ""  # the same in the commit
+    text_after: Callable[[str], str] = lambda _: ""  # the same in the commit; for `folder/`, the names in it
     parent_records: Callable[[], list[Any]] = list  # those that were made here for the commit's parent
     gap: int = 0  # the last line before the commit that could not be read, and may have held anything
     no_verify: bool = False

@@ -33,7 +33,8 @@ def _keep_edits(record: Record, old: Record) -> None:
     record.get("process", {})["subagents"] = old.get("process", {}).get("subagents", [])
     if layer := record.get("verification"):
         old_layer = old.get("verification", {})
-        layer |= {"claims": old_layer.get("claims", []), "reviews": old_layer.get("reviews", [])}
+        layer["claims"], layer["reviews"] = old_layer.get("claims", []), old_layer.get("reviews", [])
+        layer["unjudged_claims"] = old_layer.get("unjudged_claims", [])
 
 
 def _keep_status(record: Record, old: Record) -> None:

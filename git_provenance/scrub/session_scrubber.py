@@ -20,7 +20,7 @@ from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.secret_file_names import is_secret_file
 
 # Under these keys a document has words of our own. A team's pattern may match one, and must not change a verdict.
-_OWN_WORD_KEYS = ("status", "kind", "verdict", "required", "by", "how", "matched_by")
+_OWN_WORD_KEYS = ("status", "kind", "verdict", "required", "why", "by", "how", "matched_by")
 
 
 class SessionScrubber:

@@ -41,7 +41,9 @@ def install(repo: Repo, agent: str) -> Iterator[str]:
         if dialect.is_flat:
             document.setdefault("version", 1)
         for event, moment in dialect.moments.items():
-            entry = shell_hook_filter.hook_entry(dialect, event) if moment == "shell" else hook_entry(dialect, event)
+            entry = (
+                shell_hook_filter.shell_hook_entry(dialect, event) if moment == "shell" else hook_entry(dialect, event)
+            )
             document.setdefault("hooks", {}).setdefault(event, []).append(entry)
         _save_settings(path, in_order | document)
     if dialect.shell_events:

@@ -33,7 +33,7 @@ _SCRIPT = r'[^ "]*\.(ba)?sh|(python[0-9.]*|run) +(-[^ "]+ +)*[^ "]*\.py'
 _OTHER_WORDS = ("tox", "nox", "test")  # `test` also stands for runners that no table has
 
 
-def hook_entry(dialect: HookDialect, event: str) -> dict[str, Any]:
+def shell_hook_entry(dialect: HookDialect, event: str) -> dict[str, Any]:
     """Our item in the agent's list of hooks for the end of a shell command. It exits 0 whatever happens."""
     script = (
         f"l=$(git rev-parse --git-common-dir 2>/dev/null){MARK}; f={SHELL_FILTERS.under('${l%/*}')}/{dialect.name}; "

@@ -164,4 +164,8 @@ def _lives_on(code: str, old: DeclaredTest, new_tests: Sequence[DeclaredTest], c
 
 def _went_with_its_subject(code: str, test: DeclaredTest, change: ChangeUnderReview) -> bool:
     """Whether the commit removes what the code used, or the user asked to change what the test is about."""
-    return bool(words_of(code) & change.dropped_words) or change.is_asked_to_change(test.name, test.path)
+    if words_of(code) & change.dropped_words:
+        return True
+    # New behaviour for another module of the commit is no reason for this test to go.
+    is_about_this_file = change.requests.changes_subject_of(test.name, [test.path], or_fixes=False)
+    return is_about_this_file and change.is_asked_to_change(test.name, test.path)
