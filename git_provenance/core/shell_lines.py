@@ -69,7 +69,7 @@ class _Parser:
         self.inside: list[int] = []
         self.closed = 0  # where the steps of the bracket or block that has just ended begin in `done`
         self.starts: list[int] = []
-        self.heredocs: list[tuple[Step, str]] = []
+        self.heredocs: list[tuple[Step, str, bool]] = []
 
     def parse(self) -> list[Step]:
         line = self.line
@@ -189,7 +189,7 @@ class _Parser:
         if operator == "<<<":
             self.step.stdin = target
         elif operator.startswith("<<"):
-            self.heredocs.append((self.step, target))
+            self.heredocs.append((self.step, target, operator == "<<-"))
         elif operator == "<":
             self.step.reads.append(target)
         elif "&" not in operator and descriptor in ("", "1", "&"):
@@ -201,12 +201,15 @@ class _Parser:
             self.step.writes.append(target)
 
     def _read_heredocs(self) -> None:
-        for step, delimiter in self.heredocs:
-            step.stdin = self._read_heredoc(delimiter)
+        for step, delimiter, tabs_allowed in self.heredocs:
+            step.stdin = self._read_heredoc(delimiter, tabs_allowed)
         self.heredocs.clear()
 
-    def _read_heredoc(self, delimiter: str) -> str:
-        end = re.compile(rf"^[ \t]*{re.escape(delimiter)}(?=\)|\r?$)", re.M).search(self.line, self.at)
+    def _read_heredoc(self, delimiter: str, tabs_allowed: bool) -> str:
+        # An indented delimiter is text, as in a script that has a here-document of its own, unless no other ends it.
+        ending = rf"{re.escape(delimiter)}(?=\)|\r?$)"
+        end = None if tabs_allowed else re.compile(f"^{ending}", re.M).search(self.line, self.at)
+        end = end or re.compile(rf"^[ \t]*{ending}", re.M).search(self.line, self.at)
         body = self.line[self.at : end.start() if end else None]
         self.at = end.end() if end else len(self.line)
         return body
@@ -246,7 +249,7 @@ class _Parser:
             char = line[self.at]
             if match := _HEREDOC.match(line, self.at):  # its body may hold any quote or bracket
                 self.at = self._find("\n", match.end())
-                self._read_heredoc(match[2])
+                self._read_heredoc(match[2], match[0].startswith("<<-"))
             elif char in "'\"":
                 self.at = self._find(char, self.at + 1) + 1
             else:

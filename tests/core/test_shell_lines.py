@@ -67,3 +67,10 @@ def test_any_text_parses(line):
 def test_a_functions_name_is_marked(line):
     name, body = steps(line)
     assert (name.defines_function, name.words[-1], body.defines_function, body.words) == (True, "t", False, ["ls"])
+
+
+def test_an_indented_delimiter_ends_only_a_here_document_that_allows_it():
+    script = "cat <<-END\n\tHello\n\tEND\nmake test\n"
+    assert [step.words for step in steps(script)] == [["cat"], ["make", "test"]]
+    [writer] = steps(f"cat > run.sh <<'END'\n{script}END")
+    assert writer.stdin == script
