@@ -10,16 +10,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_DOUBLE = r'"(?:[^"\\]|\\.)*+"'
-_SINGLE = r"'(?:[^'\\]|\\.)*+'"
-_BACKTICK = r"`(?:[^`\\]|\\.)*+`"
+_DOUBLE = r'"(?>(?:[^"\\]|\\.)*)"'
+_SINGLE = r"'(?>(?:[^'\\]|\\.)*)'"
+_BACKTICK = r"`(?>(?:[^`\\]|\\.)*)`"
 _TRIPLE = r'""".*?(?:"""|\Z)|' + r"'''.*?(?:'''|\Z)"
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 _SLASH_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _HASH_COMMENT = r"(?<!\S)#[^\n]*"
 _HERE_DOCUMENT = r"<<[-~<]?[ \t]*['\"\\]?[A-Za-z_].*"
 _OPERATOR = r"\+\+|--|&&|\|\||\*\*|\?\?|\?\.|::|->|<-|=>|<<|\.\.\.?|[=!]==|[-+*/%&|^<>=!:]="
-_REGEX_LITERAL = r"/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,500}+/"
+_REGEX_LITERAL = r"/(?>(?:[^/\\\n\[]|\\.|\[(?>(?:[^\]\\\n]|\\.){0,200})\]){1,500})/"
 _EXPECT_OPERAND = {*"return typeof case in of else do await yield throw default".split()}
 _END_AT_LINE_BREAK = {*"return throw break continue yield async".split()}
 

@@ -107,7 +107,7 @@ def test_a_line_that_keeps_changing_directory():
 )
 def test_a_check_on_a_very_long_line(line):
     [run], [again] = (
-        check_runs_in(Event("command", 1, text=t, output=PASSED, exit_code=0)) for t in (line, f"{line} -q")
+        check_runs_in(Event("command", 1, text=t, output=PASSED, exit_code=0)) for t in (line, f"{line} --quiet")
     )
     assert run.result == "passed" and covers(again, run)
 

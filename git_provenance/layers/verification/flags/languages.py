@@ -6,8 +6,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
-_DOUBLE = r'"(?:\\.|[^"\\\n])*+"?'
-_SINGLE = r"'(?:\\.|[^'\\\n])*+'?"
+_DOUBLE = r'"(?>(?:\\.|[^"\\\n])*)"?'
+_SINGLE = r"'(?>(?:\\.|[^'\\\n])*)'?"
 _CHARACTER = r"'(?:\\.|[^'\\\n])'"
 _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)'
 _SLASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
@@ -53,7 +53,7 @@ LANGUAGES = (
     ),
     Language(
         ".js .jsx .mjs .cjs .ts .tsx .mts .cts",
-        string=rf"{_DOUBLE}|{_SINGLE}|`(?:\\[\s\S]|[^`\\])*+`?",
+        string=rf"{_DOUBLE}|{_SINGLE}|`(?>(?:\\[\s\S]|[^`\\])*)`?",
         comment=rf"(?<!\\)(?:{_SLASHES})",
         test=rf"(?:Deno\.)?[xf]?(?:it|test)(?:\.(?!describe|step)\w+(?:\([^()]*\))?)* ?\( ?{_TITLE}",
         skip=r"\b(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)?\.(?:skip\w*|todo|fixme|fail\w*|ignore)\b"
@@ -81,7 +81,7 @@ LANGUAGES = (
     ),
     Language(
         ".rs",
-        string=rf'\br#"[\s\S]*?(?:"#|\Z)|{_CHARACTER}|"(?:\\[\s\S]|[^"\\])*+"?',
+        string=rf'\br#"[\s\S]*?(?:"#|\Z)|{_CHARACTER}|"(?>(?:\\[\s\S]|[^"\\])*)"?',
         comment=_SLASHES,
         test=r"(?:pub )?(?:async )?fn (?P<name>\w+)",
         marker=r"#\[(?:\w+::)?(?:rs)?test(?:_case)?\b",
