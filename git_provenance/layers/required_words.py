@@ -12,7 +12,7 @@ _NO_WORDS = ("",)  # every text holds the empty string
 _SPECIAL = re.compile(r"[\\()|\[.^$*+?{]")
 # Plain characters, or else a group's opening, a class, an escape or one special character; and then any repetition.
 _ELEMENT = re.compile(
-    r"(?:([^\\()|\[.^$*+?{]+)|(\(\?(?::|P<\w+>|<?[=!])|\[\^?\]?(?:\\.|[^\]\\])*\]|\\(?:[xuU\d]\w*|.)|.))"
+    r"(?:([^\\()|\[.^$*+?{]+)|(\(\?(?::|P<\w+>|<?[=!])|\[\^?\]?(?:\\.|[^\]\\])*\]|\\(?:N\{[^}]*\}|[xuU\d]\w*|.)|.))"
     r"((?:[*+?]|\{[\d,]*\})[?+]?)?",
     re.S,
 )

@@ -6,12 +6,14 @@ import re
 from collections.abc import Sequence
 
 from git_provenance.git.repository import Commit, Repo
+from git_provenance.layers.required_words import required_words
 from git_provenance.queries.note_cache import NoteCache, split_texts
 from git_provenance.recording import memento
 from git_provenance.recording.lookup import RecordLookup
 
 _NAMED_ID = re.compile(r"Provenance-Id: ([0-9a-f]{16})")  # more than the trailers, but far quicker to find
-_PLAIN_WORDS = re.compile(r"[A-Za-z0-9_ -]+")
+# A pattern that ignores case takes these letters for i, s and k.
+_FOLD_TO_ASCII = tuple(letter.encode() for letter in "İıſ\u212a")
 
 
 class GrepFilter:
@@ -20,7 +22,8 @@ class GrepFilter:
     def __init__(self, repo: Repo, lookup: RecordLookup, cache: NoteCache, pattern: re.Pattern[str]) -> None:
         self._lookup, self._cache, self._pattern = lookup, cache, pattern
         self._with_memento_notes = memento.noted_commits(repo)
-        self._plain_words = pattern.pattern.lower().encode() if _PLAIN_WORDS.fullmatch(pattern.pattern) else b""
+        words = required_words(pattern.pattern)
+        self._needed_words = [word.lower().encode() if word.isascii() else b"" for word in words]
 
     def possible_matches(self, commits: Sequence[Commit]) -> Sequence[Commit]:
         if self._lookup.has_remade_records:  # the cache does not know them
@@ -57,6 +60,7 @@ class GrepFilter:
 
     def _matches_any(self, searched_texts: bytes) -> bool:
         # A plain search is ten times quicker than a pattern that ignores case.
-        if self._plain_words and searched_texts.isascii():
-            return self._plain_words in searched_texts.lower()
+        lower = searched_texts.lower()
+        if not any(word in lower for word in (*self._needed_words, *_FOLD_TO_ASCII)):
+            return False
         return any(map(self._pattern.search, split_texts(searched_texts)))

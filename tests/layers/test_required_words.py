@@ -52,3 +52,7 @@ def test_no_line_of_a_real_run_is_missed(form):
         for pattern in patterns:
             expected = [match[0] for match in re.finditer(f"\n(?:{pattern})", "\n" + text, re.M)]
             assert [match[0] for match in find_lines(pattern, text)] == expected
+
+
+def test_the_name_of_a_character_is_no_required_word():
+    assert required_words(r"caf\N{LATIN SMALL LETTER E WITH ACUTE}") == ("caf",)
