@@ -7,7 +7,9 @@ GITVOW ?= .tools/gitvow
 # Reading transcripts, scrubbing and the layers, with real commits recorded and shown.
 QUICK := tests/test_source.py tests/test_docs.py tests/core tests/agents/test_readers.py tests/agents/test_traps.py \
 	tests/scrub/test_scrubber.py tests/scrub/test_secret_files.py tests/scrub/test_secret_places.py \
-	tests/layers tests/store/test_format_1.py tests/queries/test_show.py tests/cli/test_failure_log.py
+	tests/layers/test_intent.py tests/layers/test_reasoning.py tests/layers/test_flag_rules.py \
+	tests/layers/test_verification.py tests/layers/verification_checks \
+	tests/store/test_format_1.py tests/queries/test_show.py tests/cli/test_failure_log.py
 
 .PHONY: demo quick test test-agents bench lint clean
 
