@@ -43,10 +43,14 @@ def _run(repo: Repo, name: str, args: list[str]) -> None:
         from git_provenance.integrations.git_hooks import prepare_commit_msg
 
         prepare_commit_msg.run(repo, args)
-    elif name in _COMMIT_HOOKS:
-        from git_provenance.integrations.git_hooks.draft_hooks import commit_msg, post_commit
+    elif name == "commit-msg":
+        from git_provenance.integrations.git_hooks.draft_hooks import commit_msg
 
-        commit_msg(repo, args) if name == "commit-msg" else post_commit(repo)
+        commit_msg(repo, args)
+    elif name == "post-commit":
+        from git_provenance.integrations.git_hooks.draft_hooks import post_commit
+
+        post_commit(repo)
     elif name == "agent":
         from git_provenance.integrations.agent_hooks import events
 

@@ -39,5 +39,5 @@ class PurgeRules:
         """The hash of the record's session if all of that session was purged, or else nothing."""
         session = record.get("session")
         name = session.get("id") if isinstance(session, dict) else None
-        whole = isinstance(name, str) and purged_sessions.WHOLE in purged_sessions.spans(self.repo.state, name)
+        whole = isinstance(name, str) and purged_sessions.is_purged(self.repo.state, name)
         return purged_sessions.session_hash(name or "") if whole else ""

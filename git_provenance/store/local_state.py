@@ -20,11 +20,12 @@ _ABANDONED_AFTER = 60  # seconds; no write takes this long
 
 def every_kind(repo: Repo) -> Iterator[StateFiles]:
     """Each kind in each place where this clone has it, so those of a work tree once for every work tree."""
+    git_dirs, our_folders = _git_dirs(repo), _our_folders(repo)
     for kind in KINDS:
         if kind.scope == GIT_DIR:
-            yield from (StateFiles(kind, git_dir) for git_dir in _git_dirs(repo))
+            yield from (StateFiles(kind, git_dir) for git_dir in git_dirs)
         elif kind.scope == WORK_TREE or kind is UNREADABLE:  # a damaged entry stays in the scope that it had
-            yield from (StateFiles(kind, root) for root in _our_folders(repo))
+            yield from (StateFiles(kind, root) for root in our_folders)
         elif kind.scope != USER:
             yield repo.files(kind)
 
