@@ -42,8 +42,8 @@ class _ScrubbingHandler(logging.Handler):
 
         try:
             return Scrubber.of(load_settings(self._repo)).scrub(text)
-        except settings.SettingsError:
-            reason = f"{settings.FILE} is not valid"
+        except settings.SettingsError as error:
+            reason = f"{error.file} is not valid"
         except Exception as error:  # nothing unscrubbed reaches the disk, and logging must not fail in its turn
             reason = type(error).__name__
         return f"  The text is withheld, since it cannot be scrubbed: {reason}."

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from regex import Pattern
 
 FILE = ".provenance.yml"
+FILES = (FILE, ".provenance.yaml")
+PRIVACY_KEYS = ("secrets", "layers")  # the default branch's hold on every branch
 CHECK_KINDS = ("test", "lint", "typecheck", "build")
 # What `review` and `audit` can find, most serious first.
 FINDINGS = ("failed", "invalid", "missing", "gate", "stale", "unbacked", "flagged", "unknown", "purged", "untested")
@@ -25,8 +28,9 @@ _COMPILE_SECONDS = 1.0  # of processor time, for all of the team's patterns
 
 
 class SettingsError(ProvenanceError):
-    def __init__(self, problem: str) -> None:
-        super().__init__(f"{FILE}: {problem}. Correct the file; `man git-provenance` lists its keys.")
+    def __init__(self, problem: str, file: str = FILE) -> None:
+        super().__init__(f"{file}: {problem}. Correct the file; `man git-provenance` lists its keys.")
+        self.problem, self.file = problem, file
 
 
 class AuditPolicy(NamedTuple):
@@ -44,8 +48,35 @@ class Settings:
     state: Path | None = None  # this clone's own files, where the fingerprints of purged strings are
     warnings: list[str] = field(default_factory=list)
 
+    def restrict_by(self, other: Settings) -> None:
+        """Takes on the other's secret patterns, and keeps only the layers that both keep."""
+        self.layers = tuple(layer for layer in self.layers if layer in other.layers)
+        for name, pattern in other.secrets.items():
+            if pattern not in self.secrets.values():
+                numbered = (f"{name[:50]} {number}" for number in count(2))
+                free_name = next(each for each in chain([name], numbered) if each not in self.secrets)
+                self.secrets[free_name] = pattern
 
-def parse(data: bytes) -> Settings:
+
+def parse_files(contents: Mapping[str, bytes], keys: Collection[str] = ()) -> Settings:
+    """What the files say together. Only `audit` cannot be added up, and there the first file that sets it wins."""
+    joined = Settings()
+    for file, data in contents.items():
+        try:
+            settings = parse(data, keys)
+        except SettingsError as error:
+            raise SettingsError(error.problem, file) from None
+        joined.restrict_by(settings)
+        for kind, commands in settings.checks.items():
+            joined.checks.setdefault(kind, []).extend(commands)
+        joined.gate = tuple(dict.fromkeys(joined.gate + settings.gate))
+        joined.audit = settings.audit if joined.audit == AuditPolicy() else joined.audit
+        joined.warnings += [f"{file}: {warning}" for warning in settings.warnings]
+    return joined
+
+
+def parse(data: bytes, keys: Collection[str] = ()) -> Settings:
+    """With `keys`, the values of the others are neither read nor checked."""
     from git_provenance.core import plain_yaml  # PyYAML is slow to load, and most repositories have no such file
 
     # A web page gives no-break spaces, joining files a second byte order mark, a crash or DOS an end of NUL or ^Z.
@@ -61,8 +92,8 @@ def parse(data: bytes) -> Settings:
         if key.lower() in _READERS.keys() - {key}:  # ignoring `Secrets` would leak them
             raise SettingsError(f"the key {key!r} must be in lower case")
         if key not in _READERS:  # it may come from a later release, so it does not stop the commit
-            settings.warnings.append(f"{FILE}: ignoring the unknown key {key!r} (known: {', '.join(_READERS)}).")
-        elif value is not None:
+            settings.warnings.append(f"ignoring the unknown key {key!r} (known: {', '.join(_READERS)}).")
+        elif value is not None and key in (keys or _READERS):
             setattr(settings, key, _READERS[key](value))
     return settings
 

@@ -8,7 +8,7 @@ import re
 _MARKUP = (".md", ".markdown", ".rst", ".adoc")
 _REPOSITORY_FILES = {
     *"license licence notice authors readme changelog codeowners".split(),
-    *".gitignore .editorconfig .mailmap .provenance.yml".split(),
+    *".gitignore .editorconfig .mailmap .provenance.yml .provenance.yaml".split(),
 }
 # A `.txt` file is data unless a word of its path says that it is prose.
 _PROSE_WORDS = {

@@ -8,7 +8,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from git_provenance.core import settings
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Commit, Repo
@@ -37,10 +36,6 @@ class ScratchRepository:
         scratch._fetch_commits()
         scratch._fetch_notes()
         repo.run("update-ref", "--no-deref", "HEAD", scratch.base)
-        # The team's secret patterns are read from the work tree, and must be the base's.
-        name = f"{scratch.base}:{settings.FILE}"
-        if policy := repo.blobs([name], 2**20).get(name):
-            (folder / settings.FILE).write_bytes(policy)
         return scratch
 
     @property
@@ -104,6 +99,7 @@ def _environment(forge: Forge) -> dict[str, str]:
     hidden = (TOKEN, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     env = {name: value for name, value in os.environ.items() if name not in hidden} | {"GIT_TERMINAL_PROMPT": "0"}
     config = {"user.name": "git-provenance", "user.email": "git-provenance@noreply.invalid", "gc.auto": "0"}
+    config["core.sparseCheckout"] = "true"  # no file is checked out, so the team's policy is read from HEAD, the base
     if forge.login:
         basic = base64.b64encode(forge.login.encode()).decode()
         config[f"http.{forge.server}/.extraHeader"] = f"Authorization: Basic {basic}"

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from git_provenance.core import settings
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.settings import Settings, SettingsError
 from git_provenance.git.repository import Commit, Repo
+from git_provenance.git.settings_file import load_committed_settings
 
 _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-_POLICY_LIMIT = 256 * 1024
 
 
 @dataclass
@@ -45,15 +44,11 @@ def range_between(repo: Repo, base: str | None, head: str) -> CommitRange:
 
 def read_policy(repo: Repo, span: CommitRange) -> Settings:
     """The settings at the base, so that a branch cannot loosen the rules that it is judged by."""
-    name = f"{span.base or span.head}:{settings.FILE}"
+    base = span.base or span.head
     try:
-        if (data := repo.blobs([name], _POLICY_LIMIT).get(name, b"")) is None:
-            raise SettingsError(f"it must be at most {_POLICY_LIMIT // 1024} kB")
-        found = settings.parse(data)
+        return load_committed_settings(repo, base)
     except SettingsError as error:
-        raise ProvenanceError(f"the policy comes from {name[:7]}, the base of {span.name}. There, {error}") from None
-    found.state = repo.state
-    return found
+        raise ProvenanceError(f"the policy comes from {base[:7]}, the base of {span.name}. There, {error}") from None
 
 
 def _raw_header(repo: Repo, commit: Commit) -> str:

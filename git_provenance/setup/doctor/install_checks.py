@@ -72,5 +72,5 @@ def check_writable(repo: Repo) -> Iterator[Finding]:
 def check_team_settings(repo: Repo) -> Iterator[Finding]:
     warnings = settings_file.load_settings(repo).warnings
     yield from (Finding("warning", warning, "Correct the key, or upgrade git-provenance.") for warning in warnings)
-    if not warnings and (repo.top / settings.FILE).exists():
-        yield Finding("ok", f"{settings.FILE} is valid.")
+    if not warnings:
+        yield from (Finding("ok", f"{file} is valid.") for file in settings.FILES if (repo.top / file).exists())
