@@ -13,13 +13,19 @@ def names(repo: Repo) -> set[str]:
     return {*local.split(), *repo.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").split()}
 
 
+def checked_out(repo: Repo) -> str | None:
+    """None on a detached HEAD."""
+    return _branch_name(repo.ask("symbolic-ref", "--quiet", "HEAD") or "")
+
+
 def being_worked_on(repo: Repo) -> str | None:
     """The branch that is checked out or being rebased; None on any other detached HEAD."""
-    ref = repo.ask("symbolic-ref", "--quiet", "HEAD") or ""
+    if branch := checked_out(repo):
+        return branch
     for folder in ("rebase-merge", "rebase-apply"):
-        if not ref and (file := repo.git_dir / folder / "head-name").is_file():
-            ref = decode(file.read_bytes()).strip()
-    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
+        if (file := repo.git_dir / folder / "head-name").is_file():
+            return _branch_name(decode(file.read_bytes()).strip())
+    return None
 
 
 def lineage(repo: Repo, since: float) -> list[str]:
@@ -34,3 +40,7 @@ def lineage(repo: Repo, since: float) -> list[str]:
         found.append(branch)
         branch = came_from.pop(branch, None)
     return found
+
+
+def _branch_name(ref: str) -> str | None:
+    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None

@@ -9,6 +9,7 @@ from pathlib import Path
 from git_provenance.core.errors import UsageError
 from git_provenance.core.hashing import sha256
 from git_provenance.core.state_registry import PUBLISH_FAILURE, PUBLISHED_REMOTES
+from git_provenance.git import branches
 from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
 from git_provenance.git.repository import Repo
 
@@ -55,14 +56,9 @@ def find_remote(repo: Repo, name: str | None) -> Remote:
     raise UsageError(f"{problem}. Name one of: {', '.join(known)}.")
 
 
-def current_branch(repo: Repo) -> str | None:
-    ref = repo.ask("symbolic-ref", "--quiet", "HEAD")
-    return ref and ref.removeprefix("refs/heads/")
-
-
 def default_remote_name(repo: Repo) -> str | None:
     """The name of the remote that `git push` would use."""
-    known, current = names(repo), current_branch(repo) or ""
+    known, current = names(repo), branches.checked_out(repo) or ""
     keys = (f"branch.{current}.pushremote", "remote.pushdefault", f"branch.{current}.remote")
     return next((name for key in keys if (name := repo.config.get(key)) in known), _origin_or_only(known))
 

@@ -11,6 +11,7 @@ from typing import Any, TypedDict, cast
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import AgentInfo, Check, Quote, Reason, conform
 from git_provenance.core.state_registry import CHECKPOINTS, CLONE_NAME
+from git_provenance.git import branches
 from git_provenance.git.repository import Repo
 from git_provenance.store import local_state, purged_sessions
 
@@ -64,7 +65,7 @@ class Checkpoint(TypedDict, total=False):
 
 
 def branch_of(repo: Repo) -> str:
-    return repo.ask("symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD"
+    return branches.checked_out(repo) or "HEAD"
 
 
 def name_of(checkpoint: Checkpoint) -> str:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import subprocess
 
 from git_provenance.core.errors import ProvenanceError, UsageError
-from git_provenance.git import remotes
+from git_provenance.git import branches
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
 
 
 def push_branch(repo: Repo, remote: Remote, *, force_with_lease: bool) -> None:
     """Git has the terminal meanwhile. Our pre-push hook stands aside, since the caller syncs."""
-    branch = remotes.current_branch(repo)
+    branch = branches.checked_out(repo)
     if not branch:
         raise UsageError("HEAD is not on a branch. Push it with `git push`, then run `git provenance sync`.")
     upstream = repo.config.get(f"branch.{branch}.remote")
