@@ -32,6 +32,11 @@ class WaitingAsDraft(Waiting):
 
 def store_draft(repo: Repo, draft: Draft, commit: Commit) -> None:
     """Raises `Waiting` if the records are safe but not in the notes."""
+    _store_in_notes(repo, draft, commit)
+    _clean_up_unless_drafts_wait(repo)
+
+
+def _store_in_notes(repo: Repo, draft: Draft, commit: Commit) -> None:
     try:
         journal_draft(repo, draft, commit.id)
     except OSError as error:
@@ -39,7 +44,12 @@ def store_draft(repo: Repo, draft: Draft, commit: Commit) -> None:
             raise WaitingAsDraft(cause_of(error)) from None
         raise
     flush(repo)
-    local_state.clean_up(repo)  # only now, when no draft can be waiting for room on the disk
+
+
+def _clean_up_unless_drafts_wait(repo: Repo) -> None:
+    """A clean-up deletes old drafts, and one whose commit exists is the only copy of its records."""
+    if not any(draft.find_commit(repo) for draft in drafts.waiting(repo)):
+        local_state.clean_up(repo)
 
 
 def journal_draft(repo: Repo, draft: Draft, commit: str) -> None:
