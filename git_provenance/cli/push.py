@@ -63,8 +63,9 @@ def sync(name: str | None, transcripts: bool | None, yes: bool, dry_run: bool, f
 
 
 def _sync_and_report(repo: Repo, remote: Remote, mode: Mode, transcripts: bool | None, *, yes: bool) -> None:
-    def confirm_first(publication: Publication) -> bool:
-        _list_publication(f"First publication to {remote.label}", publication, _LISTED)
+    def confirm_first(url: str, publication: Publication) -> bool:
+        where = f"{remote.label} ({url})" if remote.key == remote.label else url
+        _list_publication(f"First publication to {where}", publication, _LISTED)
         return yes or not sys.stdin.isatty() or click.confirm("Publish?", default=True)
 
     result = sync_remote(repo, remote, mode, transcripts=transcripts, confirm_first=confirm_first)

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from git_provenance.core.text import inert
-from git_provenance.git import remotes
-from git_provenance.git.remotes import PUBLISH
+from git_provenance.git import publishing_consent, remotes
 from git_provenance.git.repository import Repo
 from git_provenance.setup import agent_settings, git_hooks
 
@@ -34,6 +33,7 @@ def init(publish: bool | None, agents: Sequence[str], agents_md: bool) -> None:
     if publish:
         remotes.find_remote(repo, None)  # fail before anything is changed
     _say(git_hooks.install(repo))
+    publishing_consent.Consent(repo).save()  # while the refspecs still show which remotes were renamed
     for remote in remotes.lacking_refspec(repo):
         remotes.start_fetching(repo, remote)
         click.echo(inert(f"`git fetch {remote.label}` now brings its records too."))
@@ -68,14 +68,16 @@ def _say(lines: Iterable[str]) -> None:
 def _offer_publishing(repo: Repo, publish: bool | None) -> None:
     name = remotes.default_remote_name(repo) or ""
     if publish is None:
-        if not name or remotes.publishing_to(repo) is not None:
+        if not name or remotes.publishing_choices(repo) is not None:
             return
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             click.echo("Records stay local. To publish them at every `git push`, run `git provenance init --publish`.")
             return
         click.echo(remotes.WHAT_LEAVES)
         publish = click.confirm(inert(f"Publish records to {name} at every `git push`?"))
-    chosen = dict.fromkeys([*(remotes.publishing_to(repo) or []), name])
-    repo.run("config", PUBLISH, " ".join(chosen) if publish else "false")
+    if publish:
+        publishing_consent.start_publishing(repo, name)
+    else:
+        publishing_consent.stop_publishing(repo)
     by_hand = "Records stay local until `git provenance push` or `sync`."
     click.echo(inert(f"`git push` to {name} now publishes records too." if publish else by_hand))

@@ -89,7 +89,9 @@ FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, mode=0o600, durable=Tr
 
 # Sharing.
 ASKED_REMOTES = Kind("asked/*", PLAIN, NO_TEXT)  # empty; its time is when we last asked that remote for records
-PUBLISHED_REMOTES = Kind("published/*", PLAIN, NO_TEXT)  # empty; the user has agreed to publish to that remote
+PUBLISHED_URLS = Kind("published-urls/*", PLAIN, NO_TEXT)  # empty; the URL with that hash has had a first publication
+PUBLISHED_REMOTES = Kind("published/*", PLAIN, NO_TEXT)  # the same by a remote's name, as release 0.1.0 wrote it
+CHOSEN_URLS = Kind("chosen-urls/*/*", PLAIN, NO_TEXT)  # empty; hashes of a name in provenance.publish, and of its URL
 PUBLISH_FAILURE = Kind("publish-failed", PLAIN, REDACT)  # git's reason, scrubbed, until a sync succeeds
 
 # Hooks and other scripts.

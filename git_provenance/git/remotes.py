@@ -8,7 +8,7 @@ from pathlib import Path
 
 from git_provenance.core.errors import UsageError
 from git_provenance.core.hashing import sha256
-from git_provenance.core.state_registry import PUBLISH_FAILURE, PUBLISHED_REMOTES
+from git_provenance.core.state_registry import PUBLISH_FAILURE
 from git_provenance.git import branches
 from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
 from git_provenance.git.repository import Repo
@@ -71,15 +71,24 @@ def push_targets(repo: Repo, remote: Remote) -> list[Remote]:
     return [Remote(remote.label, remote.key, url) for url in urls.split("\n")]
 
 
-def publishing_to(repo: Repo) -> list[str] | None:
-    """The remotes to which a plain `git push` publishes; None until the user has chosen."""
+def publishing_choices(repo: Repo) -> dict[str, str] | None:
+    """Each word of `provenance.publish`, with the remote that it names now; None until the user has chosen.
+
+    `true` counts as the word `origin`. publishing_consent.py says where a plain push really publishes.
+    """
     if PUBLISH not in repo.config:
         return None
     if not repo.enabled(PUBLISH):
-        return []
+        return {}
     if repo.config[PUBLISH].lower() in ("true", "yes", "on", "1"):
-        return [usual] if (usual := _origin_or_only(names(repo))) else []
-    return repo.config[PUBLISH].split()
+        return {"origin": usual} if (usual := _origin_or_only(names(repo))) else {}
+    return {name: name for name in repo.config[PUBLISH].split()}
+
+
+def renamed_to(repo: Repo, name: str) -> str | None:
+    """The remote that once had this name. `git remote rename` leaves our refspec as it was, until the next `init`."""
+    refspec = Remote(name, name, name).refspec
+    return next((other for other in names(repo) if other != name and refspec in refspecs(repo, other, "fetch")), None)
 
 
 def refspecs(repo: Repo, name: str, direction: str) -> list[str]:
@@ -99,10 +108,6 @@ def start_fetching(repo: Repo, remote: Remote) -> None:
 
 def stop_fetching(repo: Repo, name: str) -> None:
     repo.ask("config", "--unset-all", f"remote.{name}.fetch", rf"^\+{RECORDS_REF}\*:{FETCHED_REFS}/")
-
-
-def has_published_to(repo: Repo, remote: Remote) -> bool:
-    return (repo.files(PUBLISHED_REMOTES).path / remote.key).exists()
 
 
 def failure_file(repo: Repo) -> Path:

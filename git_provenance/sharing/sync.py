@@ -8,14 +8,15 @@ from __future__ import annotations
 import logging
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
-from git_provenance.core.state_registry import PUBLISHED_REMOTES
 from git_provenance.core.text import count
 from git_provenance.git import remotes
 from git_provenance.git.notes_refs import CHECKPOINTS_REF, RECORDS_REF, SLICES_REF
+from git_provenance.git.publishing_consent import Consent
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
 from git_provenance.recording.finishing import finish_records
@@ -71,19 +72,23 @@ def sync_remote(
     *,
     transcripts: bool | None = None,
     may_prompt: bool = True,
-    confirm_first: Callable[[Publication], bool] = lambda _: True,
+    confirm_first: Callable[[str, Publication], bool] = lambda *_: True,
+    targets: Sequence[Remote] = (),
 ) -> SyncResult:
     """Exchanges every shared ref with a remote.
 
     `transcripts` overrides the user's setting, and `may_prompt` lets a signing key ask for its passphrase.
-    `confirm_first` is asked before this clone's first publication to the remote.
+    `confirm_first` is asked before this clone's first publication to a URL, and is given that URL.
+    `targets` are those of the remote's push URLs to publish to; by default, all.
     """
     if mode is not Mode.DRY_RUN:
         finish_records(repo)
     if transcripts is None:
         transcripts = repo.enabled(remotes.TRANSCRIPTS)
     exchange = _Exchange(repo, remote, mode, transcripts, may_prompt, confirm_first)
-    targets = [] if mode is Mode.FETCH_ONLY else remotes.push_targets(repo, remote)
+    if mode is Mode.PUBLISH:
+        exchange.consent.save()  # ties a setting made by hand to today's URLs, even if nothing is sent
+    targets = [] if mode is Mode.FETCH_ONLY else targets or remotes.push_targets(repo, remote)
     if remote not in targets and mode is not Mode.PURGE:
         exchange.receive_from(remote)
     for target in targets:
@@ -100,9 +105,9 @@ class _Exchange:
     mode: Mode
     with_transcripts: bool
     may_prompt: bool
-    confirm_first: Callable[[Publication], bool]
+    confirm_first: Callable[[str, Publication], bool]
     result: SyncResult = field(default_factory=SyncResult)
-    _confirmed: bool = False
+    _answers: dict[Remote, bool] = field(default_factory=dict)  # whether each target may be published to
 
     @property
     def _dry_run(self) -> bool:
@@ -168,7 +173,7 @@ class _Exchange:
                 self.result.published.include(publication, ref.name)
             return
         needs_consent = not purging and any(ref.needs_consent for ref in refs)
-        if not refs or (needs_consent and not self._has_consent(publication)):
+        if not refs or (needs_consent and not self._has_consent(target, publication)):
             return
         # All are signed before any leaves, so a key that fails publishes nothing.
         commits = {ref: self._make_commit(ref, state, publication) for ref in refs}
@@ -179,14 +184,20 @@ class _Exchange:
             if replaces:
                 expire_reflogs(repo, [target.fetched(ref.name)])
             if needs_consent:
-                repo.files(PUBLISHED_REMOTES).write(b"", target.key)
+                self.consent.add_publication(target)
+                self.consent.save()
         Store(repo).flush()  # a refspec of the user's may have let the push move our own ref
 
-    def _has_consent(self, publication: Publication) -> bool:
-        if not (self._confirmed or self.result.declined):
-            self._confirmed = remotes.has_published_to(self.repo, self.remote) or self.confirm_first(publication)
-            self.result.declined = not self._confirmed
-        return self._confirmed
+    @cached_property
+    def consent(self) -> Consent:
+        return Consent(self.repo)
+
+    def _has_consent(self, target: Remote, publication: Publication) -> bool:
+        if target not in self._answers:
+            is_known = self.consent.has_published_to(target)
+            self._answers[target] = is_known or self.confirm_first(self.consent.destination(target), publication)
+            self.result.declined |= not self._answers[target]
+        return self._answers[target]
 
     def _replaces_history(self, ref: SharedRef) -> bool:
         return self.mode is Mode.PURGE or not ref.keeps_history

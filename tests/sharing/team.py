@@ -1,6 +1,7 @@
 """Clones of one bare remote."""
 
 import subprocess
+import time
 
 from harness import Claude, Shop
 
@@ -30,6 +31,13 @@ def work(shop, name, prompt="", session=None):
     shop.git("add", "-A")
     shop.run("commit", session.id, "-qm", f"Add {name}")
     return session
+
+
+def wait_until(done):
+    deadline = time.monotonic() + 30
+    while not done():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def all_objects(shop):

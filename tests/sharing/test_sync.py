@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-import time
 
 import pytest
 from harness import Shop, github_token
-from sharing.team import REF, all_objects, notes_history, work
+from sharing.team import REF, all_objects, notes_history, wait_until, work
 
 from git_provenance.git.repository import Repo
 from git_provenance.store import shared_slices
@@ -122,13 +121,6 @@ def test_a_plain_push_publishes_only_when_chosen_and_only_if_it_arrives(team):
     work(ann, "vat")
     ann.git("push")
     wait_until(lambda: notes_history(team.origin).count("+provenance: 1") == 3)
-
-
-def wait_until(done):
-    deadline = time.monotonic() + 30
-    while not done():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 @pytest.mark.parametrize("passphrase", ["", "locked"])

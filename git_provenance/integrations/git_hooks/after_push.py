@@ -19,6 +19,7 @@ from git_provenance.core import system
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git import remotes
 from git_provenance.git.commit_args import git_call
+from git_provenance.git.publishing_consent import Consent
 from git_provenance.git.repository import Repo
 
 NAME = "after-push"
@@ -67,14 +68,17 @@ def publish(repo: Repo, args: Sequence[str]) -> None:
         finally:
             os.killpg(os.getpid(), signal.SIGTERM)  # this process and the gits that it started
 
+    def has_arrived(target: remotes.Remote) -> bool:
+        return any(f"{commit}:{ref}" in expected for ref, commit in transport.list_refs(repo, target).items())
+
     if not _wait_for_git_to_end(int(git_pid)):
         return
     _run_after(_HOLD_STDERR, lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), 2))
     _run_after(_GIVE_UP, give_up)
     try:
-        refs = transport.list_refs(repo, remotes.push_targets(repo, remote)[0])
-        if any(f"{commit}:{ref}" in expected for ref, commit in refs.items()):
-            sync_remote(repo, remote, may_prompt=False)
+        targets = Consent(repo).plain_push_targets(remote)
+        if any(map(has_arrived, targets)):
+            sync_remote(repo, remote, may_prompt=False, targets=targets)
     except (ProvenanceError, OSError) as error:
         record_failure(repo, remote, str(error))
 

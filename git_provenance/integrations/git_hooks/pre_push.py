@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from git_provenance.core.errors import UsageError
 from git_provenance.core.text import count
-from git_provenance.git import notes_refs, remotes
+from git_provenance.git import remotes
+from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.publishing_consent import Consent
 from git_provenance.git.remotes import PUBLISH, Remote
 from git_provenance.git.repository import Repo
 from git_provenance.integrations.git_hooks import after_push
@@ -16,6 +18,11 @@ from git_provenance.store.journal import Journal
 
 # --dry-run as git lets it be shortened, or -n among other short options.
 _DRY_RUN = re.compile(r"--dr(?:y(?:-(?:r(?:un?)?)?)?)?|-[a-np-z46]*n[a-z46]*")
+# A hook cannot take one ref out of a push. It can only refuse the whole, with the code in it.
+_PUSHED_BY_HAND = (
+    f"warning: pushing {RECORDS_REF} yourself sends every record, those of private commits too, "
+    "and can undo a purge. `git provenance sync` sends only what belongs there."
+)
 
 
 def run(repo: Repo, name: str, args: Sequence[str], stdin: str) -> list[str]:
@@ -23,52 +30,62 @@ def run(repo: Repo, name: str, args: Sequence[str], stdin: str) -> list[str]:
     if name == after_push.NAME:
         after_push.publish(repo, args)
         return []
-    return _before_push(repo, args[0], stdin) if name == "pre-push" and args else []
+    if name != "pre-push" or not args:
+        return []
+    rows = _pushed_refs(stdin)
+    if any(RECORDS_REF in (our_ref, their_ref) for our_ref, _, their_ref in rows):
+        return [_PUSHED_BY_HAND]
+    return _before_push(repo, args[0], args[-1], {their_ref: commit for _, commit, their_ref in rows})
 
 
-def _before_push(repo: Repo, remote_name: str, stdin: str) -> list[str]:
-    pushed = _pushed_commits(stdin)
-    if notes_refs.RECORDS_REF in pushed:
-        return [
-            f"warning: pushing {notes_refs.RECORDS_REF} yourself sends every record, those of private commits too, "
-            "and can undo a purge. `git provenance sync` sends only what belongs there."
-        ]
-    chosen, git = remotes.publishing_to(repo), after_push.find_push_process()
+def _before_push(repo: Repo, remote_name: str, url: str, pushed: Mapping[str, str]) -> list[str]:
+    """Git calls the hook once for each of the remote's push URLs."""
+    choices, git = remotes.publishing_choices(repo), after_push.find_push_process()
     is_dry_run = git is not None and any(map(_DRY_RUN.fullmatch, git.args))
-    if not pushed or is_dry_run or (chosen is not None and remote_name not in chosen):
+    if not pushed or is_dry_run or choices == {}:
         return []
     try:
         remote = remotes.find_remote(repo, remote_name)
     except UsageError:
         return []
-    waiting = _count_unpublished(repo, remote, pushed.values())
-    if chosen is None or not git:
-        return [_advice_to_sync(remote, waiting, has_chosen=chosen is not None)] if waiting else []
+    if choices is None:
+        return _advice_to_sync(remote, _count_unpublished(repo, remote, pushed.values()), has_chosen=False)
+    consent, targets = Consent(repo), remotes.push_targets(repo, remote)
+    consent.save()
+    target = next((each for each in targets if each.address == url), targets[0])
+    if not consent.allows_plain_push(target):
+        return [" ".join(consent.explain_withholding(target))] if consent.is_named(remote) else []
+    if not git:
+        return _advice_to_sync(remote, _count_unpublished(repo, remote, pushed.values()), has_chosen=True)
     messages = []
     if (failure := remotes.failure_file(repo)).exists():
         messages.append(f"warning: after the last push, {failure.read_text(errors='replace')}")
-    if waiting and not remotes.has_published_to(repo, remote):
-        also = "So do their transcripts." if repo.enabled(remotes.TRANSCRIPTS) else "Transcripts stay here."
-        messages.append(
-            f"once this push is through, the records of the commits that {remote.label} has go there too, "
-            f"{waiting} of them with this push. {also} {remotes.WHAT_LEAVES}"
-        )
+    if not consent.has_published_to(target):
+        waiting = _count_unpublished(repo, remote, pushed.values())
+        if waiting or consent.has_new_choice:
+            also = "So do their transcripts." if repo.enabled(remotes.TRANSCRIPTS) else "Transcripts stay here."
+            messages.append(
+                f"once this push is through, the records of the commits that {remote.label} has go there too, "
+                f"{waiting} of them with this push. {also} {remotes.WHAT_LEAVES}"
+            )
     after_push.start(repo, git, remote_name, pushed)
     return messages
 
 
-def _pushed_commits(stdin: str) -> dict[str, str]:
-    """By the remote's ref. Git gives a line for each: our ref, our commit, their ref, their commit."""
+def _pushed_refs(stdin: str) -> list[tuple[str, str, str]]:
+    """Our ref, our commit and their ref. Git gives a line for each, which ends with their commit."""
     rows = (line.rsplit(" ", 3) for line in stdin.split("\n"))
-    return {row[2]: row[1] for row in rows if len(row) == 4 and row[1].strip("0")}  # zeros delete the ref
+    return [(row[0], row[1], row[2]) for row in rows if len(row) == 4 and row[1].strip("0")]  # zeros delete the ref
 
 
-def _advice_to_sync(remote: Remote, waiting: int, *, has_chosen: bool) -> str:
+def _advice_to_sync(remote: Remote, waiting: int, *, has_chosen: bool) -> list[str]:
+    if not waiting:
+        return []
     advice = f"{count(waiting, 'record')} of these commits {'stays' if waiting == 1 else 'stay'} local."
     advice += f" `git provenance sync {remote.label}` publishes."
     if not has_chosen:
         advice += f" `git config {PUBLISH} {remote.label}` does so at every push; `false` stops this message."
-    return advice
+    return [advice]
 
 
 def _count_unpublished(repo: Repo, remote: Remote, pushed: Iterable[str]) -> int:

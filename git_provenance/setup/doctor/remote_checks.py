@@ -10,6 +10,7 @@ from functools import partial
 from git_provenance.core.state_registry import LAUNCHER
 from git_provenance.git import remotes
 from git_provenance.git.notes_refs import RECORDS_REF
+from git_provenance.git.publishing_consent import Consent
 from git_provenance.git.repository import Repo
 from git_provenance.setup.doctor.finding import Finding
 
@@ -28,15 +29,21 @@ def check(repo: Repo) -> Iterator[Finding]:
 
 
 def publishing(repo: Repo) -> Iterator[Finding]:
-    chosen = remotes.publishing_to(repo) or []
-    if unknown := [name for name in chosen if name not in remotes.names(repo)]:
+    consent, names = Consent(repo), remotes.names(repo)
+    targets = [each for name in names for each in remotes.push_targets(repo, remotes.find_remote(repo, name))]
+    allowed = list(dict.fromkeys(target.label for target in targets if consent.allows_plain_push(target)))
+    withheld = [target for target in targets if consent.is_named(target) and not consent.allows_plain_push(target)]
+    named = (remotes.publishing_choices(repo) or {}).values()
+    if unknown := [name for name in named if name not in names and not consent.was_chosen_as(name, targets)]:
         message = f"{remotes.PUBLISH} names {remotes.without_credentials(unknown[0])}, which is not a remote."
         yield Finding("problem", message, f"Run `git config {remotes.PUBLISH} REMOTE`.")
     elif (failure := remotes.failure_file(repo)).exists():
         why, _, fix = failure.read_text(errors="replace").rpartition("\n")
         yield Finding("problem", f"After the last push, {why}", fix)
-    else:
-        yield Finding("ok", f"At each push to {', '.join(chosen)}." if chosen else "Only by `push` and `sync`.")
+    elif not withheld:
+        yield Finding("ok", f"At each push to {', '.join(allowed)}." if allowed else "Only by `push` and `sync`.")
+    for target in withheld:
+        yield Finding("warning", *consent.explain_withholding(target))
 
 
 def _check_remote(repo: Repo, name: str) -> Iterator[Finding]:
