@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from git_provenance.core.files import write_whole
+from git_provenance.core.files import rewrite_whole
 from git_provenance.git.runner import decode, encode
 from git_provenance.git.trailers import ID_LINE, trailer_lines
 from git_provenance.store.drafts import Draft
@@ -123,4 +123,4 @@ def write_trailers(draft: Draft, message_file: Path) -> None:
     if draft.description:
         message.describe([] if is_aborted else draft.description)
     text = message.text([] if is_aborted else trailer_lines(draft.records, draft.unknown, message.agents))
-    write_whole(message_file, encode(text))  # a full disk must not cost the message
+    rewrite_whole(message_file, encode(text))  # a full disk must not cost the message

@@ -17,6 +17,7 @@ from typing import IO, NamedTuple
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.signals import child_takes_signals, interruptible
+from git_provenance.core.state_access import make_folder
 from git_provenance.core.state_registry import RELAY_SCRIPTS
 from git_provenance.core.system import Child, shell_status
 from git_provenance.git.repository import Repo
@@ -110,7 +111,7 @@ def _temporary_hooks(repo: Repo) -> Iterator[Path | None]:
     own = {hook.name: hook for hook in found if "." not in hook.name and hook.is_file() and os.access(hook, os.X_OK)}
     scripts = {name: _script_for(name, own.get(name)) for name in {*HOOKS, *own}}
     with suppress(OSError):
-        repo.state.mkdir(exist_ok=True)
+        make_folder(repo.state, repo.state)
     for place in (repo.state, Path(os.environ.get("TMPDIR") or "/tmp").absolute()):
         folder = place / RELAY_SCRIPTS.path.replace("*", os.urandom(8).hex())
         try:
@@ -124,10 +125,10 @@ def _temporary_hooks(repo: Repo) -> Iterator[Path | None]:
 
 def _write_scripts(folder: Path, scripts: Mapping[str, str]) -> bool:
     try:
-        folder.mkdir(RELAY_SCRIPTS.mode)
+        folder.mkdir(0o700)
         for name, script in scripts.items():
             (folder / name).write_bytes(encode(script))
-            (folder / name).chmod(RELAY_SCRIPTS.mode)
+            (folder / name).chmod(0o700)
     except OSError:
         return False
     return os.access(folder / HOOKS[0], os.X_OK)  # git asks the same, and would skip the repository's hooks too

@@ -11,7 +11,7 @@ import sys
 import zlib
 
 from git_provenance import __version__
-from git_provenance.core.state_registry import Kind
+from git_provenance.core.state_registry import USER, Kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class CacheFile:
     """One entry of a kind of cache. `key` names all that it depends on, besides the release and the Python."""
 
     def __init__(self, kind: Kind, root: str | os.PathLike[str], name: str = "", key: str = "") -> None:
-        self._mode = kind.mode
+        self._root, self._scope = root, kind.scope
         self._path = os.path.join(kind.under(root), name) if name else kind.under(root)
         self._key = f"{kind.path} {kind.version} {__version__} {sys.version} {sys.byteorder} {key}"
 
@@ -31,8 +31,8 @@ class CacheFile:
         try:
             with open(self._path, "rb", buffering=0) as file:  # a buffer would mean one more copy of a large one
                 checksum, data = file.read(4), file.read()
-                # A cache that only its owner may read decides what is scrubbed, so another user's is not believed.
-                if not self._mode & 0o077 and os.fstat(file.fileno()).st_uid != os.getuid():
+                # Some caches decide what is scrubbed, so another user's is not believed.
+                if os.fstat(file.fileno()).st_uid != os.getuid():
                     return None
             return marshal.loads(data) if checksum == self._checksum(data) else None  # marshal trusts its input
         except (OSError, ValueError, EOFError):
@@ -42,11 +42,16 @@ class CacheFile:
         import logging  # here, because the quick test only reads
         from pathlib import Path
 
+        from git_provenance.core import state_access
         from git_provenance.core.files import write_whole
 
+        root, path = Path(self._root), Path(self._path)
         try:
             data = marshal.dumps(value)
-            write_whole(Path(self._path), self._checksum(data) + data, mode=self._mode)
+            if self._scope == USER:  # no repository sees to this folder
+                state_access.set_access(root, state_access.PRIVATE)
+            state_access.make_folder(root, path.parent)
+            write_whole(path, self._checksum(data) + data, mode=state_access.mode_in(root), umask=False)
         except (OSError, ValueError) as error:
             logging.getLogger(__name__).debug("cannot save the cache %s: %s", self._path, error)
 

@@ -10,11 +10,15 @@ from git_provenance.core import clock
 from git_provenance.core.state_registry import PARTIAL
 
 
-def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
+def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0o666, umask: bool = True) -> None:
+    """Without `umask`, the file gets exactly that mode."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL}")
     try:
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
+            if not umask:
+                with suppress(OSError):  # the file system has no modes
+                    os.fchmod(stream.fileno(), mode)
             stream.write(data)
             if durable:
                 stream.flush()
@@ -26,6 +30,11 @@ def write_whole(path: Path, data: bytes, *, durable: bool = False, mode: int = 0
         if isinstance(error, OSError):  # a failed write names no file, and a failed open names one that is gone
             error.filename = str(path.parent)
         raise
+
+
+def rewrite_whole(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """As `write_whole`, for a file that is there and keeps its mode."""
+    write_whole(path, data, durable=durable, mode=path.stat().st_mode & 0o777, umask=False)
 
 
 def json_files(folder: Path, prefix: str = "") -> list[Path]:

@@ -10,11 +10,12 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
+from git_provenance.core import state_access
 from git_provenance.core.errors import ProvenanceError, cause_of
 from git_provenance.core.files import json_files, write_whole
-from git_provenance.core.state_registry import ROWS, UNREADABLE, Kind
+from git_provenance.core.state_registry import GIT_DIR, ROWS, UNREADABLE, Kind, folder_in
 
 _log = logging.getLogger(__name__)
 REPEAT_PURGE = "Delete it, then repeat the `git provenance purge` or `edit` that wrote it."
@@ -43,8 +44,19 @@ class StateFiles:
         return sorted(path for path in self.root.glob(self.kind.path) if not path.name.startswith("."))
 
     def write(self, data: bytes, name: str | Path = "") -> Path:
-        write_whole(path := self.path / name, data, durable=self.kind.durable, mode=self.kind.mode)
+        path, kind = self.path / name, self.kind
+        self.make_folder(path.parent)
+        ours = Path(folder_in(self.root)) if kind.scope == GIT_DIR else self.root
+        mode = state_access.mode_in(ours, executable=kind.executable)
+        write_whole(path, data, durable=kind.durable, mode=mode, umask=False)
+        state_access.give_to_folder_owner(path)
         return path
+
+    def make_folder(self, folder: Path) -> None:
+        state_access.make_folder(self.root, folder)
+
+    def open_to_append(self, name: str = "") -> BinaryIO:
+        return open(state_access.open_to_append(self.root, self.path / name), "a+b", buffering=0)
 
     def write_json(self, entry: Mapping[str, Any], name: str | Path) -> None:
         self.write(json.dumps({self.kind.version_key: self.kind.version, **entry}).encode(), name)
@@ -98,7 +110,7 @@ class StateFiles:
         """Moves a damaged entry to where `doctor` lists it, so that it is not met again at every commit."""
         aside = Path(UNREADABLE.under(self.root), "-".join(path.relative_to(self.root).parts))
         try:
-            aside.parent.mkdir(exist_ok=True)
+            self.make_folder(aside.parent)
             os.replace(path, aside)
             os.utime(aside)  # its lifetime starts now
         except OSError as error:

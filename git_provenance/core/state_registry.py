@@ -41,15 +41,15 @@ class Kind:
         version: int = 1,
         version_key: str = "version",
         days: int | None = None,  # after its last change, when clean-up deletes it
-        mode: int = 0o666,  # before the umask
+        executable: bool = False,  # who may read and write it is the same for every kind: see state_access.py
         durable: bool = False,  # it must survive a power failure
         guards_purge: bool = False,  # without it purged text could come back, so a damaged one stops the command
         disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes its top folder
     ) -> None:
         self.path, self.form, self.purge, self.scope = path, form, purge, scope
         self.version, self.version_key = version, version_key
-        self.days, self.mode, self.durable, self.disposable = days, mode, durable, disposable or form == CACHE
-        self.guards_purge = guards_purge
+        self.days, self.durable, self.disposable = days, durable, disposable or form == CACHE
+        self.executable, self.guards_purge = executable, guards_purge
         KINDS.append(self)
 
     def under(self, root: object) -> str:
@@ -65,9 +65,9 @@ def folder_in(git_dir: object) -> str:
 
 # On the way to a record.
 DECISIONS = Kind("decisions/*.json", JSON, REDACT, scope=WORK_TREE, durable=True)  # from `decide`
-CHECK_RUNS = Kind("runs/*.json", JSON, REDACT, scope=WORK_TREE, version=2, mode=0o600, durable=True)  # from `run`
+CHECK_RUNS = Kind("runs/*.json", JSON, REDACT, scope=WORK_TREE, version=2, durable=True)  # from `run`
 # From agents' hooks. Apart from those of `run`, since they count only for a session that has made the commit.
-OBSERVED_RUNS = Kind("observed/*.json", JSON, REDACT, scope=WORK_TREE, days=30, mode=0o600)
+OBSERVED_RUNS = Kind("observed/*.json", JSON, REDACT, scope=WORK_TREE, days=30)
 DRAFTS = Kind("drafts/*.json", JSON, REDACT, days=30)  # records whose commit is under way; launchers know this path
 UNFINISHED = Kind("unfinished/*.json", JSON, REDACT)  # records that wait for the agent's last word
 
@@ -85,7 +85,7 @@ CLONE_NAME = Kind("clone", PLAIN, NO_TEXT)  # random; keeps two people's checkpo
 REMOVALS = Kind("removed/*", JSON, NO_TEXT, durable=True, guards_purge=True)  # by record id
 PURGED_SPANS = Kind("purged/*/*", PLAIN, NO_TEXT, durable=True)  # empty, and named after a session's purged lines
 # Keyed hashes of purged strings.
-FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, mode=0o600, durable=True, guards_purge=True)
+FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, durable=True, guards_purge=True)
 
 # Sharing.
 ASKED_REMOTES = Kind("asked/*", PLAIN, NO_TEXT)  # empty; its time is when we last asked that remote for records
@@ -95,23 +95,23 @@ CHOSEN_URLS = Kind("chosen-urls/*/*", PLAIN, NO_TEXT)  # empty; hashes of a name
 PUBLISH_FAILURE = Kind("publish-failed", PLAIN, REDACT)  # git's reason, scrubbed, until a sync succeeds
 
 # Hooks and other scripts.
-LAUNCHER = Kind("launcher", PLAIN, NO_TEXT, disposable=True)  # installed hooks know this path
+LAUNCHER = Kind("launcher", PLAIN, NO_TEXT, durable=True, disposable=True)  # installed hooks know this path
 SHELL_FILTERS = Kind("filters/*", PLAIN, NO_TEXT, disposable=True)  # by agent; installed hooks know this path
-RELAY_SCRIPTS = Kind("relay-*", PLAIN, NO_TEXT, days=7, mode=0o700)  # the hooks of one `git provenance commit`
-SIGNING_SCRIPT = Kind("sign-without-asking", PLAIN, NO_TEXT, mode=0o777, disposable=True)
+RELAY_SCRIPTS = Kind("relay-*", PLAIN, NO_TEXT, days=7)  # the hooks of one `git provenance commit`
+SIGNING_SCRIPT = Kind("sign-without-asking", PLAIN, NO_TEXT, executable=True, disposable=True)
 REMINDERS = Kind("reminded/*", PLAIN, NO_TEXT, days=90, disposable=True)  # empty; that session has had its reminder
 REBASE_AMENDS = Kind("rebase-merge/provenance-amends", PLAIN, NO_TEXT, scope=GIT_DIR)  # git deletes it with the rebase
-EDITED_QUOTES = Kind("PROVENANCE_EDITMSG", PLAIN, DELETE, scope=GIT_DIR, days=1, mode=0o600, disposable=True)
+EDITED_QUOTES = Kind("PROVENANCE_EDITMSG", PLAIN, DELETE, scope=GIT_DIR, days=1, disposable=True)
 
 # Diagnosis.
-LOGS = Kind("logs/*.log", PLAIN, DELETE, days=30, mode=0o600, disposable=True)
+LOGS = Kind("logs/*.log", PLAIN, DELETE, days=30, disposable=True)
 UNREADABLE = Kind("unreadable/*", PLAIN, DELETE, days=30)  # damaged entries of other kinds, set aside
 
 # Caches.
 SESSION_EDITS = Kind("cache/edited", CACHE, DELETE)  # hashes of what each session edited
 SESSION_LISTING = Kind("cache/listing", CACHE, DELETE, scope=WORK_TREE)  # all that the last search for sessions saw
-BOOKMARKS = Kind("cache/bookmarks/*", CACHE, DELETE, days=30, mode=0o600)  # where to read on in long transcripts
+BOOKMARKS = Kind("cache/bookmarks/*", CACHE, DELETE, days=30)  # where to read on in long transcripts
 NOTES_INDEX = Kind("cache/index-1", CACHE, DELETE)  # which notes hold which record ids, patches and files
 LOG_ROWS = Kind("cache/log-1", CACHE, DELETE)  # parsed notes, for `log` and `export`
 RETIRED_CACHE = Kind("cache/ancestry-1", CACHE, DELETE, days=0)  # release 0.1.0 wrote it; nothing reads it
-DETECTOR_PATTERNS = Kind("detectors", CACHE, NO_TEXT, scope=USER, mode=0o600)  # those of detect-secrets
+DETECTOR_PATTERNS = Kind("detectors", CACHE, NO_TEXT, scope=USER)  # those of detect-secrets

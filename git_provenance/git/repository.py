@@ -10,9 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from git_provenance.core import state_access
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.state_files import StateFiles
-from git_provenance.core.state_registry import CLONE, GIT_DIR, Kind, folder_in
+from git_provenance.core.state_registry import CLONE, GIT_DIR, WORK_TREE, Kind, folder_in
 from git_provenance.git.object_reader import Object, ObjectReader
 from git_provenance.git.runner import GitError, GitResult, decode, encode, git_output, run_git
 
@@ -65,14 +66,25 @@ class Repo:
 
     @cached_property
     def state(self) -> Path:
-        """The folder of our own files. They are in no ref, so no push can publish them."""
+        """The folder of our own files. They are in no ref, so no push can publish them.
+
+        Before anything is kept there, it and each work tree's get the permissions that the repository asks for.
+        """
+        mode = state_access.mode_for_setting(self.config.get("core.sharedrepository", ""))
+        for git_dir in self.git_dirs:
+            state_access.set_access(Path(folder_in(git_dir)), mode)
         return Path(folder_in(self.common_dir))
 
     def files(self, kind: Kind) -> StateFiles:
         """The local files of one kind: this clone's or, for a kind that each work tree has, this work tree's."""
-        if kind.scope == CLONE:
-            return StateFiles(kind, self.state)
-        return StateFiles(kind, self.git_dir if kind.scope == GIT_DIR else Path(folder_in(self.git_dir)))
+        roots = {CLONE: self.state, WORK_TREE: Path(folder_in(self.git_dir)), GIT_DIR: self.git_dir}
+        return StateFiles(kind, roots[kind.scope])
+
+    @property
+    def git_dirs(self) -> list[Path]:
+        """The git directory of every work tree, the common one first."""
+        linked = self.common_dir / "worktrees"
+        return [self.common_dir, *(sorted(linked.glob("*")) if linked.is_dir() else ())]
 
     @property
     def is_partial(self) -> bool:

@@ -124,4 +124,4 @@ def _redact_as_text(path: Path, fingerprints: Fingerprints) -> None:
         raise DamagedEntry(path) from None
     if (redacted := fingerprints.replace(text)) != text:
         data = gzip.compress(encode(redacted), mtime=0) if is_compressed else encode(redacted)
-        write_whole(path, data, durable=True, mode=stat.S_IMODE(path.stat().st_mode))
+        write_whole(path, data, durable=True, mode=stat.S_IMODE(path.stat().st_mode), umask=False)

@@ -50,7 +50,7 @@ class Journal:
         """These entries are in the notes ref now."""
         for entry in entries:
             if entry.path.parent == self._waiting:
-                (self._folder / entry.commit[:2]).mkdir(exist_ok=True)
+                self._files.make_folder(self._folder / entry.commit[:2])
                 os.replace(entry.path, self._folder / entry.commit[:2] / entry.path.name)
 
     def of(self, commit: str) -> list[Entry]:

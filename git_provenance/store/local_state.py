@@ -20,7 +20,7 @@ _ABANDONED_AFTER = 60  # seconds; no write takes this long
 
 def every_kind(repo: Repo) -> Iterator[StateFiles]:
     """Each kind in each place where this clone has it, so those of a work tree once for every work tree."""
-    git_dirs, our_folders = _git_dirs(repo), _our_folders(repo)
+    git_dirs, our_folders = repo.git_dirs, _our_folders(repo)
     for kind in KINDS:
         if kind.scope == GIT_DIR:
             yield from (StateFiles(kind, git_dir) for git_dir in git_dirs)
@@ -77,12 +77,8 @@ def delete_disposable(repo: Repo) -> None:
             delete_kind(files)
 
 
-def _git_dirs(repo: Repo) -> list[Path]:
-    return [repo.common_dir, *sorted(repo.common_dir.glob("worktrees/*"))]
-
-
 def _our_folders(repo: Repo) -> list[Path]:
-    return [Path(folder_in(git_dir)) for git_dir in _git_dirs(repo)]
+    return [Path(folder_in(git_dir)) for git_dir in repo.git_dirs]
 
 
 def _delete_if_older(path: Path, seconds: float) -> None:

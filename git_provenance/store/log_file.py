@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from functools import partial
 from pathlib import Path
 
 from git_provenance.core import clock
@@ -22,10 +20,9 @@ def append(repo: Repo, level: str, scrubbed: str) -> None:
     """An entry is one line that starts with its time and level, and then any indented lines."""
     entry = f"{format_time(int(clock.now()))} {level} {scrubbed}".encode(errors="replace")[:_ENTRY_LIMIT]
     path = path_of(repo)
-    path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and path.stat().st_size + len(entry) >= _FILE_LIMIT:
         path.replace(path.with_name("earlier.log"))
-    with open(path, "ab", opener=partial(os.open, mode=LOGS.mode)) as file:
+    with repo.files(LOGS).open_to_append(path.name) as file:
         file.write(entry.rstrip(b"\n") + b"\n")
 
 
