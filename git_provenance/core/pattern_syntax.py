@@ -19,7 +19,7 @@ _TOKENS = (
     r"(?P<extension>\(\?(?![:=!>(#<]|P[<=]|[aiLmsux-]+[:)]))"  # such as recursion, or full case folding
     r"|(?P<comment>\(\?#[^)]*\)?)"
     r"|(?P<repeat>\+|\{(?=[\d,])(?P<minimum>\d*)(?:,\d*)?\})"
-    r"|\\N\{[\w -]*\}|\\[pP]\{\w*\}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?|."  # an escape, a set or one character
+    r"|\\N\{[\w -]*\}|\\[pP]\{\w*\}|\\.|\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]\\])*\]?|."  # an escape, a set or a character
 )
 _VERBOSE_FLAG = r"\(\?[aiLmsu]*x[aiLmsux]*\)"
 _VERBOSE_FILLER = r"(?P<filler>\s+|#[^\n]*)|"
@@ -27,7 +27,7 @@ _VERBOSE_FILLER = r"(?P<filler>\s+|#[^\n]*)|"
 
 def compile_untrusted(source: str) -> regex.Pattern[str]:
     """`^` and `$` match at each line. Raises ValueError, with words that can follow the pattern's name."""
-    tokens = _split_tokens(source)
+    tokens = split_tokens(source)
     _check_size(tokens)
     # A brace that starts no repeat is text in Python. `regex` would read `key{e}` as "key, with any errors".
     escaped = "".join(r"\{" if token[0] == "{" else token[0] for token in tokens)
@@ -37,12 +37,14 @@ def compile_untrusted(source: str) -> regex.Pattern[str]:
         raise ValueError(f"is not a regular expression ({error})") from None
 
 
-def _split_tokens(source: str) -> list[re.Match[str]]:
+def split_tokens(source: str) -> list[re.Match[str]]:
     syntax = _VERBOSE_FILLER + _TOKENS if re.match(_VERBOSE_FLAG, source) else _TOKENS
     tokens = list(re.finditer(syntax, source, re.ASCII | re.DOTALL))
     for token in tokens:
         if token.lastgroup == "extension":
             raise ValueError(f"is not a regular expression (unknown extension at position {token.start()})")
+        if re.fullmatch(r"\[:[a-z]{4,6}:\]", token[0]):
+            raise ValueError(f"has {token[0]}, which is a class only inside a set; write [{token[0]}]")
     return tokens
 
 

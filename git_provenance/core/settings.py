@@ -16,7 +16,7 @@ from git_provenance.core.record import LAYERS
 from git_provenance.core.text import decode_file
 
 if TYPE_CHECKING:
-    from regex import Pattern
+    from git_provenance.core.pattern_readings import Reading
 
 FILE = ".provenance.yml"
 FILES = (FILE, ".provenance.yaml")
@@ -128,15 +128,13 @@ def _read_secrets(value: object) -> dict[str, str]:
         if not isinstance(pattern, str) or not pattern.strip("\n"):
             raise SettingsError(f"`secrets.{name}` takes one regular expression, in single quotes")
         _check_spelling(pattern, f"secrets.{name}")
-        if posix := re.search(r"\[:(?:al(?:num|pha)|x?digit|lower|upper|space|blank|word|punct|graph):\]", pattern):
-            raise SettingsError(f"`secrets.{name}` has {posix[0]}, which Python's patterns lack; write it as a range")
         value[name] = pattern.rstrip("\n")  # which `|` and `>` add
     compile_secret_patterns(value)
     return value
 
 
-def compile_secret_patterns(sources: Mapping[str, str]) -> dict[str, Pattern[str]]:
-    """The patterns under `secrets`, by name. Checking the file and scrubbing both go through here."""
+def compile_secret_patterns(sources: Mapping[str, str]) -> dict[str, list[Reading]]:
+    """The readings of each pattern under `secrets`. Checking the file and scrubbing both go through here."""
     patterns = {}
     deadline = time.process_time() + _COMPILE_SECONDS
     for name, source in sources.items():
@@ -146,15 +144,15 @@ def compile_secret_patterns(sources: Mapping[str, str]) -> dict[str, Pattern[str
     return patterns
 
 
-def _compile_secret_pattern(name: object, source: object) -> Pattern[str]:
-    from git_provenance.core.pattern_syntax import compile_untrusted  # `regex` is slow to load
+def _compile_secret_pattern(name: object, source: object) -> list[Reading]:
+    from git_provenance.core.pattern_readings import compile_readings  # `regex` is slow to load
 
     if not isinstance(name, str) or not re.fullmatch(r"[^\[\]\x00-\x1f\x7f-\x9f]{1,60}", name):
         raise SettingsError(f"the secret pattern {name!r} needs a name of up to 60 characters, without square brackets")
     if not isinstance(source, str):
         raise SettingsError(f"`secrets.{name}` is not a regular expression")
     try:
-        return compile_untrusted(source)
+        return compile_readings(source)
     except ValueError as error:
         raise SettingsError(f"`secrets.{name}` {error}") from None
 

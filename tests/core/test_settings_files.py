@@ -36,7 +36,7 @@ def test_the_policy_however_it_was_saved(data):
         ("checks: {test: “make verify”}", "`checks.test` is in curly quotes"),
         (r'secrets: {key: "\bacme-[0-9]+"}', "is a backspace"),
         (r'secrets: {key: "acme-\d+"}', "only in single quotes"),
-        ("secrets: {key: 'acme-[[:digit:]]+'}", "[:digit:]"),
+        ("secrets: {key: 'acme-[:digit:]+'}", "write [[:digit:]]"),
         ("secrets: {key: '(?a)(?u)x'}", "not a regular expression"),
         ("secrets: {key: '(a{1000}){1000}'}", "`secrets.key` is too large"),
         ("secrets: {'[key]': acme}", "without square brackets"),

@@ -21,6 +21,67 @@ def test_team_patterns():
     )
 
 
+GITLEAKS = (
+    r"""(?i)[\w.-]{0,50}?(?:shop)(?:[ \t\w.-]{0,20})[\s'"]{0,3}(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)[\x60'"\s=]{0,5}"""
+    r"""([a-z0-9]{8})(?:[\x60'"\s;]|\\[nr]|$)"""
+)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "key"),
+    [
+        *[
+            (pattern, "SHOP-481516")
+            for pattern in r"""(SHOP|STORE)-\d{6} (SHOP|STORE)-(\d{6}) ([A-Z]+)-(\d+) (EU-)?SHOP-\d{6} SHOP(-)?\d{6}
+            SHOP-(\d)+ SHOP-(\d\d){3} ^SHOP-\d{6}$ \ASHOP-\d{6}\z (?i)^(shop|store)-\d+?$ ^STORE-\d+$|^SHOP-\d+$
+            /shop-\d{6}/i /^(SHOP|STORE)-\d{6}$/gm SHOP-\\d{6} ^\\bSHOP-\\d+$ /SHOP-\\d+/ SHOP-* SHOP-?????? *-481*
+            SHOP-[0-9]* SHOP-###### SHOP-XXXXXX SHOP-[[:digit:]]{6} SHOP-[0-9]\{6\} 'SHOP-\d+' r"SHOP-\d+"
+            ^(?=.*\d)SHOP-\w{6}$ (?:^|\s)(SHOP-\d{6})(?:\s|$) \b(SHOP-(?i)[a-z0-9]{6})(?:[\x60'"\s;]|$)""".split()
+        ],
+        (r"SHOP-\d{6, 8}", "SHOP-481516"),
+        (r"SHOP-\d{4}(-\d{2})?", "SHOP-4815-16"),
+        (r"SHOP(-\d{4}){3}", "SHOP-4815-1623-4200"),
+        (r"shop_(live|test)_\w+", "shop_live_plumtree"),
+        (r"\d{4}:([A-Z]+)", "4815:PLUM"),
+        (r"plumtree-(prod|dev)", "plumtree-prod"),
+        ("*.corp.example", "db.eu.corp.example"),
+    ],
+)
+def test_a_pattern_as_people_write_it_removes_the_whole_key(pattern, key):
+    text = "Bill {0} for the WORKSHOP, and then ({0}).\n{0}"
+    assert Scrubber({"key": pattern}).scrub(text.format(key)) == text.format("[REDACTED:key]")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"badge=(\w+)", "badge={0} and {0}"),
+        (r"(?i)badge[_-]?no\s*[=:]\s*'?(\w+)'?", "BADGE_NO = '{0}' and {0}"),
+        (r"^badge: (.+?)$", "badge: {0}\nand {0}"),
+        (r"(badge|card) \d+ is (?P<secret>\w+)", "card 12 is {0}, so {0}"),
+        (r"/doors/(\w+)/", "GET /doors/{0}/ and {0}"),
+        (GITLEAKS, 'MY_SHOP_LOGIN = "{0}" and {0}'),
+    ],
+)
+def test_a_group_is_the_secret_where_the_rest_only_names_it(pattern, text):
+    clean = Scrubber({"key": pattern}).scrub(text.format("plumtree"))
+    assert clean == text.format("[REDACTED:key]") == Scrubber({"key": pattern}).scrub(clean)
+
+
+def test_a_value_after_a_choice_of_names_is_known_elsewhere():
+    clean = Scrubber({"key": r"(badge|card)=(\w+)"}).scrub("card=plumtree and plumtree")
+    assert clean == "[REDACTED:key] and [REDACTED:key]"
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"^SHOP-\d{4}$", r"^.{12}$", r"/SHOP/\d+/", r"(STAGING|PROD)-\d+$", r"CORP\\user", "STAGE?-1"]
+)
+def test_other_readings_leave_other_text_alone(pattern):
+    one, text = Scrubber({"key": pattern}), "On STAGING, SHOP-481516 is at SHOP/12 in CORP"
+    one.learn("STAGING-12")
+    assert one.scrub(text) == text
+
+
 @pytest.mark.parametrize(
     "pattern", ["(", "a{99999999999}", 7, "(" * 900, "(?R)", "(?r)a", "(?fi)a"], ids=lambda p: str(p)[:20]
 )
