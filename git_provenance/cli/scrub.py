@@ -19,7 +19,8 @@ from git_provenance.scrub.scrubber import Scrubber
 def scrub() -> None:
     """Remove secrets, home directories and e-mail addresses from standard input.
 
-    Inside a repository, the patterns in its .provenance.yml apply too. UTF-16 comes out as UTF-8.
+    Inside a repository, the patterns in its .provenance.yml and the values in its secret files, such as .env, apply
+    too. UTF-16 comes out as UTF-8.
     """
     try:
         policy = settings_file.load_settings(Repo.discover())

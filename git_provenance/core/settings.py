@@ -46,6 +46,7 @@ class Settings:
     gate: tuple[str, ...] = ()  # the questions that must be answered
     audit: AuditPolicy = field(default_factory=AuditPolicy)
     state: Path | None = None  # this clone's own files, where the fingerprints of purged strings are
+    work_trees: tuple[str, ...] = ()  # whose secret files, such as .env, hold values to remove
     warnings: list[str] = field(default_factory=list)
 
     def restrict_by(self, other: Settings) -> None:

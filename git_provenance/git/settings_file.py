@@ -37,6 +37,9 @@ def load_committed_settings(repo: Repo, commit: str) -> Settings:
 
 def _for_clone(repo: Repo, settings: Settings) -> Settings:
     settings.state = repo.state
+    # Untracked files such as .env often exist only in the main work tree, and a linked one's programs use those.
+    main = repo.common_dir.parent if repo.common_dir.name == ".git" else repo.top
+    settings.work_trees = tuple(dict.fromkeys(str(top) for top in (repo.top, main) if top != repo.git_dir))
     return settings
 
 

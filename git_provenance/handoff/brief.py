@@ -15,6 +15,7 @@ from git_provenance.handoff.resume_sources import Sources
 from git_provenance.layers.code_files import is_code
 from git_provenance.layers.sentences import content_words
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
+from git_provenance.scrub.private_tags import without_private_text
 from git_provenance.store.decisions import pending as pending_decisions
 
 Recorded = Sequence[tuple[Commit, Record]]  # newest first
@@ -93,7 +94,7 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
         [*state.get("skills", []), *(s for _, r in recorded for s in r.get("process", {}).get("skills", []))]
     )
     brief.done = state.get("done", [])
-    brief.commits = _unique(f"{commit.id[:7]} {commit.subject}" for commit, _ in recorded)
+    brief.commits = _unique(f"{commit.id[:7]} {without_private_text(commit.subject)}" for commit, _ in recorded)
     brief.others = [_describe_session(other) for other in states[1:] if other.get("session")]
     brief.next = _next_step(brief, state, checks, untested if drift.theirs or drift.changed else [], drift)
     brief.finished = not (brief.next or brief.traps or pending)

@@ -17,6 +17,7 @@ from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.handoff.handoff_files import is_ours
 from git_provenance.layers.code_files import is_code
 from git_provenance.recording import lookup
+from git_provenance.scrub.private_tags import without_private_text
 
 if TYPE_CHECKING:  # slow to load, and `resume` often reads no transcript
     from git_provenance.matching.timeline import Timeline
@@ -40,8 +41,8 @@ class Drift:
         if self.absent:
             yield f"Its uncommitted edits to {names(self.absent, whole=True)} are not in this work tree."
         if self.commits:
-            latest = self.commits[0]
-            yield f"{count(len(self.commits), 'commit')} since; the latest is {latest.id[:7]} {latest.subject}"
+            latest = f"{self.commits[0].id[:7]} {without_private_text(self.commits[0].subject)}"
+            yield f"{count(len(self.commits), 'commit')} since; the latest is {latest}"
         if self.theirs:
             yield f"Uncommitted, by {who}: {names(self.theirs, 4, whole=True)}."
         if self.others:

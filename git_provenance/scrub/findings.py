@@ -9,6 +9,8 @@ PASSWORD = "password"
 SECRET = "secret"
 PRIVATE_KEY = "private key"
 EMAIL = "email"
+PRIVATE = "private"  # text between <private> tags
+PRIVATE_NAME = "private name"  # a name in such text
 
 
 class Finding(NamedTuple):

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from itertools import compress, count
 from typing import Literal, NamedTuple
 
+from git_provenance.scrub.findings import PRIVATE
 from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.private_phrases import PrivatePhrases
 from git_provenance.scrub.value_shapes import is_random
 
 SHORTEST = 6  # a shorter value turns up by chance
@@ -68,7 +70,10 @@ class _Sieve:
 
 
 class KnownSecrets:
-    """The secrets learnt so far. A random one is found by any fragment, any other only as a whole."""
+    """The secrets learnt so far. A random one is found by any fragment, any other only as a whole.
+
+    Private text is found by its words.
+    """
 
     def __init__(self) -> None:
         self._values: dict[str, Secret] = {}
@@ -76,6 +81,7 @@ class KnownSecrets:
         self._lengths: dict[str, set[int]] = {}  # of the whole values that begin with these characters
         self._fragments: dict[str, Secret] = {}
         self._whole_sieve, self._fragment_sieve = _Sieve("I"), _Sieve("Q")
+        self._phrases = PrivatePhrases()
 
     def __len__(self) -> int:
         return len(self._values)
@@ -88,9 +94,13 @@ class KnownSecrets:
         return value in self._values
 
     def add(self, secret: Secret) -> None:
-        if len(secret.value) < SHORTEST or secret.value in self._values:
+        if secret.value in self._values or (len(secret.value) < SHORTEST and secret.kind != PRIVATE):
             return
         self._values[secret.value] = secret
+        if secret.kind == PRIVATE:
+            self._phrases.add(secret.value)
+            if len(secret.value.split()) > 1 or not is_random(secret.value):
+                return
         random = is_random(secret.value)
         for form in spellings(secret.value[:LONGEST]):
             if random and len(form) >= FRAGMENT:
@@ -110,6 +120,8 @@ class KnownSecrets:
             yield from self._find_whole(text)
         if self._fragments:
             yield from self._find_fragments(text)
+        if self._phrases:
+            yield from ((start, end, self._values[passage]) for start, end, passage in self._phrases.find(text))
 
     def _find_whole(self, text: str) -> Iterator[tuple[int, int, Secret]]:
         if len(self._whole) <= _FEW:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from git_provenance.scrub import (
     fingerprints,
     nearby_words,
     private_keys,
+    private_tags,
     secret_places,
     sentence_secrets,
     table_columns,
@@ -21,8 +23,9 @@ from git_provenance.scrub import (
 from git_provenance.scrub.emails import find_emails
 from git_provenance.scrub.findings import EMAIL, MASK, PASSWORD, PRIVATE_KEY, SECRET, Finding
 from git_provenance.scrub.home_folders import HomeFolders
-from git_provenance.scrub.known_secrets import SHORTEST, KnownSecrets, Secret
+from git_provenance.scrub.known_secrets import KnownSecrets, Secret
 from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.local_secrets import find_local_secrets
 from git_provenance.scrub.secret_file_values import find_values
 from git_provenance.scrub.team_patterns import TeamPatterns
 from git_provenance.scrub.text_scan import Scan
@@ -33,6 +36,7 @@ _Span = tuple[int, int, Secret]
 
 # The rules that can name a vendor come first, since a value keeps the kind that it is first found as.
 _RULES = (
+    private_tags.find_private_text,
     private_keys.find_private_keys,
     token_shapes.find_tokens,
     detect_secrets_rules.find_by_detectors,
@@ -50,6 +54,7 @@ _KINDS = frozenset(
         PRIVATE_KEY,
         SECRET,
         fingerprints.KIND,
+        *private_tags.KINDS,
         *token_shapes.KINDS,
         *detect_secrets_rules.KINDS,
         *secret_places.KINDS,
@@ -67,9 +72,18 @@ class Scrubber:
 
     `patterns` maps a kind to a regular expression whose first group, or whole match, is a secret.
     `state` is the clone's own directory, which holds the fingerprints of purged strings.
+    The values in the secret files of `work_trees`, and those of secret-named `variables`, are removed too.
     """
 
-    def __init__(self, patterns: Mapping[str, str] = {}, home: str = "", state: Path | None = None) -> None:
+    def __init__(
+        self,
+        patterns: Mapping[str, str] = {},
+        home: str = "",
+        state: Path | None = None,
+        work_trees: Iterable[str] = (),
+        variables: Mapping[str, str] = {},
+    ) -> None:
+        self._work_trees, self._variables = work_trees, variables
         self._team = TeamPatterns(patterns)
         markers = [f"[REDACTED:{kind}]" for kind in (*_KINDS, *patterns)]
         self._masks = {marker: MASK * len(marker) for marker in markers}
@@ -84,7 +98,12 @@ class Scrubber:
     @classmethod
     def of(cls, policy: Settings) -> "Scrubber":
         """For this user, under these settings."""
-        return cls(policy.secrets, os.path.expanduser("~"), policy.state)
+        return cls(policy.secrets, os.path.expanduser("~"), policy.state, policy.work_trees, os.environ)
+
+    @cached_property
+    def _local(self) -> KnownSecrets:
+        """Apart from `known`, of which others keep a note: a session's secrets outlast a change to .env."""
+        return find_local_secrets(self._work_trees, self._variables)
 
     @property
     def redactions(self) -> dict[str, int]:
@@ -177,12 +196,12 @@ class Scrubber:
         return Secret(value, kind)
 
     def _find_known(self, text: str) -> list[_Span]:
-        if len(text) < SHORTEST or not self.known:
-            return []
-        unescaped = self._unescaped(text)
-        spans = _spans_in_source(unescaped, list(self.known.find(unescaped.text)))
-        if unescaped.text != unescaped.source:  # what looked like an escape may be part of a secret
-            spans += self.known.find(unescaped.source)
+        spans: list[_Span] = []
+        for secrets in filter(None, (self.known, self._local)):
+            unescaped = self._unescaped(text)
+            spans += _spans_in_source(unescaped, list(secrets.find(unescaped.text)))
+            if unescaped.text != unescaped.source:  # what looked like an escape may be part of a secret
+                spans += secrets.find(unescaped.source)
         return spans
 
     def _find_purged(self, text: str) -> list[_Span]:

@@ -19,12 +19,16 @@ _SETTING = (
 _PUBLIC_NAME = r"(?i)(?:^|_)(?:commit|sha|revision|version|model|region|branch|image|host|name)$"
 
 
+def is_public_setting(name: str, value: str) -> bool:
+    return bool(compiled(_SETTING).fullmatch(value) or compiled(_PUBLIC_NAME).search(name))
+
+
 def find_values(text: str) -> Iterator[Finding]:
     """The values in a secret file that would not turn up in other text by chance."""
     for line in compiled(_LINE).finditer(text):
         group = line.lastgroup or 0
         value = line[group].removesuffix(",")
-        if len(value) < 7 or compiled(_SETTING).fullmatch(value) or compiled(_PUBLIC_NAME).search(line["name"] or ""):
+        if len(value) < 7 or is_public_setting(line["name"] or "", value):
             continue
         if not line["name"] and compiled(r"[\w.-]+[=:]").fullmatch(value) and not has_random_part(value):
             continue

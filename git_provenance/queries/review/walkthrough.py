@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 from dataclasses import dataclass
 
 from git_provenance.core.errors import ProvenanceError
@@ -38,7 +37,7 @@ class Chapter:
 
 
 def build_chapters(repo: Repo, digest: BranchReview, *, quoting: bool) -> list[Chapter]:
-    diff_reader = DiffReader(repo, Scrubber(digest.policy.secrets, os.path.expanduser("~"), repo.state))
+    diff_reader = DiffReader(repo, Scrubber.of(digest.policy))
     chapters = []
     for entry, files in zip(digest.entries, diff_reader.read_diffs(digest.span.commits), strict=True):
         stories = [_load_story(repo, record, quoting=quoting) for record in entry.records[:MOST_RECORDS_SHOWN]]
