@@ -70,7 +70,7 @@ def schema() -> dict[str, Any]:
 
 
 def _as_api_commit(entry: commit_entries.CommitEntry) -> Commit:
-    return Commit(entry.commit.id, entry.commit.subject, entry.status, entry.records, entry.problems)
+    return Commit(entry.commit.id, entry.subject, entry.status, entry.records, entry.problems)
 
 
 def _open_repo(directory: str | os.PathLike[str]) -> Repo:

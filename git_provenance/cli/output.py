@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import click
 
+from git_provenance.core.invisible_text import visible
 from git_provenance.git.repository import Repo
 from git_provenance.views.layout import Page
 
@@ -43,9 +44,9 @@ def _wants_colour(repo: Repo) -> bool:
 
 
 def print_json(document: object) -> None:
-    text = json.dumps(document, indent=2, ensure_ascii=False)
+    text = visible(json.dumps(document, indent=2, ensure_ascii=False))
     # JSON leaves these raw, but a terminal acts on them.
-    text = re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text)
+    text = re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text)
     sys.stdout.buffer.write(text.encode() + b"\n")
 
 

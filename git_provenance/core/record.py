@@ -2,11 +2,23 @@
 
 # No `from __future__ import annotations`: `conform` reads these types, and evaluating them from text is slow.
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, ForwardRef, TypedDict, cast, get_args, get_origin, get_type_hints, is_typeddict
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ForwardRef,
+    Literal,
+    TypedDict,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 from git_provenance.core.hashing import sha256
+from git_provenance.core.invisible_text import visible
 
 if TYPE_CHECKING:
     from git_provenance.core.session import Event
@@ -14,6 +26,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 LAYERS = ("intent", "process", "reasoning", "verification")
 STATUSES = ("failed", "stale", "unknown", "none", "passed")  # worst first
+MOST_FAILING = 10  # names of tests that a check lists
 
 # Where something came from. `in` is a Python keyword, hence the call syntax.
 Cited = TypedDict("Cited", {"at": int, "in": str}, total=False)
@@ -70,6 +83,8 @@ class Process(TypedDict, total=False):
     skills: list[str]
     symbols: list[Symbol]
     subagents: list[Subagent]
+    unlisted: dict[str, int]  # by the key of a list that was cut short: how many items it lacks
+    repeated: dict[str, int]  # of those, how many another record of the commit counts too
 
 
 class Reason(Quote, total=False):
@@ -127,6 +142,7 @@ class Verification(TypedDict, total=False):
     edited_after: list[str]
     unseen: list[str]
     left_out: list[str]
+    unlisted: dict[str, int]  # for those three lists, as in `Process`
     flags: list[Flag]
     open_failures: list[OpenFailure]
     claims: list[Claim]
@@ -234,6 +250,19 @@ def worst_status(records: Iterable[Record]) -> str:
     return next((status for status in STATUSES if status in found), "none")
 
 
+def full_length(layer: Mapping[str, Any], key: str) -> int:
+    """The length of one of a layer's lists before it was cut short."""
+    unlisted: int = layer.get("unlisted", {}).get(key, 0)
+    return len(layer.get(key, [])) + max(0, unlisted)
+
+
+def count_files(work: Sequence[Process], key: Literal["files_read", "files_written"]) -> int:
+    """How many different files the records of one commit have under that key, listed or not."""
+    listed = {path for each in work for path in each.get(key, [])}
+    unlisted = sum(each.get("unlisted", {}).get(key, 0) - each.get("repeated", {}).get(key, 0) for each in work)
+    return max(len(listed) + max(0, unlisted), *(full_length(each, key) for each in work))
+
+
 def is_standing_failure(check: Check) -> bool:
     """For a record whose status is `failed`. A rerun that could not be read leaves a failure standing."""
     has_failed = check.get("result") == "failed" or (check.get("result") == "unknown" and "failed_runs" in check)
@@ -252,32 +281,39 @@ def known_part(record: Record) -> Record:
     return cast(Record, conform(record, Record))
 
 
+def shown_part(record: Record) -> Record:
+    """The `known_part` without invisible characters, for readers. Matching and purging need the text as it is."""
+    return cast(Record, _filter_for(Record, visible)(record))
+
+
 def conform(value: object, expected: Any) -> Any:
     """The part of `value` that has the declared type, or None."""
     return _filter_for(expected)(value)
 
 
 @cache
-def _filter_for(expected: Any) -> Callable[[Any], Any]:
+def _filter_for(expected: Any, clean: Callable[[str], str] = str) -> Callable[[Any], Any]:
     if is_typeddict(expected):
         types = expected.__annotations__
         if any(isinstance(each, ForwardRef) for each in types.values()):
             types = get_type_hints(expected)
-        fields = {key: _filter_for(each) for key, each in types.items()}
+        fields = {key: _filter_for(each, clean) for key, each in types.items()}
         return lambda value: (
             {key: kept for key, item in value.items() if key in fields and (kept := fields[key](item)) is not None}
             if type(value) is dict
             else None
         )
     if (shape := get_origin(expected) or expected) in (list, dict):
-        inner = _filter_for(get_args(expected)[-1])
+        inner = _filter_for(get_args(expected)[-1], clean)
         if shape is list:
             return lambda value: [k for k in map(inner, value) if k is not None] if type(value) is list else None
         return lambda value: (
-            {key: kept for key, item in value.items() if (kept := inner(item)) is not None}
+            {clean(key): kept for key, item in value.items() if (kept := inner(item)) is not None}
             if type(value) is dict
             else None
         )
+    if shape is str:
+        return lambda value: clean(value) if type(value) is str else None
     if shape is int:
         return lambda value: value if type(value) is int and abs(value) < 2**53 else None
     return lambda value: value if type(value) is shape else None

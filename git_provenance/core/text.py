@@ -6,6 +6,8 @@ import codecs
 import json
 import re
 
+from git_provenance.core.invisible_text import visible
+
 PURGED_MARKER = "[REDACTED:purged]"  # where a purged string was
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][A-Z0-9])")
 # These two are slow to compile, and most text needs neither.
@@ -49,10 +51,10 @@ def well_formed(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Safe to print: nothing left in it can move the cursor, recolour or reorder a terminal."""
-    if text.replace("\n", "").isprintable():
-        return text
-    return re.sub(_ACTIVE, "\ufffd", ANSI.sub("", text).replace("\r\n", "\n"))
+    """Safe to print: nothing left in it can move the cursor, recolour or reorder a terminal, or hide from a reader."""
+    if not text.replace("\n", "").isprintable():
+        text = re.sub(_ACTIVE, "\ufffd", ANSI.sub("", text).replace("\r\n", "\n"))
+    return visible(text)
 
 
 def one_line(text: str) -> str:

@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from git_provenance.core.evidence_gate import QUESTIONS, answered
-from git_provenance.core.record import Check, Cited, Claim, Flag, Process, Reason, Record, Review, Verification
+from git_provenance.core.record import (
+    MOST_FAILING,
+    Check,
+    Cited,
+    Claim,
+    Flag,
+    OpenFailure,
+    Process,
+    Reason,
+    Record,
+    Review,
+    Verification,
+    full_length,
+)
 from git_provenance.core.text import count
 
 MARKS = {"passed": "✓", "failed": "✗"}
@@ -90,7 +103,9 @@ def warnings(record: Record) -> Iterator[Concern]:
             yield Concern("stale", text)
     if left_open := verification.get("open_failures"):
         tests = [name for each in left_open for name in each.get("failing") or [each.get("command", "")]]
-        listed = names(list(dict.fromkeys(tests)), whole=True)
+        tests = list(dict.fromkeys(tests))
+        unlisted = sum(count_failing(each) - len(each.get("failing", [])) for each in left_open)
+        listed = names(tests, whole=True, total=len(tests) + unlisted)
         yield Concern("unknown", f"{LEFT_OPEN}: {listed}")
     elif status == "unknown":
         checks = verification.get("checks", [])
@@ -120,7 +135,7 @@ def _failures(verification: Verification) -> Iterator[Concern]:
             failed.append(check)
             named.update(failing)
     for check in reversed(failed[:2]):
-        listed = names(check.get("failing") or [check.get("command", "")], whole=True)
+        listed = names(check.get("failing") or [check.get("command", "")], whole=True, total=count_failing(check))
         yield Concern("failed", f"Failed: {listed}", reference(check))
     if verification.get("status") == "failed" and not any(check.get("kind") == "test" for check in failed[:2]):
         yield Concern("failed", "Failed: a test run failed, and no later run of those tests passed")
@@ -145,35 +160,44 @@ def _accused_claim(verification: Verification) -> Claim | None:
 
 def _why_stale(record: Record) -> Iterator[str]:
     verification, carried = record["verification"], record.get("carried", {})
-    if paths := verification.get("edited_after"):
-        yield f"{names(paths)} changed after the last passing test run"
-    if paths := verification.get("unseen"):
-        yield f"{names(paths)} changed outside the session, and no test run is known to have seen that"
-    if paths := verification.get("left_out"):
-        yield f"the tests ran with changes to {names(paths)} that are not in this commit"
+    if paths := _stale_names(verification, "edited_after"):
+        yield f"{paths} changed after the last passing test run"
+    if paths := _stale_names(verification, "unseen"):
+        yield f"{paths} changed outside the session, and no test run is known to have seen that"
+    if paths := _stale_names(verification, "left_out"):
+        yield f"the tests ran with changes to {paths} that are not in this commit"
     if carried.get("patch_changed"):
         yield f"its checks ran on another tree, before the {carried.get('by', 'rewrite')} changed the patch"
 
 
-def names(items: Sequence[str], most: int = 3, *, whole: bool = False) -> str:
-    """Unless `whole`, long paths lose their leading folders."""
+def _stale_names(verification: Verification, key: Literal["edited_after", "unseen", "left_out"]) -> str:
+    return names(verification[key], total=full_length(verification, key)) if verification.get(key) else ""
+
+
+def count_failing(failure: Check | OpenFailure) -> int:
+    """How many tests failed, for a list of their names: if that is full, the runner's count says more."""
+    listed, counts = len(failure.get("failing", [])), failure.get("counts", {})
+    return listed if listed < MOST_FAILING else max(listed, counts.get("failed", 0) + counts.get("errors", 0))
+
+
+def names(items: Sequence[str], most: int = 3, *, whole: bool = False, total: int = 0) -> str:
+    """Unless `whole`, long paths lose their leading folders. `total` is for a list that has been cut short."""
     shown = items[:most]
     if not whole and len(shown) > 1 and sum(map(len, shown)) > 20 * most:
         shown = [f"…/{path.rpartition('/')[2]}" if path.count("/") > 1 else path for path in shown]
-    return ", ".join(shown) + (f" and {len(items) - most} more" if len(items) > most else "")
+    more = max(total, len(items)) - len(shown)
+    return ", ".join(shown) + (f" and {more} more" if more else "")
 
 
 def telling_checks(checks: Sequence[Check], limit: int) -> list[Check]:
     """Failures that stand, then the last check of each kind, then the latest other tests; in their order."""
-    last = {check.get("kind"): number for number, check in enumerate(checks)}
+    last = set({check.get("kind"): number for number, check in enumerate(checks)}.values())
 
     def rank(number: int) -> tuple[bool, bool, int]:
         check = checks[number]
-        return check.get("result") == "failed", number in last.values(), number
+        return check.get("result") == "failed", number in last, number
 
-    shown = [
-        n for n, c in enumerate(checks) if not c.get("cleared") and (c.get("result") != "unknown" or n in last.values())
-    ]
+    shown = [n for n, c in enumerate(checks) if not c.get("cleared") and (c.get("result") != "unknown" or n in last)]
     return [checks[number] for number in sorted(sorted(shown, key=rank)[-limit:])]
 
 
@@ -217,10 +241,10 @@ def gate(records: Sequence[Record]) -> str:
 
 
 def effort(process: Process) -> str:
-    read, written = (len(process.get(key, [])) for key in ("files_read", "files_written"))  # type: ignore[arg-type]
+    read, written = full_length(process, "files_read"), full_length(process, "files_written")
     line = f"read {count(read, 'file')}, wrote {written}, ran {count(process.get('commands', 0), 'command')}"
-    if subagents := process.get("subagents"):
-        line += f", {count(len(subagents), 'subagent')}"
+    if subagents := full_length(process, "subagents"):
+        line += f", {count(subagents, 'subagent')}"
     if tokens := process.get("tokens"):
         fresh = max(0, tokens.get("input", 0) - tokens.get("cached", 0))  # the same context is read again each turn
         line += f" · {_rounded(fresh)} new tokens in, {_rounded(tokens.get('output', 0))} out"

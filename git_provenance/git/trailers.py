@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from git_provenance.core.record import Record, known_part
+from git_provenance.core.record import Record, count_files, known_part
 
 ID_LINE = r"(?m)^Provenance-Id: ([0-9a-f]{16})\s*$"
 
@@ -30,8 +30,8 @@ def trailer_lines(records: Sequence[Record], unknown: Sequence[str] = (), agents
     if work := [record["process"] for record in known if "process" in record]:
         lines += [
             f"Session-Duration: {format_duration(sum(each.get('duration_s', 0) for each in work))}",
-            f"Files-Read: {len({path for each in work for path in each.get('files_read', [])})}",
-            f"Files-Written: {len({path for each in work for path in each.get('files_written', [])})}",
+            f"Files-Read: {count_files(work, 'files_read')}",
+            f"Files-Written: {count_files(work, 'files_written')}",
         ]
     return lines + [f"Provenance-Id: {name}" for name in (*unknown, *(record["id"] for record in known))]
 

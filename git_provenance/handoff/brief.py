@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import Any, cast
 
-from git_provenance.core import wording
-from git_provenance.core.record import Check, Reason, Record
+from git_provenance.core import clock, wording
+from git_provenance.core.invisible_text import visible
+from git_provenance.core.record import Check, Reason, Record, full_length
+from git_provenance.core.text import shorten
 from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff import handoff_files, pointers, repository_drift
-from git_provenance.handoff.checkpoints import Checkpoint, Pointer
+from git_provenance.handoff.checkpoints import Checkpoint, Pointer, believable_time
 from git_provenance.handoff.resume_sources import Sources
 from git_provenance.layers.code_files import is_code
 from git_provenance.layers.sentences import content_words
@@ -19,6 +24,9 @@ from git_provenance.scrub.private_tags import without_private_text
 from git_provenance.store.decisions import pending as pending_decisions
 
 Recorded = Sequence[tuple[Commit, Record]]  # newest first
+# Anyone can push a record or a checkpoint, of any size. Each gets a share of the brief, and the whole has a limit.
+_MOST_PER_SOURCE, _MOST_ITEMS, _MOST_COMPARED = 20, 50, 300
+_LONGEST_TEXT, _LONGEST_NAME = 1000, 100
 
 
 @dataclass
@@ -70,8 +78,8 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     if not (states or pending):
         return None
     state = states[0] if states else Checkpoint(head=repo.resolve("HEAD") or "")
-    who = state.get("agent", {}).get("name", "")
-    brief = Brief(sources.branch, who, state.get("session", ""), state.get("at", ""))
+    who, session = _author_of(state)
+    brief = Brief(sources.branch, who, session, state.get("at", ""))
     # On the trunk, other sessions' commits are other work, unless this session only went on from them.
     own = [(commit, record) for commit, record in recorded if _is_of_session(record, state)]
     if own and state.get("goal") and not sources.is_topic:
@@ -98,7 +106,26 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     brief.others = [_describe_session(other) for other in states[1:] if other.get("session")]
     brief.next = _next_step(brief, state, checks, untested if drift.theirs or drift.changed else [], drift)
     brief.finished = not (brief.next or brief.traps or pending)
-    return brief
+    return cast(Brief, _bounded(brief))
+
+
+def _bounded(value: Any) -> Any:
+    """A copy of a brief, or of a part of one, with short lists and short, visible texts."""
+    if isinstance(value, str):
+        return shorten(visible(value), _LONGEST_TEXT)
+    if isinstance(value, list):
+        return [_bounded(item) for item in value[:_MOST_ITEMS]]
+    if isinstance(value, dict):
+        return {key: _bounded(item) for key, item in value.items()}
+    if isinstance(value, Brief | DatedReason):
+        return type(value)(**_bounded(vars(value)))
+    return value
+
+
+def _author_of(state: Checkpoint) -> tuple[str, str]:
+    """The agent's name and the session's id."""
+    agent, session = state.get("agent", {}).get("name", ""), state.get("session", "")
+    return shorten(visible(agent), _LONGEST_NAME), shorten(visible(session), _LONGEST_NAME)
 
 
 def _is_of_session(record: Record, state: Checkpoint) -> bool:
@@ -115,24 +142,32 @@ def _with_later_records(states: list[Checkpoint], recorded: Recorded) -> list[Ch
         recorded, key=lambda each: (each[0] is recorded[0][0], each[1].get("session", {}).get("ended", ""))
     )
     session, layer = record.get("session", {}), record.get("verification", {})
-    ended = session.get("ended") or format_time(commit.committed)
-    if states and (parse_time(states[0].get("at")) or 0) >= (parse_time(ended) or 0):
+    ended = parse_time(session.get("ended")) or commit.committed
+    if not (states and _is_of_session(record, states[0])):  # another session's clock may be ahead of the commit's
+        ended = min(ended, commit.committed + 1)
+    ended = believable_time(ended)
+    if states and (parse_time(states[0].get("at")) or 0) >= ended:
         return states
     state: Checkpoint = {
         "session": session.get("id", ""),
         "agent": record.get("agent", {}),
-        "at": ended,
+        "at": _shown_time(session.get("ended", ""), commit) if ended else "",
         "head": commit.id,
     }
     state["goal"] = record.get("intent", {}).get("goal", {})
-    state["open"] = [todo.get("text", "") for todo in record.get("open", [])]
+    state["open"] = [todo.get("text", "") for todo in record.get("open", [])[:_MOST_PER_SOURCE]]
     state["checks"] = layer.get("checks", [])
     state["untested"] = [*layer.get("edited_after", []), *layer.get("unseen", [])]
+    state["unlisted"] = {"untested": sum(layer.get("unlisted", {}).get(key, 0) for key in ("edited_after", "unseen"))}
     if layer.get("status") == "none":
         state["untested"] = list(filter(is_code, record.get("lines", {}).get("files", {})))
     for each in filter(lambda each: _is_of_session(record, each), states):
         state["remarks"] = each.get("remarks", {})
     return [state, *(each for each in states if not _is_of_session(record, each))]
+
+
+def _shown_time(ended: str, commit: Commit) -> str:
+    return format_time(believable_time(parse_time(ended) or 0) or min(commit.committed, clock.now()))
 
 
 def _add_tasks(brief: Brief, states: list[Checkpoint], recorded: Recorded, sources: Sources) -> None:
@@ -152,26 +187,31 @@ def _add_tasks(brief: Brief, states: list[Checkpoint], recorded: Recorded, sourc
     )
     since = parse_time((listed or state).get("at")) or 0
     finished = [
-        *(text for each in states for text in each.get("done", [])),
         *(commit.subject for commit in commits if commit.committed >= int(since)),
-    ]
-    brief.open = [todo for todo in todos if not any(_says_the_same(todo, other) for other in finished)]
+        *(text for each in states for text in each.get("done", [])[-_MOST_PER_SOURCE:]),
+    ][:_MOST_COMPARED]
+    brief.open = [todo for todo in todos[:_MOST_ITEMS] if not any(_says_the_same(todo, other) for other in finished)]
     brief.blockers = state.get("remarks", {}).get("blockers", [])
-    brief.traps = _unique(text for each in states for text in each.get("remarks", {}).get("traps", []))
-    brief.assumptions = _unique(text for each in states for text in each.get("remarks", {}).get("assumptions", []))
+    remarks = [each.get("remarks", {}) for each in states]
+    brief.traps = _unique(text for each in remarks for text in each.get("traps", [])[:_MOST_PER_SOURCE])
+    brief.assumptions = _unique(text for each in remarks for text in each.get("assumptions", [])[:_MOST_PER_SOURCE])
 
 
 def _add_reasons(brief: Brief, pending: list[Reason], states: list[Checkpoint], recorded: Recorded) -> None:
     state = states[0] if states else {}
-    dated = [DatedReason(reason, state.get("at", "")[:10]) for reason in (*pending, *state.get("reasoning", []))]
-    dated += [
-        DatedReason(r, format_time(c.authored)[:10]) for c, record in recorded for r in record.get("reasoning", [])
-    ]
+    own = [*pending, *state.get("reasoning", [])[:_MOST_PER_SOURCE]]
+    dated = [DatedReason(reason, state.get("at", "")[:10]) for reason in own]
+    for commit, record in recorded:
+        date = format_time(min(commit.authored, clock.now()))[:10]
+        dated += [DatedReason(reason, date) for reason in record.get("reasoning", [])[:_MOST_PER_SOURCE]]
     dated += [DatedReason(r, each.get("at", "")[:10]) for each in states[1:2] for r in each.get("reasoning", [])[:3]]
-    superseded = {text for each in dated for text in each.reason.get("supersedes", [])}
+    every_reason = [reason for _, record in recorded for reason in record.get("reasoning", [])]
+    every_reason += [each.reason for each in dated]
+    superseded = {text for reason in every_reason for text in reason.get("supersedes", [])}
+    dated = [each for each in dated if each.reason.get("text", "") not in superseded]
     kept: list[DatedReason] = []
-    for each in sorted(dated, key=_rank):
-        if each.reason.get("text", "") not in superseded and not any(_repeats(each, other) for other in kept):
+    for each in sorted(dated, key=_rank)[:_MOST_COMPARED]:
+        if not any(_repeats(each, other) for other in kept):
             kept.append(each)
     kept = [each for each in kept if each.reason.get("text", "") not in f"{brief.goal} {brief.subtask}"]
     brief.constraints = [each for each in kept if each.reason.get("kind") == "constraint"]
@@ -197,7 +237,7 @@ def _flags(recorded: Recorded) -> list[str]:
     """What makes the commits' passes misleading, and the tests that the last of them still leaves failing."""
     texts = []
     for commit, record in recorded:
-        for concern in wording.warnings(record):
+        for concern in islice(wording.warnings(record), _MOST_PER_SOURCE):
             is_left_open = commit is recorded[0][0] and concern.text.startswith(wording.LEFT_OPEN)
             if concern.code == "flagged" or is_left_open:
                 texts.append(f"{commit.id[:7]} {concern.text}")
@@ -205,15 +245,18 @@ def _flags(recorded: Recorded) -> list[str]:
 
 
 def _describe_check(check: Check) -> str:
-    failing = f" ({wording.names(check['failing'], 5, whole=True)})" if check.get("failing") else ""
+    failing = wording.names(check.get("failing", []), 5, whole=True, total=wording.count_failing(check))
+    failing = f" ({failing})" if failing else ""
     return f"`{wording.command(check)}`: {wording.outcome(check)}{failing}"
 
 
 def _untested_warnings(state: Checkpoint, drift: repository_drift.Drift, *, tested: bool) -> Iterator[str]:
     if paths := state.get("untested"):
         why = "it came after the last test run" if tested else "no tests were run"
-        yield f"The last edit to {wording.names(paths, whole=True)} was never tested: {why}."
-    if paths := [path for path in drift.changed if path not in state.get("untested", [])]:
+        listed = wording.names(paths, whole=True, total=full_length(state, "untested"))
+        yield f"The last edit to {listed} was never tested: {why}."
+    untested = set(state.get("untested", []))
+    if paths := [path for path in drift.changed if path not in untested]:
         yield f"Changed since the last test run: {wording.names(paths, whole=True)}."
 
 
@@ -244,7 +287,8 @@ def _next_step(
             + (f" with `{tests[-1].get('command')}`" if tests else "")
         )
     elif failed:
-        steps.append(f"fix {wording.names(failed[-1].get('failing') or [str(failed[-1].get('command'))], whole=True)}")
+        failing = failed[-1].get("failing") or [str(failed[-1].get("command"))]
+        steps.append(f"fix {wording.names(failing, whole=True, total=wording.count_failing(failed[-1]))}")
     if brief.open:
         steps.append(f'go on with "{brief.open[0]}"' if steps else brief.open[0])
     elif drift.theirs:
@@ -255,13 +299,17 @@ def _next_step(
 
 def _describe_session(state: Checkpoint) -> str:
     about = state.get("subtask") or state.get("goal") or {}
-    who = f"{state.get('agent', {}).get('name', '')} {state.get('session', '')}"
-    return f"{who}: {about.get('text', '')[:80]}".rstrip(": ")
+    return f"{' '.join(_author_of(state))}: {visible(about.get('text', ''))[:80]}".rstrip(": ")
 
 
 def _says_the_same(one: str, other: str) -> bool:
-    first, second = content_words(one), content_words(other)
+    first, second = _words_of(one), _words_of(other)
     return bool(first) and len(first & second) >= 0.75 * len(first)
+
+
+@lru_cache(2 * _MOST_COMPARED)
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(content_words(text[:_LONGEST_TEXT]))
 
 
 def _unique(texts: Iterable[str]) -> list[str]:

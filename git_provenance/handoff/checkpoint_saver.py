@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from git_provenance import agents
 from git_provenance.core import clock
 from git_provenance.core.errors import ProvenanceError, UsageError
+from git_provenance.core.invisible_text import visible
 from git_provenance.core.record import without_empty
 from git_provenance.core.session import Session
 from git_provenance.core.text import one_line, shorten
@@ -66,7 +67,7 @@ def _current_session(repo: Repo) -> Session | None:
 
 def _scrubbed_remarks(typed: TypedRemarks, scrub: Callable[[str], str], now: str) -> Remarks:
     def clean(text: str) -> str:
-        return shorten(one_line(scrub(text)), _LONGEST_REMARK)
+        return shorten(one_line(scrub(visible(text))), _LONGEST_REMARK)
 
     def clean_all(texts: Sequence[str]) -> list[str]:
         return [clean(text) for text in texts if text.strip()]

@@ -8,15 +8,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TypedDict, cast
 
+from git_provenance.core import clock
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import AgentInfo, Check, Quote, Reason, conform
 from git_provenance.core.state_registry import CHECKPOINTS, CLONE_NAME
+from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git import branches
 from git_provenance.git.repository import Repo
 from git_provenance.store import local_state, purged_sessions
 
 FORMAT = 1
 _SIZE_LIMIT = 1024 * 1024
+_CLOCK_SKEW = 5  # seconds
 _QUOTING_KEYS = ("goal", "subtask", "plan", "done", "open", "reasoning", "checks", "skills")
 _FETCHED = "refs/notes-remote/**/provenance-checkpoints"
 
@@ -56,6 +59,7 @@ class Checkpoint(TypedDict, total=False):
     reasoning: list[Reason]
     checks: list[Check]
     untested: list[str]  # code that it changed after its last test run
+    unlisted: dict[str, int]  # how many more of those there are
     changed: list[str]  # other code that was saved after that run
     skills: list[str]
     work_tree: dict[str, str]  # how that differed from `head`: a path's mode and blob id
@@ -97,10 +101,22 @@ def local(repo: Repo) -> list[Checkpoint]:
 def of_branch(repo: Repo, branch: str) -> list[Checkpoint]:
     """This clone's checkpoints and the fetched ones, newest first."""
     newest: dict[str, Checkpoint] = {}
-    for each in sorted((*_fetched_checkpoints(repo), *local(repo)), key=lambda each: each.get("at", "")):
-        if each.get("branch") == branch:
-            newest[name_of(each)] = each
-    return sorted(newest.values(), key=lambda each: each.get("at", ""), reverse=True)
+    found = [each for each in (*_fetched_checkpoints(repo), *local(repo)) if each.get("branch") == branch]
+    for each in found:
+        saved = believable_time(parse_time(each.get("at")) or 0)
+        each["at"] = format_time(saved) if saved else ""
+    for each in sorted(found, key=time_of):
+        newest[name_of(each)] = each
+    return sorted(newest.values(), key=time_of, reverse=True)
+
+
+def time_of(checkpoint: Checkpoint) -> float:
+    return parse_time(checkpoint.get("at")) or 0
+
+
+def believable_time(seconds: float) -> float:
+    """0 for a time in the future, which would otherwise count as later than all the work that follows it."""
+    return seconds if seconds <= clock.now() + _CLOCK_SKEW else 0
 
 
 def in_commit(repo: Repo, tip: str | None) -> dict[str, Checkpoint]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 
 from git_provenance.core.record import Record
 from git_provenance.core.session import Event, is_inside
+from git_provenance.core.text import inert, well_formed
 from git_provenance.git.changes import content_on_disk
 from git_provenance.git.repository import Repo
 from git_provenance.handoff.checkpoints import Pointer
@@ -35,7 +37,7 @@ def of_session(repo: Repo, events: Sequence[Event], scrub: Callable[[str], str])
     weights: dict[str, float] = defaultdict(float)
     for age, event in enumerate(reversed(touched)):
         weights[event.path] += (2 if event.is_edit else 1) * (_FADE**age + 0.02)
-    files = (path for path in sorted(weights, key=lambda path: -weights[path]) if path.isprintable())
+    files = (path for path in sorted(weights, key=lambda path: -weights[path]) if _is_showable(path))
     readable = [path for path in files if (repo.top / path).is_file() and not is_secret_file(path)]
     return [_pointer_into(repo, path, touched, scrub) for path in readable[:MOST]]
 
@@ -73,14 +75,27 @@ def locate(repo: Repo, pointer: Pointer, renamed: dict[str, str]) -> Place | Non
     """None for a path that no file of this repository could have."""
     was, line = pointer.get("path", ""), pointer.get("line", 0)
     path = renamed.get(was, was)
-    if not (path and path.isprintable() and is_inside(path)) or re.search(r"(?:^|/)\.(?:\.|git)(?:/|$)", path):
+    if not (path and _is_showable(path) and is_inside(path)) or re.search(r"(?:^|/)\.(?:\.|git)(?:/|$)", path):
         return None
-    if not (repo.top / path).is_file():
+    file = _name_on_disk(repo, path)
+    if not os.path.isfile(repo.top / file):
         return Place(was, change=f"{was} is gone", exists=False)
     change = f"{was} is now {path}" if path != was else ""
     if not (line and pointer.get("anchor")):
         return Place(path, change=change)
-    lines = enumerate(content_on_disk(repo, path).split("\n"), 1)
+    lines = enumerate(content_on_disk(repo, file).split("\n"), 1)
     now = min((n for n, text in lines if anchor_of(text) == pointer["anchor"]), key=lambda n: abs(n - line), default=0)
     moved = "" if now == line else f"{was}:{line} is now line {now}" if now else f"the code at {was}:{line} is gone"
     return Place(path, now, change or moved)
+
+
+def _is_showable(path: str) -> bool:
+    """Whether the brief would print the path as it is, so that its reader can open the file."""
+    return "\n" not in path and "\t" not in path and inert(path) == path
+
+
+def _name_on_disk(repo: Repo, recorded: str) -> str:
+    """A record has a replacement character for each byte of a name that is not UTF-8."""
+    if "\ufffd" not in recorded:
+        return recorded
+    return next((name for name in repo.run("ls-files", "-z").split("\0") if well_formed(name) == recorded), recorded)

@@ -66,10 +66,11 @@ def drift_since(repo: Repo, state: Checkpoint) -> Drift:
     mine = state.get("uncommitted", [])
     drift.absent = [path for path in mine if path not in now]
     drift.changed = sorted(path for path in differing if path in now and is_code(path) and not is_ours(path))
-    drift.changed += [path for path in state.get("changed", []) if path not in (*drift.changed, *drift.absent)]
+    reported = {*drift.changed, *drift.absent}
+    drift.changed += [path for path in state.get("changed", []) if path not in reported]
     differing |= set(drift.changed)
     drift.theirs = [path for path in mine if path in dirty.differences and path not in differing]
-    drift.others = [path for path in sorted(dirty.differences) if path not in drift.theirs and not is_ours(path)]
+    drift.others = [path for path in sorted(dirty.differences.keys() - drift.theirs) if not is_ours(path)]
     return drift
 
 

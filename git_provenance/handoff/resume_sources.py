@@ -53,7 +53,7 @@ def gather_sources(repo: Repo, wanted: Session | None = None) -> Sources:
         states[state.session.id] = updated_checkpoint(state, states.get(state.session.id))
     found.states = sorted(
         states.values(),
-        key=lambda each: (each.get("session") == (wanted and wanted.id), each.get("at", "")),
+        key=lambda each: (each.get("session") == (wanted and wanted.id), checkpoints.time_of(each)),
         reverse=True,
     )
     found.chosen = wanted is not None and wanted.id in states

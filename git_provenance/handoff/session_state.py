@@ -16,6 +16,7 @@ from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.layers.code_files import is_code
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.layers.intent import GOAL_LENGTH
 from git_provenance.layers.intent.goal import goal_of
 from git_provenance.layers.prompts import gist, is_trivial
@@ -29,7 +30,8 @@ from git_provenance.matching.timeline_builder import build_timeline
 from git_provenance.store import check_runs, decisions, purged_sessions
 from git_provenance.store.purged_sessions import is_purged
 
-_MAX_ITEMS, _MAX_FILES = 20, 200
+_MAX_ITEMS = 20
+_MAX_FILES = 2000  # a file past these seems to have changed since; with more, a shared checkpoint grows too large
 
 
 class SessionState:
@@ -78,7 +80,7 @@ class SessionState:
         checkpoint["purges"] = len(purged_sessions.spans(repo.state, self.session.id))
         skills = dict.fromkeys(event.name for event in clean.own if event.kind == "skill")
         checkpoint["skills"] = list(skills)[:_MAX_ITEMS]
-        checkpoint["uncommitted"] = [path for path in dirty if any(event.touches(path) for event in self.events)]
+        checkpoint["uncommitted"] = list(filter(EditIndex(self.events).touching, dirty))
         checkpoint["pointers"] = pointers.of_session(repo, self.events, scrubber.text)
         return cast(Checkpoint, without_empty(scrubber.strings(checkpoint)))
 
@@ -87,11 +89,13 @@ class SessionState:
         last = next((each for each in reversed(history.tests) if each.run.result != "unknown"), None)
         later = [event for event in history.events[last.position + 1 if last else 0 :] if event.is_edit]
         untested = {event.path for event in later if event in raw.credited}
-        untested |= {path for path in dirty if any(event.touches(path) for event in later)}
+        untested.update(filter(EditIndex(later).touching, dirty))
         ended = (last.event.ended or last.event.time) if last else None
         changed = repository_drift.changed_after_run(self.timeline, ended, dirty) - untested if ended else set()
+        code = sorted(filter(is_code, untested))
         return {
-            "untested": sorted(filter(is_code, untested))[:_MAX_FILES],
+            "untested": code[:_MAX_FILES],
+            "unlisted": {"untested": len(code) - _MAX_FILES} if len(code) > _MAX_FILES else {},
             "changed": sorted(filter(is_code, changed))[:_MAX_FILES],
         }
 

@@ -10,8 +10,8 @@ from git_provenance.git import changes, reflog
 from git_provenance.git.diff_parser import FILE_LIMIT, FileChange
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import decode
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.matching.edit_replay import edits_give
-from git_provenance.matching.line_credit import edits_of
 from git_provenance.matching.timeline import Timeline
 
 SavedTimes = dict[str, float | None]  # files, and when each was last saved if that is known
@@ -19,7 +19,7 @@ SavedTimes = dict[str, float | None]  # files, and when each was last saved if t
 
 def unexplained_files(timeline: Timeline, work: Sequence[Event]) -> SavedTimes:
     """The committed files that something besides these edits changed."""
-    edits = [event for event in work if event.is_edit]
+    edits = EditIndex(work)
     return {
         path: saved_time(timeline, path)
         for path, file in timeline.change.files.items()
@@ -75,18 +75,18 @@ def committed_text(repo: Repo, file: FileChange) -> str | None:
     return blob_text(repo, file.blob) if file.blob else changes.content_on_disk(repo, file.path) or None
 
 
-def _edits_explain(timeline: Timeline, file: FileChange, all_edits: list[Event]) -> bool:
+def _edits_explain(timeline: Timeline, file: FileChange, all_edits: EditIndex) -> bool:
     """Whether the edits, and nothing else, made the committed file of the parent's."""
-    edits = edits_of(file, all_edits)
+    edits = all_edits.of_file(file.path, file.old_path)
     if not edits or not all((file.path, number) in timeline.credit.lines for number in file.added):
         return False
     if file.deleted:
         return edits[-1].replaces_file and not edits[-1].added
     if file.path != file.old_path and not any(edit.path == file.path for edit in edits):
         return False
-    last = next(edit for edit in reversed(all_edits) if edit is edits[-1] or _discards(edit, file.path))
-    if _discards(last, file.path):  # the work came back in a way that the transcript does not show
-        return False
+    discards = [all_edits.positions[edit] for edit in all_edits.touching(file.path) if _is_discard(edit)]
+    if discards and discards[-1] >= all_edits.positions[edits[-1]]:
+        return False  # the work came back in a way that the transcript does not show
     if (content := committed_text(timeline.repo, file)) is None:
         return False
     if (replayed := edits_give(file.path, timeline.before(file), edits, content)) is not None:
@@ -97,6 +97,6 @@ def _edits_explain(timeline: Timeline, file: FileChange, all_edits: list[Event])
     return line_comparison.edits_explain_lines(edits, file, content, authors)
 
 
-def _discards(edit: Event, path: str) -> bool:
-    """Whether the edit throws the file's changes away, as `git restore` does."""
-    return edit.name == SHELL and edit.replaces_file and not (edit.added or edit.moved_from) and edit.touches(path)
+def _is_discard(edit: Event) -> bool:
+    """Whether the edit throws a file's changes away, as `git restore` does."""
+    return edit.name == SHELL and edit.replaces_file and not (edit.added or edit.moved_from)

@@ -10,6 +10,7 @@ from git_provenance.git import changes, work_tree
 from git_provenance.git.diff_parser import FileChange
 from git_provenance.git.work_tree import Status
 from git_provenance.layers.code_files import is_code, is_in_output_folder, is_scratch
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.matching.code_drift import SavedTimes, blob_text, committed_text, saved_time
 from git_provenance.matching.edit_replay import is_equivalent
 from git_provenance.matching.line_credit import is_distinctive, without_white_space
@@ -34,7 +35,8 @@ def left_out_work(timeline: Timeline, events: Sequence[Event], work: Sequence[Ev
     rest: dict[str, FileChange] = {}
     if paths and has_rest:
         rest = changes.work_tree_changes(repo, change.tree, sorted(paths) if len(paths) < _PATHS else ())
-    found = [e for e in edits if e.path in rest and _shows_in_diff(e, rest[e.path], live=not change.commit)]
+    diffs = {path: _DiffLines(rest[path]) for path in rest.keys() & {edit.path for edit in edits}}
+    found = [e for e in edits if e.path in diffs and diffs[e.path].show(e, live=not change.commit)]
     # A diff has no lines for a hidden or a very large file, and not every edit has a line that tells.
     dirty = {*local.modified, *local.untracked} - change.files.keys() - {edit.path for edit in found}
     written = [edit for edit in edits if edit in recent and (edit.name != SHELL or edit.added)]
@@ -81,21 +83,28 @@ def _differs(timeline: Timeline, path: str) -> bool:
 def _thrown_away(timeline: Timeline, edits: list[Event], left_out: set[str]) -> list[Event]:
     """The edits that are neither in the commit nor in the work tree."""
     found: list[Event] = []
+    index = EditIndex(edits)
     for path in {edit.path for edit in edits} - timeline.change.files.keys() - left_out:
         if (content := blob_text(timeline.repo, f"{timeline.change.tree}:{path}")) is not None:
             from git_provenance.matching.line_comparison import lacks_added_lines  # on demand: this is rare
 
-            own = [edit for edit in edits if edit.touches(path)]
+            own = index.touching(path)
             found += own if lacks_added_lines(own, content) else []
     return found
 
 
-def _shows_in_diff(edit: Event, file: FileChange, *, live: bool) -> bool:
-    if edit.name == SHELL and not edit.added:  # no lines to look for; a new file is most likely a log
-        return live and bool(file.old_blob)
-    added, removed = (set(map(without_white_space, lines)) for lines in (file.added.values(), file.removed))
-    new, old = (
-        {line for line in map(without_white_space, lines) if is_distinctive(line)}
-        for lines in (edit.added, edit.removed)
-    )
-    return bool(new & (added - removed) or (not new and old & (removed - added)))
+class _DiffLines:
+    """The lines that a file's diff adds and removes, without those that only move."""
+
+    def __init__(self, file: FileChange) -> None:
+        added, removed = (set(map(without_white_space, lines)) for lines in (file.added.values(), file.removed))
+        self._added, self._removed, self._is_new = added - removed, removed - added, not file.old_blob
+
+    def show(self, edit: Event, *, live: bool) -> bool:
+        if edit.name == SHELL and not edit.added:  # no lines to look for; a new file is most likely a log
+            return live and not self._is_new
+        new, old = (
+            {line for line in map(without_white_space, lines) if is_distinctive(line)}
+            for lines in (edit.added, edit.removed)
+        )
+        return bool(new & self._added or (not new and old & self._removed))

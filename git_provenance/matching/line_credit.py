@@ -10,6 +10,7 @@ from typing import NamedTuple
 from git_provenance.core.session import Event
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FileChange
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.matching.edit_replay import replay_edits
 
 Line = tuple[str, int]  # a path, and the number of an added line or minus the position of a removed one
@@ -58,25 +59,15 @@ def distinctive_lines(change: Change) -> set[Line]:
     return added - change.claimed if added or change.claimed else removed
 
 
-def edits_of(file: FileChange, events: Sequence[Event]) -> list[Event]:
-    """The edits to a file, under whichever names it has had."""
-    names, found = {file.path, file.old_path}, []
-    for event in reversed(events):
-        if event.is_edit and event.path in names:
-            found.append(event)
-            names.add(event.moved_from or event.path)
-    return found[::-1]
-
-
 def credit_lines(
     change: Change, earlier: Sequence[Event], own: Sequence[Event], before: Callable[[FileChange], str]
 ) -> Credit:
     """`before` gives a file's content in the parent commit."""
     lines: dict[Line, Event] = {}
     spent: set[Event] = set()
-    edits, recent = [event for event in (*earlier, *own) if event.is_edit], set(own)
+    edits, recent = EditIndex((*earlier, *own)), set(own)
     for path, file in change.files.items():
-        if not (mine := edits_of(file, edits)):
+        if not (mine := edits.of_file(file.path, file.old_path)):
             continue
         content = before(file)
         if old := [edit for edit in mine if edit not in recent]:

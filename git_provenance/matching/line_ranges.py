@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import Cited, LineRange, Lines, cite
+from git_provenance.core.text import well_formed
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FileChange
 from git_provenance.matching.line_credit import Credit, Line, is_distinctive, without_white_space
@@ -32,10 +33,11 @@ def relocate(lines: Lines, change: Change, scrub: Scrub, source: Change | None =
     With the change that they were in, each line is followed by itself. Without, only whole ranges are found.
     """
     placed: Placed = {}
-    renamed = {file.old_path: file for file in change.files.values()} | change.files
+    renamed = _by_recorded_path(change)
+    originals = {well_formed(path): file for path, file in source.files.items()} if source else {}
     for path, ranges in lines.get("files", {}).items():
         if file := renamed.get(path):
-            old = source.files.get(path) if source else None
+            old = originals.get(path)
             found = _find_by_text(ranges, old, file) if old else _find_by_hash(ranges, file, scrub)
             if any(is_distinctive(without_white_space(file.added[number])) for number in found):
                 placed[file.path] = found
@@ -43,13 +45,19 @@ def relocate(lines: Lines, change: Change, scrub: Scrub, source: Change | None =
 
 
 def claimed_lines(lines: Lines, change: Change) -> set[Line]:
-    files = ((path, ranges) for path, ranges in lines.get("files", {}).items() if path in change.files)
-    return {
-        (path, n)
-        for path, ranges in files
-        for span in ranges
-        for n in _numbers_in_range(span, sorted(change.files[path].added))
-    }
+    claimed: set[Line] = set()
+    files = _by_recorded_path(change)
+    for path, ranges in lines.get("files", {}).items():
+        if (file := files.get(path)) and well_formed(file.path) == path:
+            numbers = sorted(file.added)
+            claimed.update((file.path, number) for span in ranges for number in _numbers_in_range(span, numbers))
+    return claimed
+
+
+def _by_recorded_path(change: Change) -> dict[str, FileChange]:
+    """Each file under its old and its new name, as a record spells them."""
+    files = change.files.values()
+    return {well_formed(file.old_path): file for file in files} | {well_formed(file.path): file for file in files}
 
 
 def bounds(span: LineRange) -> tuple[int, int]:
@@ -60,6 +68,7 @@ def bounds(span: LineRange) -> tuple[int, int]:
 
 
 def _numbers_in_range(span: LineRange, numbers: Sequence[int], shift: int = 0) -> Sequence[int]:
+    """`numbers` are sorted."""
     first, last = bounds(span)
     return numbers[bisect_left(numbers, first + shift) : bisect_left(numbers, last + shift + 1)]
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from git_provenance.core.session import Event, Session
+from git_provenance.core.session import Session
 from git_provenance.git import reflog
 from git_provenance.git.changes import Change
 from git_provenance.git.diff_parser import FILE_LIMIT, FileChange
@@ -115,15 +116,18 @@ class Timeline:
         return next((n for n, event in enumerate(self.events) if (event.time or 0) >= when + 1), len(self.events))
 
     def _index_after_slice(self, slice_end: SliceEnd) -> int:
-        def covered(event: Event) -> bool:
-            if event.source:  # a subagent's or a parent's file has lines of its own
-                return (event.time or 0) <= (slice_end.ended or 0) + 0.001
-            return event.at <= slice_end.last
-
-        at = max((n + 1 for n, event in enumerate(self.events) if not event.source and covered(event)), default=0)
-        while at < len(self.events) and self.events[at].source and covered(self.events[at]):
+        events, ended = self.events, (slice_end.ended or 0) + 0.001
+        at = bisect_right(self._lowest_lines_from, slice_end.last)
+        # A subagent's or a parent's file has lines of its own, so its events go by their times.
+        while at < len(events) and events[at].source and (events[at].time or 0) <= ended:
             at += 1
         return at
+
+    @cached_property
+    def _lowest_lines_from(self) -> list[float]:
+        """For each position, the lowest line of the session's own file that an event from there on has."""
+        lines = (float("inf") if event.source else event.at for event in reversed(self.events))
+        return list(accumulate(lines, min))[::-1]
 
     def _commit_from_reflog(self, call: commit_calls.CommitCall) -> str:
         """`git commit -q` prints no id, but the reflog has the commit, even if it was amended or undone."""
@@ -138,7 +142,7 @@ class Timeline:
             if move.time < (edits[0].time or 0):
                 break
             if move.action.startswith("commit") and (at := self._index_after_time(move.time - 1)) < self.end:
-                paths = self.repo.run("diff-tree", "-r", "--root", "-z", "--name-only", move.commit).split("\0")
+                paths = set(self.repo.run("diff-tree", "-r", "--root", "-z", "--name-only", move.commit).split("\0"))
                 holds_edits = any(edit.path in paths for edit in edits if (edit.time or 0) < move.time)
                 if holds_edits and self.change.parents and self.repo.is_ancestor(move.commit, self.change.parents[0]):
                     return at

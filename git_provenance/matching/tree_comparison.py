@@ -11,6 +11,7 @@ from git_provenance.core.session import NO_CODE, SHELL
 from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.layers.code_files import is_code
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.matching.code_drift import blob_text
 from git_provenance.matching.code_in_use import CodeInUse
 from git_provenance.matching.edit_replay import is_equivalent, replay_edits
@@ -25,6 +26,7 @@ class TreeComparison:
         self._repo, self._change, self._timelines = repo, change, timelines
         self._use = CodeInUse(repo, change)
         self._edits = [event for timeline in timelines for event in timeline.events[timeline.start :] if event.is_edit]
+        self._edit_index = EditIndex(self._edits)
         self._reformatted: dict[tuple[str, str, str], bool] = {}
 
     def code_that_differs(self, run: TreeRun, committed: dict[str, str], differing: set[str]) -> list[str]:
@@ -33,7 +35,7 @@ class TreeComparison:
         untracked = local.intersection(run.untracked) | self._ignored_during(run)
         tracked = local - untracked
         code = self._use.usable_by_tests(tracked, untracked, [run.command])
-        code |= {path for path in tracked if any(edit.touches(path) for edit in self._edits)}
+        code.update(filter(self._edit_index.touching, tracked))
         # Without a session, nothing tells the new files of this work from somebody else's.
         of_this_work = untracked if committed and not self._timelines else untracked & self._written
         code |= {path for path in of_this_work if self._use.is_project_source(path)}

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from git_provenance.core.record import STATUSES, Record, known_part, worst_status
+from git_provenance.core.invisible_text import visible
+from git_provenance.core.record import STATUSES, Record, shown_part, worst_status
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.recording import lookup
 from git_provenance.store import removals
@@ -23,14 +24,14 @@ _UNBACKED_PASS = "a record says that the tests passed, but holds no passing run"
 @dataclass
 class CommitEntry:
     commit: Commit
-    records: list[Record]  # their known parts, without tombstones
+    records: list[Record]  # their shown parts, without tombstones
     absent: list[str]  # the ids that its trailers name and no note holds
     purged: bool
     problems: list[str]
 
     @classmethod
     def from_note(cls, commit: Commit, note: Note) -> CommitEntry:
-        records = [known_part(record) for record in note.records if record.get("purged") is not True]
+        records = [shown_part(record) for record in note.records if record.get("purged") is not True]
         problems = list(dict.fromkeys(note.problems))
         for verification in (record["verification"] for record in records if "verification" in record):
             runs = ((check.get("kind"), check.get("result")) for check in verification.get("checks", []))
@@ -40,8 +41,12 @@ class CommitEntry:
         return cls(commit, records, lookup.absent_ids(commit, note), len(records) < len(note.records), problems)
 
     def as_json(self) -> dict[str, Any]:
-        about = {"commit": self.commit.id, "subject": self.commit.subject, "agents": self.agents}
+        about = {"commit": self.commit.id, "subject": self.subject, "agents": self.agents}
         return about | {"status": self.status, "records": self.records}
+
+    @property
+    def subject(self) -> str:
+        return visible(self.commit.subject)
 
     @cached_property
     def agents(self) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.invisible_text import visible_data
 from git_provenance.core.record import Record
 from git_provenance.core.record_with_slice import Row
 from git_provenance.core.wording import Title
@@ -39,7 +40,7 @@ class CommitRecords:
         found = {record["id"]: rows for record in self.records if (rows := self._slice_of(record)) is not None}
         if not found:
             raise ProvenanceError("the transcript is not here: it stays with its author unless they share it.")
-        return found
+        return {record_id: visible_data(rows) for record_id, rows in found.items()}
 
     def explain_absence(self) -> str:
         """Why there are no records, and what to do about it."""
@@ -63,7 +64,7 @@ def read_commit_records(repo: Repo, revision: str) -> CommitRecords:
     note = lookup.read_many(repo, [commit])[commit.id]
     for problem in note.problems:
         _log.warning("%s: %s.", commit.id[:7], problem)
-    records = [record for record in note.records if record.get("purged") is not True]
+    records = [visible_data(record) for record in note.records if record.get("purged") is not True]
     if any(record.get("cut") is True for record in records):
         _log.warning("%s: its record was too large for a note, so its longest lists are cut short.", commit.id[:7])
     return CommitRecords(repo, commit, records, is_purged=len(records) < len(note.records))

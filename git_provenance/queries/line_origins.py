@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from git_provenance.core.errors import UsageError
 from git_provenance.core.record import LineRange, Quote, Reason, Record, known_part
+from git_provenance.core.text import well_formed
 from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import LOG, Commit, Repo, literal, parse_log
 from git_provenance.git.runner import GitError, encode
@@ -116,9 +118,29 @@ def blame(repo: Repo, path: str, line_number: int | None = None) -> list[Line]:
         for commit, then, now, name, text in _BLAME_ENTRY.findall(out)
     ]
     records = _records_by_commit(repo, [line.commit for line in lines if line.commit])
+    by_version: dict[tuple[str, str], list[Line]] = {}
     for line in lines:
-        line.record, line.edit = _find_claim(records.get(line.commit, []), line.path, line.original, line.original)
+        by_version.setdefault((line.commit, line.path), []).append(line)
+    for (commit, name), of_version in by_version.items():
+        _add_claims(of_version, records.get(commit, []), name)
     return lines
+
+
+def _add_claims(lines: Sequence[Line], records: Sequence[Record], path: str) -> None:
+    """Gives each of the lines, which come from one file of one commit, the first range that claims it."""
+    unclaimed = sorted(lines, key=lambda line: line.original)
+    numbers = [line.original for line in unclaimed]
+    for record, edit in _ranges_in(records, path):
+        first, last = bounds(edit)
+        inside = slice(bisect_left(numbers, first), bisect_right(numbers, last))
+        for line in unclaimed[inside]:
+            line.record, line.edit = record, edit
+        del unclaimed[inside], numbers[inside]
+
+
+def _ranges_in(records: Sequence[Record], path: str) -> Iterator[tuple[Record, LineRange]]:
+    for record in records:
+        yield from ((record, edit) for edit in record.get("lines", {}).get("files", {}).get(well_formed(path), []))
 
 
 def _origin_of_line(repo: Repo, line: Line) -> Origin | None:
@@ -155,12 +177,11 @@ def _origins_of_file(repo: Repo, path: str) -> list[Origin]:
     recorded = {commit: records for commit, records in _records_by_commit(repo, list(names)).items() if records}
     commits = {commit.id: commit for commit in repo.log("--no-walk", *recorded)} if recorded else {}
     for commit, records in recorded.items():
+        name = well_formed(names[commit])  # as a record has it
         for record in records:
-            edits = record.get("lines", {}).get("files", {}).get(names[commit], [])
-            if edits or "agent" not in record or names[commit] in record.get("process", {}).get("files_written", []):
-                found.append(
-                    _build_origin(repo, commits[commit], record, names[commit], edits[0] if edits else None, "")
-                )
+            edits = record.get("lines", {}).get("files", {}).get(name, [])
+            if edits or "agent" not in record or name in record.get("process", {}).get("files_written", []):
+                found.append(_build_origin(repo, commits[commit], record, name, edits[0] if edits else None, ""))
     return found
 
 
@@ -174,11 +195,10 @@ def _records_by_commit(repo: Repo, commits: Sequence[str]) -> dict[str, list[Rec
 
 
 def _find_claim(records: Sequence[Record], path: str, first: int, last: int) -> tuple[Record | None, LineRange | None]:
-    for record in records:
-        for edit in record.get("lines", {}).get("files", {}).get(path, []):
-            start, end = bounds(edit)
-            if start <= last and first <= end:
-                return record, edit
+    for record, edit in _ranges_in(records, path):
+        start, end = bounds(edit)
+        if start <= last and first <= end:
+            return record, edit
     return None, None
 
 

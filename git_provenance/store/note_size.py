@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any, cast
 
-from git_provenance.core.record import Record
+from git_provenance.core.record import Record, known_part
 from git_provenance.core.text import shorten
 from git_provenance.git.runner import encode
 from git_provenance.store import free_text, note_text
@@ -15,6 +15,7 @@ from git_provenance.store.note_text import Note
 _STEPS = ((1000, None), (100, None), (10, None), (10, 10), (0, 0))
 _TEXT = 1000
 _ABOUT_FILES, _QUOTING = ("lines", "process"), ("intent", "reasoning", "open")
+_COUNTED = ("files_read", "files_written", "subagents")  # the lists of `process` whose length is shown
 
 
 def cut_to_fit(whole: Note) -> bytes | None:
@@ -25,7 +26,10 @@ def cut_to_fit(whole: Note) -> bytes | None:
 
 
 def _rendered_if_it_fits(whole: Note, files: int, quotes: int | None) -> bytes | None:
-    data = encode(note_text.render(Note([_cut(record, files, quotes) for record in whole.records], whole.others)))
+    records = [_cut(record, files, quotes) for record in whole.records]
+    for key in _COUNTED:
+        _count_unlisted(whole.records, records, key)
+    data = encode(note_text.render(Note(records, whole.others)))
     return data if note_text.fits(data) else None
 
 
@@ -37,6 +41,21 @@ def _cut(record: Record, files: int, quotes: int | None) -> Record:
     for key in cut.keys() & _QUOTING if quotes is not None else ():
         cut[key] = free_text.map_texts(_with_shorter_lists(cut[key], quotes or 0), lambda text: shorten(text, _TEXT))
     return record if cut == record else cast(Record, {**cut, "cut": True})
+
+
+def _count_unlisted(whole: list[Record], cut: list[Record], key: str) -> None:
+    """Notes in each cut record how many items one of its lists has lost, so that counts stay true."""
+    before: list[Any] = [known_part(record).get("process", {}) for record in whole]
+    after: list[Any] = [known_part(record).get("process", {}) for record in cut]
+    counted = {str(item) for process in after for item in process.get(key, [])}
+    for record, old, new in zip(cut, before, after, strict=True):
+        lost = [str(item) for item in old.get(key, [])[len(new.get(key, [])) :]]
+        numbers = {"unlisted": len(lost), "repeated": len(counted.intersection(lost))}
+        counted.update(lost)
+        for name, number in numbers.items():
+            if number:
+                total = {key: old.get(name, {}).get(key, 0) + number}
+                cast(dict[str, Any], record["process"])[name] = new.get(name, {}) | total
 
 
 def _with_shorter_lists(value: Any, most: int, key: str = "") -> Any:

@@ -332,3 +332,17 @@ def test_the_stored_transcript_of_a_huge_slice_says_where_it_was_cut(shop):
     shown = shop.run("show", "--transcript").stdout
     assert "only the last 2000" in shown and "Remark 2099." in shown and "Add sales tax" in shown
     assert "Remark 5." not in shown
+
+
+def test_old_work_that_comes_back_from_a_stash_and_is_not_staged_makes_the_pass_stale(shop):
+    session = Claude(shop)
+    session.write("plugins/discount.py", DISCOUNT)
+    shop.git("stash", "--include-untracked")
+    ramble(session)
+    commit_tax(session)
+    shop.git("stash", "pop")
+    session.edit("shop/tax.py", "0.2", "0.25")
+    session.bash("pytest -q", PASSED)
+    shop.git("add", "shop/tax.py")
+    shop.run("commit", session.id, "-m", "Raise the tax")
+    assert shop.record()["verification"]["left_out"] == ["plugins/discount.py"]

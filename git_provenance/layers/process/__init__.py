@@ -9,10 +9,11 @@ from collections.abc import Iterable, Sequence
 from git_provenance.core.record import Process, Subagent, Symbol, cite
 from git_provenance.core.session import SHELL, Event, Slice, is_inside
 from git_provenance.core.text import shorten
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.layers.markdown_blocks import blocks
 
 _IDLE_SECONDS = 300  # a longer gap, with no tool running, is a person being away
-_MAX_FILES, _MAX_SUBAGENTS, _MAX_NAMES = 1000, 10, 20
+_MAX_SUBAGENTS, _MAX_NAMES = 10, 20
 _NOT_TOOLS = ("prompt", "message", "thinking", "summary", "usage")
 
 
@@ -21,14 +22,15 @@ def process(slice_: Slice) -> Process:
     edits = [event for event in (*slice_.credited, *own) if event.is_edit]
     # A shell line's target may be a log, a folder or a glob, so it counts only where it is committed.
     written = [event.path for event in edits if event.name != SHELL]
-    shell_edits = [edit for edit in edits if edit.name == SHELL]
-    written += [path for path in slice_.committed if any(edit.touches(path) for edit in shell_edits)]
+    shell_edits = EditIndex(edit for edit in edits if edit.name == SHELL)
+    written += filter(shell_edits.touching, slice_.committed)
     worked = [event for event in own if event.outcome != "failed"]
     read = [event.path for event in worked if event.kind == "read" and not _is_glob(event)]
     tokens = [event.tokens for event in own if event.tokens]
     totals = {name: sum(getattr(each, name) for each in tokens) for name in ("input", "cached", "output")}
     calls = [event for event in own if event.kind not in _NOT_TOOLS and event.name != SHELL]
     tools = Counter(shorten(call.name, 60) if call.kind == "tool" else call.kind for call in calls)
+    subagents = [event for event in worked if event.kind == "subagent"]
     return {
         "files_read": _repository_files(read),
         "files_written": _repository_files(written),
@@ -38,7 +40,8 @@ def process(slice_: Slice) -> Process:
         "tools": dict(tools.most_common(_MAX_NAMES)),
         "skills": [shorten(event.name, 80) for event in worked if event.kind == "skill" and event.name][:_MAX_NAMES],
         "symbols": _symbols(own),
-        "subagents": [_subagent(event) for event in worked if event.kind == "subagent"][-_MAX_SUBAGENTS:],
+        "subagents": [_subagent(event) for event in subagents[-_MAX_SUBAGENTS:]],
+        "unlisted": {"subagents": len(subagents) - _MAX_SUBAGENTS} if len(subagents) > _MAX_SUBAGENTS else {},
     }
 
 
@@ -62,7 +65,8 @@ def _active_seconds(events: Sequence[Event]) -> int:
 
 
 def _repository_files(paths: Iterable[str]) -> list[str]:
-    return sorted({path for path in paths if path and is_inside(path)})[:_MAX_FILES]
+    """All of them, since trailers count the files of several records together. A note that is too large is cut."""
+    return sorted({path for path in paths if path and is_inside(path)})
 
 
 def _symbols(events: Sequence[Event]) -> list[Symbol]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from git_provenance.core.record import Check, OpenFailure, cite
+from git_provenance.core.record import MOST_FAILING, Check, OpenFailure, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
 from git_provenance.layers.verification.check_history import PastRun, standing_failures
 from git_provenance.layers.verification.checks.check_run import CheckRun, Quotes
 
 COMMAND_LENGTH = 200
-_MAX_CHECKS, _MAX_FAILING, _LINE_LENGTH = 12, 10, 160
+_MAX_CHECKS, _LINE_LENGTH = 12, 160
 
 
 def list_checks(runs: Sequence[PastRun], tree: str, scrub: ScrubExcerpt) -> list[Check]:
@@ -57,7 +57,7 @@ def scrub_quotes(run: CheckRun, event: Event, scrub: ScrubExcerpt) -> Quotes:
     """A stored run's quotes are scrubbed again before they are shortened, since more secrets may be known by now."""
     quoted = run.scrubbed or run
     command, cwd, evidence = (scrub(text, event) for text in (quoted.command, quoted.cwd, quoted.evidence))
-    return Quotes(command, cwd, evidence, [scrub(name, event) for name in quoted.failing[:_MAX_FAILING]])
+    return Quotes(command, cwd, evidence, [scrub(name, event) for name in quoted.failing[:MOST_FAILING]])
 
 
 def _group_entry(group: list[PastRun], failures: set[PastRun], tree: str, scrub: ScrubExcerpt) -> Check:

@@ -11,16 +11,17 @@ from git_provenance.core.session import NO_CODE, SHELL, Event, Slice, is_inside
 from git_provenance.core.shell_lines import Step, steps
 from git_provenance.core.shell_programs import HARMLESS_PROGRAMS
 from git_provenance.layers.code_files import is_code
+from git_provenance.layers.edit_index import EditIndex
 from git_provenance.layers.verification.check_history import PastRun
 
-STALE_KEYS = ("edited_after", "unseen", "left_out")
-_MAX_PATHS = 50
+STALE_LISTS = ("edited_after", "unseen", "left_out")
+STALE_KEYS = (*STALE_LISTS, "unlisted")  # all that a verification layer says of stale files
 _MOST_COMPARED = 200  # files whose content is read to see whether it really changed
 _TEST_FOLDER = r"(?:^|/)(?:tests?|spec|e2e|build)(?:/.*)?$"
 
 
 def stale_files(passes: Sequence[PastRun], events: Sequence[Event], slice_: Slice) -> dict[str, list[str]]:
-    """Paths under each of STALE_KEYS, or nothing if the passing runs saw what is committed."""
+    """Paths under each of STALE_LISTS, or nothing if the passing runs saw what is committed."""
     last = passes[-1]
     changes = _changes_since(last, events, slice_)
     if last.run.cwd:  # a run in one package says nothing of another's files
@@ -30,7 +31,7 @@ def stale_files(passes: Sequence[PastRun], events: Sequence[Event], slice_: Slic
                 continue
             for key, paths in _changes_since(earlier, events, slice_).items():
                 changes[key].update(path for path in paths if _last_pass_over(path, passes) is earlier)
-    stale = {key: sorted(filter(is_code, changes[key]))[:_MAX_PATHS] for key in STALE_KEYS}
+    stale = {key: sorted(filter(is_code, changes[key])) for key in STALE_LISTS}
     return stale if any(stale.values()) else {}
 
 
@@ -54,22 +55,22 @@ def _changes_since(passed: PastRun, events: Sequence[Event], slice_: Slice) -> d
     # A change that the tests saw and that was then taken back is missing from the commit, too.
     first_edits = {edit.path: edit for edit in reversed(before) if edit.name != SHELL and is_inside(edit.path)}
     watched = {*slice_.committed, *base, *(path for path, first in first_edits.items() if not first.replaces_file)}
-    edited = {path for path in watched if any(edit.touches(path) for edit in later)}
+    edited = set(filter(EditIndex(later).touching, watched))
     seen_until = _last_moment_seen(passed, slice_)
 
-    def was_tested(path: str, saved: float | None, edits: Sequence[Event]) -> bool:
+    def was_tested(path: str, saved: float | None, edits: EditIndex) -> bool:
         if saved is not None and seen_until is not None:
             return saved <= seen_until
-        return any(edit.touches(path) for edit in edits)
+        return bool(edits.touching(path))
 
-    shell_edits = [edit for edit in before if edit.name == SHELL]
+    tested_edits, shell_edits = EditIndex(before), EditIndex(edit for edit in before if edit.name == SHELL)
     unseen = {path for path, saved in slice_.unexplained.items() if not was_tested(path, saved, shell_edits)}
     # Saved again, reformatted, or changed and changed back.
     suspects = sorted(filter(is_code, (edited | unseen) - base.keys()))[:_MOST_COMPARED]
-    unchanged = {path for path in suspects if slice_.is_result_of(path, before)}
+    unchanged = {path for path in suspects if slice_.is_result_of(path, tested_edits.touching(path))}
     # A later edit that does not fit shows that the tests saw more than the earlier ones wrote.
     unchanged -= {path for path in unchanged & edited if not slice_.is_result_of(path, before + later)}
-    unseen |= {path for path in base.keys() - slice_.committed if not was_tested(path, base[path], before)}
+    unseen |= {path for path in base.keys() - slice_.committed if not was_tested(path, base[path], tested_edits)}
     untested = set(events[passed.position :])
     left_out = {edit.path for edit in slice_.left_out if edit not in untested}
     if ended := passed.event.ended or passed.event.time:

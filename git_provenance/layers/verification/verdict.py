@@ -16,6 +16,8 @@ from git_provenance.layers.verification.flags import find_flags
 from git_provenance.layers.verification.reviews import JudgedReview, judge_reviews
 from git_provenance.layers.verification.staleness import stale_files
 
+_MAX_PATHS = 50
+
 
 class Scrubber(Protocol):
     def excerpt(self, text: str, event: Event) -> str:
@@ -44,7 +46,8 @@ class Verdict(NamedTuple):
         layer = {
             "status": self.status,
             "checks": list_checks(self.history.runs, self.tree, scrubber.excerpt),
-            **self.stale_files,
+            **{key: paths[:_MAX_PATHS] for key, paths in self.stale_files.items()},
+            "unlisted": {key: more for key, paths in self.stale_files.items() if (more := len(paths[_MAX_PATHS:]))},
             "flags": self.flags,
             "open_failures": [*self.open_failures, *map(as_open_failure, earlier)],
             "claims": [claim.scrubbed(scrubber.excerpt) for claim in self.claims if claim not in unjudged],

@@ -7,6 +7,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
+from git_provenance.core.invisible_text import visible
 from git_provenance.core.text import well_formed
 from git_provenance.git.repository import Repo
 from git_provenance.queries import history
@@ -17,7 +18,7 @@ from git_provenance.queries.export.rows import Row, table_rows
 _log = logging.getLogger(__name__)
 FORMATS = {"jsonl": table_rows, "agent-trace": trace_rows}
 # JSON leaves these raw, but a terminal acts on them, and some loaders end a line at them.
-_ACTIVE_CHARACTER = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_ACTIVE_CHARACTER = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def export_lines(repo: Repo, revisions: Sequence[str], form: str, name: str | None) -> Iterator[bytes]:
@@ -32,5 +33,5 @@ def export_lines(repo: Repo, revisions: Sequence[str], form: str, name: str | No
 
 
 def _encode_row(row: Row) -> bytes:
-    text = well_formed(json.dumps(row, ensure_ascii=False))  # DuckDB refuses a file with a lone surrogate
+    text = well_formed(visible(json.dumps(row, ensure_ascii=False)))  # DuckDB refuses a file with a lone surrogate
     return _ACTIVE_CHARACTER.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"

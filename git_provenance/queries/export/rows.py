@@ -18,7 +18,7 @@ def table_rows(entry: CommitEntry, repository: str) -> Iterator[Row]:
     about = {
         "repository": repository,
         "commit": commit.id,
-        "subject": commit.subject,
+        "subject": entry.subject,
         "authored_at": utc_time(commit.authored),
         "committed_at": utc_time(commit.committed),
         "commit_status": entry.status,

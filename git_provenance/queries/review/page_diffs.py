@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from git_provenance.core.invisible_text import visible
 from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.scrub.scrubber import Scrubber
@@ -110,6 +111,7 @@ def _parse_hunk(old_start: str, new_start: str, body: str) -> Iterator[Line]:
     old, new = int(old_start), int(new_start)
     for line in body.removesuffix("\n").split("\n"):
         if (mark := line[:1] or " ") != "\\":
-            # An escape sequence in the code is part of what is being reviewed, so it is shown and not dropped.
-            yield Line(mark, old if mark == "-" else new, line[1:].removesuffix("\r").replace("\x1b", "␛"))
+            # Escape sequences and invisible characters in the code are under review too, so they are marked.
+            text = visible(line[1:].removesuffix("\r").replace("\x1b", "␛"), mark="\ufffd")
+            yield Line(mark, old if mark == "-" else new, text)
             old, new = old + (mark != "+"), new + (mark != "-")

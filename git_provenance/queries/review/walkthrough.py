@@ -6,6 +6,7 @@ import logging
 from dataclasses import dataclass
 
 from git_provenance.core.errors import ProvenanceError
+from git_provenance.core.invisible_text import visible
 from git_provenance.core.record import Record
 from git_provenance.git.repository import Repo
 from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry
@@ -56,7 +57,8 @@ def _load_story(repo: Repo, record: Record, *, quoting: bool) -> RecordStory:
 
 def _explain_hunks(file: FileDiff, stories: list[RecordStory]) -> list[Hunk]:
     hunks: list[Hunk] = []
+    path = visible(file.path)  # as the records have it
     for lines in file.hunks:
-        whys = [why for story in stories for why in story.explain_hunk(file.path, lines)]
+        whys = [why for story in stories for why in story.explain_hunk(path, lines)]
         hunks.append(Hunk(lines, whys, bool(whys and hunks and whys == hunks[-1].whys)))
     return hunks

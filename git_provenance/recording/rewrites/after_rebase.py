@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -36,24 +37,30 @@ def carry_after_rebase(repo: Repo, listed: str) -> None:
     sources = Sources(repo)
     carrier_for = cache(lambda commit: Carrier(repo, changes.of_commit(repo, commit), sources))
 
+    positions: dict[object, set[int]] = defaultdict(set)  # of the new commits, by all that can tie one to an old one
+    for position, commit in enumerate(new_commits):
+        for key in (commit.id, (commit.authored, commit.subject), *record_ids_in(commit.message)):
+            positions[key].add(position)
+
     fits_by_commit: dict[Commit, list[Fit]] = {}
     for record, source in found:
         old, options = old_commits[source], []
-        for commit in new_commits:
-            is_target = commit.id == targets[source]
-            is_named = record["id"] in record_ids_in(commit.message)
-            is_twin = (commit.authored, commit.subject) == (old.authored, old.subject)
-            if is_target or is_named or is_twin:
-                fit = carrier_for(commit).fit_record(record, source)
-                is_vouched_for = is_named or is_twin or source.startswith(melded)
-                if fit.keeps_share(_LEAST_SHARE) or (is_vouched_for and fit.overlaps):
-                    options.append(((fit.same, fit.share, is_target), commit, fit))
+        named_or_twins = positions[record["id"]] | positions[old.authored, old.subject]
+        for position in sorted(named_or_twins | positions[targets[source]]):
+            commit = new_commits[position]
+            fit = carrier_for(commit).fit_record(record, source)
+            is_vouched_for = position in named_or_twins or source.startswith(melded)
+            if fit.keeps_share(_LEAST_SHARE) or (is_vouched_for and fit.overlaps):
+                options.append(((fit.same, fit.share, commit.id == targets[source]), commit, fit))
         if options:
             _, commit, fit = max(options, key=lambda option: option[0])
             fits_by_commit.setdefault(commit, []).append(fit)
 
+    old_by_target: dict[str, list[Commit]] = defaultdict(list)
+    for old in old_commits.values():
+        old_by_target[targets[old.id]].append(old)
     for commit, fits in fits_by_commit.items():
-        made_from = [old for old in old_commits.values() if targets[old.id] == commit.id]
+        made_from = old_by_target[commit.id]
         carried = carrier_for(commit).carry(fits, "squash" if len(made_from) > 1 else "rebase", made_from)
         journal_carried_records(repo, commit, carried)
     Store(repo).flush()
