@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
 
-from git_provenance.core import settings
-from git_provenance.core.record import Record, merge
-from git_provenance.git import settings_file
+from git_provenance.core.record import Record, known_part, merge
 from git_provenance.git.notes_refs import RECORDS_REF, SLICES_REF
-from git_provenance.scrub.scrubber import Scrubber
-from git_provenance.sharing import transport
+from git_provenance.sharing import transport, withheld_layers
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.incoming_records import RemoteNotes
+from git_provenance.sharing.outgoing_rules import OutgoingRules
 from git_provenance.sharing.publication import Publication
 from git_provenance.sharing.transport import RemoteState
 from git_provenance.store import free_text, notes_tree, removals, shared_slices, slices
@@ -26,9 +22,9 @@ RecordsByCommit = Mapping[str, list[Record]]
 
 
 class RecordPacker:
-    def __init__(self, eraser: Eraser, state: RemoteState, theirs: RemoteNotes, *, dry_run: bool) -> None:
+    def __init__(self, eraser: Eraser, state: RemoteState, theirs: RemoteNotes, rules: OutgoingRules) -> None:
         self._eraser, self._repo, self._state, self._theirs = eraser, eraser.repo, state, theirs
-        self._dry_run = dry_run
+        self._rules, self._dry_run = rules, rules.dry_run
         self._publication = Publication()
 
     def pack(self, *, offer_new: bool, with_transcripts: bool) -> Publication:
@@ -40,14 +36,17 @@ class RecordPacker:
         if caught and self._dry_run:
             _log.warning("a second scan found secrets in %s; a sync would remove them.", listed)
             offered = {
-                commit: [self._scrub(record) if record["id"] in caught else record for record in records]
+                commit: [self._rules.scrub(record) if record["id"] in caught else record for record in records]
                 for commit, records in offered.items()
             }
         elif caught:
-            self._eraser.clean_clone(caught, dict.fromkeys(caught, self._scrub))
+            self._eraser.clean_clone(caught, dict.fromkeys(caught, self._rules.scrub))
             _log.warning("a second scan found secrets in %s; removed them.", listed)
             offered = self._offered_records(offer_new=offer_new)
+        if offer_new:
+            offered = self._without_late_secrets(offered)
         self._pack_notes(offered)
+        self._withdraw_outdated_transcripts()
         if with_transcripts:
             self._pack_transcripts(but_not_of=caught)
         return self._publication
@@ -80,22 +79,25 @@ class RecordPacker:
 
     def _ids_with_secrets(self, offered: RecordsByCommit) -> set[str]:
         """The scrubber and the team's patterns may have learnt something since the capture."""
-        caught = set()
+        return {record["id"] for record in self._leaving(offered) if self._rules.scrub(record) != record}
+
+    def _leaving(self, offered: RecordsByCommit) -> Iterator[Record]:
+        """Those of the offered records that would change the remote."""
         for commit, records in offered.items():
             there = self._theirs.notes[commit]
-            if not there.refused:
-                caught |= {r["id"] for r in records if r not in there.records and self._scrub(r) != r}
-        return caught
+            for record in () if there.refused else records:
+                if merge([*there.records, self._as_published(commit, record)]) != there.records:
+                    yield record
 
-    @cached_property
-    def _policy(self) -> settings.Settings:
-        return settings_file.load_settings(self._repo)
+    def _as_published(self, commit: str, record: Record) -> Record:
+        there = self._theirs.notes[commit].records
+        return record if record in there else withheld_layers.publishable_record(record, self._rules.layers, there)
 
-    def _scrub(self, document: Any) -> Any:
-        scrubber = Scrubber.of(self._policy)
-        for text in free_text.all_texts(document):
-            scrubber.learn(text)
-        return free_text.map_texts(document, scrubber.scrub)
+    def _without_late_secrets(self, offered: RecordsByCommit) -> RecordsByCommit:
+        sessions = _sessions_of(self._leaving(offered))
+        if self._dry_run:
+            return self._rules.without_late_secrets(dict(offered), sessions)
+        return self._offered_records(offer_new=True) if self._rules.remove_late_secrets(sessions) else offered
 
     def _pack_notes(self, offered: RecordsByCommit) -> None:
         for commit, ours in sorted(offered.items()):
@@ -103,7 +105,7 @@ class RecordPacker:
             if old.refused:
                 _log.warning("%s on the remote: %s.", commit[:7], old.problems[-1])
             else:
-                self._pack_note(commit, ours)
+                self._pack_note(commit, [self._as_published(commit, record) for record in ours])
         for record_id in self._theirs.removed:
             self._announce_removal(record_id)
 
@@ -133,9 +135,22 @@ class RecordPacker:
             self._publication.files_for(SLICES_REF)[path] = None
             self._announce_removal(record_id)
 
+    def _withdraw_outdated_transcripts(self) -> None:
+        """A record that has lost more secrets since it was published may have them in its published transcript."""
+        outdated = {
+            record_id
+            for (commit, record_id), new in self._publication.records.items()
+            for old in self._theirs.notes[commit].records
+            if old["id"] == record_id and _count_redactions(old) < _count_redactions(new)
+        }
+        for path in notes_tree.listing(self._repo, self._state.tips[SLICES_REF]).files if outdated else ():
+            if shared_slices.id_of(path) in outdated:
+                self._publication.files_for(SLICES_REF)[path] = None
+
     def _pack_transcripts(self, but_not_of: set[str]) -> None:
         repo, store = self._repo, self._eraser.store
-        there = notes_tree.listing(repo, self._state.tips[SLICES_REF]).files
+        withdrawn = self._publication.files.get(SLICES_REF, {})
+        there = notes_tree.listing(repo, self._state.tips[SLICES_REF]).files.keys() - withdrawn.keys()
         lacking = [
             entry.commit
             for entry in store.journal.everything()
@@ -154,12 +169,23 @@ class RecordPacker:
         removal = self._eraser.ledger.get(record["id"]) or self._theirs.removed.get(record["id"])
         if removal or record.get("purged") or record.get("edited"):  # the transcript holds what the record lost
             return
-        if rows := slices.load(self._repo.state, record):
-            data = shared_slices.encode(self._scrub(rows))
+        if not slices.path_of(self._repo.state, record).exists():
+            return
+        self._rules.remove_late_secrets(_sessions_of([record]))
+        if rows := withheld_layers.publishable_rows(slices.load(self._repo.state, record) or [], self._rules.layers):
+            data = shared_slices.encode(self._rules.scrub(rows))
             if len(data) <= shared_slices.LIMIT:
                 self._publication.files_for(SLICES_REF)[shared_slices.path_of(record)] = data
             else:
                 _log.warning("the transcript of record %s is too large to share.", record["id"])
+
+
+def _sessions_of(records: Iterable[Record]) -> set[str]:
+    return {known_part(record).get("session", {}).get("id", "") for record in records} - {""}
+
+
+def _count_redactions(record: Record) -> int:
+    return sum(known_part(record).get("redactions", {}).values())
 
 
 def withdrawn_transcripts(eraser: Eraser, tip: str | None, *, search: bool) -> dict[str, str]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
+from typing import cast
 
-from git_provenance.git import settings_file
 from git_provenance.git.notes_refs import CHECKPOINTS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints
 from git_provenance.handoff.checkpoints import Checkpoint
-from git_provenance.scrub.scrubber import Scrubber
-from git_provenance.sharing import incoming_records
+from git_provenance.sharing import incoming_records, withheld_layers
 from git_provenance.sharing.eraser import Eraser
+from git_provenance.sharing.outgoing_rules import OutgoingRules
 from git_provenance.sharing.publication import Publication
 from git_provenance.store import free_text
 from git_provenance.store.notes_tree import Files
@@ -28,13 +28,13 @@ def learn_purged_strings(eraser: Eraser, tip: str | None) -> None:
         eraser.clean_clone()
 
 
-def pack(eraser: Eraser, publication: Publication, tip: str | None, *, offer_new: bool) -> None:
+def pack(eraser: Eraser, publication: Publication, tip: str | None, rules: OutgoingRules, *, offer_new: bool) -> None:
     """Takes what was purged off the remote. With `offer_new`, also puts ours on, and withdraws the unshared."""
     theirs = checkpoints.in_commit(eraser.repo, tip)
     files = publication.files_for(CHECKPOINTS_REF)
     files |= purge_changes(eraser, theirs)
     if offer_new:
-        files |= _own_changes(eraser.repo, theirs)
+        files |= _own_changes(eraser.repo, theirs, rules)
 
 
 def purge_changes(eraser: Eraser, published: dict[str, Checkpoint]) -> Files:
@@ -49,19 +49,34 @@ def purge_changes(eraser: Eraser, published: dict[str, Checkpoint]) -> Files:
     return files
 
 
-def _own_changes(repo: Repo, theirs: dict[str, Checkpoint]) -> Files:
+def _own_changes(repo: Repo, theirs: dict[str, Checkpoint], rules: OutgoingRules) -> Files:
+    leaving = [each for each in checkpoints.local(repo) if each.get("shared") and _is_newer(each, theirs)]
+    rules.remove_late_secrets({each["session"] for each in leaving if each.get("session")})
     files: Files = {}
-    scrubber = None
     for checkpoint in checkpoints.local(repo):
         name = checkpoints.name_of(checkpoint)
-        if name in theirs and theirs[name].get("at", "") >= checkpoint.get("at", ""):
-            continue
-        if checkpoint.get("shared"):  # scanned again on the way out, as records are
-            scrubber = scrubber or Scrubber.of(settings_file.load_settings(repo))
-            files[name] = _encode(free_text.map_texts(checkpoint, scrubber.scrub))
-        elif name in theirs:
+        if checkpoint.get("shared"):
+            ours = withheld_layers.publishable_checkpoint(checkpoint, rules.layers)
+            if _is_newer(checkpoint, theirs) or _has_lost_secret_since(ours, theirs[name]):
+                files[name] = _encode(rules.scrub(ours))  # scanned again on the way out, as records are
+        elif name in theirs and _is_newer(checkpoint, theirs):
             files[name] = None
     return files
+
+
+def _is_newer(ours: Checkpoint, theirs: dict[str, Checkpoint]) -> bool:
+    published = theirs.get(checkpoints.name_of(ours))
+    return not published or published.get("at", "") < ours.get("at", "")
+
+
+def _has_lost_secret_since(ours: Checkpoint, published: Checkpoint) -> bool:
+    """Whether the same checkpoint has a marker here where its published copy has none."""
+    in_both = cast(Checkpoint, {key: value for key, value in ours.items() if key in published})
+    return ours.get("at") == published.get("at") and _count_markers(in_both) > _count_markers(published)
+
+
+def _count_markers(checkpoint: Checkpoint) -> int:
+    return sum(text.count("[REDACTED:") for text in free_text.all_texts(checkpoint))
 
 
 def _encode(checkpoint: Checkpoint) -> bytes:

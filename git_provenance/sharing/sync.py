@@ -20,10 +20,11 @@ from git_provenance.git.publishing_consent import Consent
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Repo
 from git_provenance.recording.finishing import finish_records
-from git_provenance.sharing import incoming_records, shared_checkpoints, signed_commits, transport
+from git_provenance.sharing import incoming_records, shared_checkpoints, signed_commits, transport, withheld_layers
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.sharing.incoming_records import RemoteNotes
 from git_provenance.sharing.outgoing_records import RecordPacker
+from git_provenance.sharing.outgoing_rules import OutgoingRules
 from git_provenance.sharing.publication import Publication
 from git_provenance.sharing.purged_objects import expire_reflogs
 from git_provenance.sharing.transport import RemoteError, RemoteState
@@ -144,6 +145,7 @@ class _Exchange:
         else:
             shared_checkpoints.learn_purged_strings(eraser, state.tips[CHECKPOINTS_REF])
             self.result.received += incoming_records.merge_remote_notes(eraser, theirs)
+            withheld_layers.restore_own_layers(eraser.store, theirs.notes)
         for commit, note in theirs.notes.items():
             if note.refused:
                 _log.warning("%s on the remote: %s.", commit[:7], note.problems[-1])
@@ -156,9 +158,10 @@ class _Exchange:
 
     def _pack(self, eraser: Eraser, state: RemoteState, theirs: RemoteNotes) -> Publication:
         offer_new = self.mode is not Mode.PURGE
-        packer = RecordPacker(eraser, state, theirs, dry_run=self._dry_run)
+        rules = OutgoingRules(self.repo, state, dry_run=self._dry_run)
+        packer = RecordPacker(eraser, state, theirs, rules)
         publication = packer.pack(offer_new=offer_new, with_transcripts=offer_new and self.with_transcripts)
-        shared_checkpoints.pack(eraser, publication, state.tips[CHECKPOINTS_REF], offer_new=offer_new)
+        shared_checkpoints.pack(eraser, publication, state.tips[CHECKPOINTS_REF], rules, offer_new=offer_new)
         return publication
 
     def _push(self, target: Remote, state: RemoteState, publication: Publication) -> None:

@@ -84,6 +84,12 @@ def commits_on_remote(repo: Repo, state: RemoteState, commits: Iterable[str]) ->
     return present - set(repo.run("--no-replace-objects", "rev-list", "--stdin", stdin=revisions.encode()).split())
 
 
+def default_branch_tip(repo: Repo, state: RemoteState) -> str | None:
+    """None unless that commit is here, as it is after `fetch` if we follow the branch."""
+    head = state.refs.get("HEAD")
+    return head if head and _existing_commits(repo, [head]) else None
+
+
 def _existing_commits(repo: Repo, names: Iterable[str]) -> set[str]:
     if not (asked := "".join(f"{name}\n" for name in set(names))):
         return set()

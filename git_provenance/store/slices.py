@@ -44,3 +44,8 @@ def path_of(state: Path, record: Record) -> Path:
     """An amend keeps a record's id and may extend its slice, so the name also says where the slice ends."""
     last = known_part(record).get("session", {}).get("last", 0)
     return StateFiles(SLICES, state).path / record["id"][:2] / f"{record['id']}.{last}.jsonl.gz"
+
+
+def paths_of_id(state: Path, record_id: str) -> list[Path]:
+    """The slices of all of a record's revisions."""
+    return sorted((StateFiles(SLICES, state).path / record_id[:2]).glob(f"{record_id}.*.jsonl.gz"))
