@@ -3,11 +3,14 @@
 import gc
 import sys
 
-from git_provenance.core import system
+from git_provenance.core import import_path
 
 
 def main() -> None:
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    import_path.exclude_project()
+    from git_provenance.core import system  # only now, since a project may have a `signal.py` or a `select.py`
+
     system.keep_exit_statuses()
     status = _run(sys.argv[1:])
     gc.freeze()  # or Python searches all of them for garbage as it exits

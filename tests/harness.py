@@ -121,6 +121,11 @@ class Shop:
         path.chmod(0o755)
         return {"GIT_EDITOR": path}
 
+    def let_hooks_read_python_variables(self):
+        """So that a test can inject a fault through PYTHONPATH, which the launcher has Python ignore."""
+        launcher = self.path / ".git/provenance/launcher"
+        launcher.write_text(launcher.read_text().replace('" -EP ', '" -P '))
+
     def everything_stored(self):
         """All that is in our own files and in the objects of every notes ref."""
         files = [path for path in (self.path / ".git" / "provenance").rglob("*") if path.is_file()]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from git_provenance.cli import failure_log, report
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import decode
+from git_provenance.setup import hook_upkeep
 from git_provenance.store.notes import Waiting
 
 _log = logging.getLogger(__name__)
@@ -51,10 +52,12 @@ def _run(repo: Repo, name: str, args: list[str]) -> None:
         from git_provenance.integrations.git_hooks.draft_hooks import post_commit
 
         post_commit(repo)
+        hook_upkeep.mend_after_commit(repo)
     elif name == "agent":
         from git_provenance.integrations.agent_hooks import events
 
         sys.stdout.write(events.run(repo, _standard_input()))
+        hook_upkeep.mend_hooks(repo)
     elif name == "post-rewrite":
         from git_provenance.integrations.git_hooks import post_rewrite
 
@@ -62,7 +65,10 @@ def _run(repo: Repo, name: str, args: list[str]) -> None:
     else:
         from git_provenance.integrations.git_hooks import pre_push
 
-        for message in pre_push.run(repo, name, args, _standard_input()):
+        pushed = _standard_input()
+        if name == "pre-push":
+            hook_upkeep.mend_before_push(repo, args, pushed)
+        for message in pre_push.run(repo, name, args, pushed):
             report.say(message)
 
 

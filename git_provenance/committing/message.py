@@ -124,3 +124,11 @@ def write_trailers(draft: Draft, message_file: Path) -> None:
         message.describe([] if is_aborted else draft.description)
     text = message.text([] if is_aborted else trailer_lines(draft.records, draft.unknown, message.agents))
     rewrite_whole(message_file, encode(text))  # a full disk must not cost the message
+
+
+def remove_trailers(draft: Draft, message_file: Path) -> None:
+    """Takes out what `write_trailers` will put back."""
+    message = Message.parse(decode(message_file.read_bytes()), draft.comment, edited=draft.edited)
+    if draft.description:
+        message.describe([])
+    rewrite_whole(message_file, encode(message.text()))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_provenance.committing.description import describe
-from git_provenance.committing.message import Message, write_trailers
+from git_provenance.committing.message import Message, remove_trailers, write_trailers
 from git_provenance.core import evidence_gate
 from git_provenance.core.errors import ProvenanceError, cause_of
 from git_provenance.core.record import known_part
@@ -95,7 +95,9 @@ class PendingCommit(Destination):
         if options.describe or (options.describe is None and repo.enabled("provenance.describe")):
             draft.description = describe([known_part(record) for record in draft.records])
         draft.template = self._message.words if self._source == "template" else None
-        if self._takes_trailers_now():
+        if self._hides_earlier_trailers(draft):
+            remove_trailers(draft, self._file)
+        elif self._takes_trailers_now():
             write_trailers(draft, self._file)
 
     def store(self, draft: Draft) -> None:
@@ -111,6 +113,12 @@ class PendingCommit(Destination):
             draft_storage.flush_unless_locked(repo)
         except ProvenanceError as error:
             _log.info("%s", cause_of(error))
+
+    def _hides_earlier_trailers(self, draft: Draft) -> bool:
+        """An amended message has our trailers already, which the repository's own hook should not judge either."""
+        is_checked = self._options.checks_message and not self._options.args.no_verify
+        # Only the message knows the agents of records that are not here.
+        return is_checked and bool(record_ids_in(self.text)) and not (draft.unknown or draft.keeps_message)
 
     def _takes_trailers_now(self) -> bool:
         """Otherwise commit-msg adds them, once the editor and the repository's own hook have seen the message."""

@@ -15,7 +15,7 @@ from git_provenance.core.limits import (
     TURN_OVER_AFTER_SECONDS,
     UNCOMMITTED_WORK_SECONDS,
 )
-from git_provenance.core.state_registry import CHECK_RUNS, DECISIONS, DRAFTS, JOURNAL, UNFINISHED, folder_in
+from git_provenance.core.state_registry import CHECK_RUNS, DECISIONS, DRAFTS, JOURNAL, LAUNCHER, UNFINISHED, folder_in
 from git_provenance.git.diff_parser import FileChange, diff
 from git_provenance.git.runner import git_output
 from git_provenance.matching import edit_search, session_index
@@ -37,6 +37,8 @@ def _has_no_record_to_get(message_file: str, source: str = "") -> bool:
     common_dir = _common_dir(git_dir)
     state, own_state, now = folder_in(common_dir), folder_in(git_dir), clock.now()
     if not _is_plain_commit(message_file, source, git_dir):
+        return False
+    if b"\nlibraries=" not in _read(LAUNCHER.under(state)):  # release 0.1.0 wrote it, and the full hook replaces it
         return False
     if _json_files(DRAFTS.under(state)) or _json_files(DECISIONS.under(own_state)):
         return False

@@ -52,7 +52,8 @@ def run_commit(
     given = {0: stdin.fileno()} if stdin else {}
     with child_takes_signals(), _temporary_hooks(repo) as folder:
         if folder:
-            return _run_and_answer(["git", "-c", f"core.hooksPath={folder}", "commit", *args], given, answer)
+            settings = ["-c", f"core.hooksPath={folder}", *_settings_for_configured_hooks(repo)]
+            return _run_and_answer(["git", *settings, "commit", *args], given, answer)
         if gated:
             raise ProvenanceError(
                 f"not committed: the gate needs to write and run a script in {repo.state} or in $TMPDIR. "
@@ -141,14 +142,24 @@ def _remove_folder(folder: Path) -> None:
         folder.rmdir()
 
 
-def _script_for(name: str, own: Path | None) -> str:
-    # The repository's hook must not see our core.hooksPath.
+def _restoring_command() -> str:
+    """The repository's hooks must not see our core.hooksPath, or a git that they start would call us back."""
     settings = os.environ.get("GIT_CONFIG_PARAMETERS")
-    restore = f"GIT_CONFIG_PARAMETERS={shlex.quote(settings)}" if settings else "unset GIT_CONFIG_PARAMETERS"
+    return f"GIT_CONFIG_PARAMETERS={shlex.quote(settings)}" if settings else "unset GIT_CONFIG_PARAMETERS"
+
+
+def _settings_for_configured_hooks(repo: Repo) -> Iterator[str]:
+    """Git itself runs the hooks that its config names, before our scripts. They too get the user's settings back."""
+    for key, command in repo.config.items():
+        if key.startswith("hook.") and key.endswith(".command") and "=" not in key:  # -c cannot spell such a key
+            yield from ("-c", f"{key}={_restoring_command()}; exec 8<&- 9>&-; {command}")
+
+
+def _script_for(name: str, own: Path | None) -> str:
     # This tells hooks/launcher, if the repository's hook calls it, that we are doing its work.
     wrapped = f"PROVENANCE_WRAPPED={name} " if name in ("prepare-commit-msg", "commit-msg") else ""
     theirs = [f'{wrapped}{shlex.quote(str(own))} "$@" 8<&- 9>&- || exit'] if own else []
     ours = [_CALL_BACK.format(name=name, otherwise=":" if name == "post-commit" else "exit 1")] if name in HOOKS else []
     # Our trailers go in last, and the record is there before a post-commit hook pushes.
     lines = ours + theirs if name == "post-commit" else theirs + ours
-    return "\n".join(["#!/bin/sh", restore, *lines, "exit 0", ""])
+    return "\n".join(["#!/bin/sh", _restoring_command(), *lines, "exit 0", ""])

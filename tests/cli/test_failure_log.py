@@ -32,6 +32,7 @@ def commit_with_bug(shop, words, **env):
     session = Claude(shop).add_tax()
     folder = shop.write("../bug/sitecustomize.py", BUG).parent
     shop.git("add", "-A")
+    shop.let_hooks_read_python_variables()
     # The harness takes a traceback on standard error for a crash.
     return shop.call(
         "sh", "-c", "git commit -qm Tax 2>&1", env=session.env | {"PYTHONPATH": folder, "WORDS": words} | env

@@ -56,6 +56,7 @@ class Work:
         self.shop, self.way, self.before = shop, way, shop.head
         if way == "hooks":
             shop.run("init")
+            shop.let_hooks_read_python_variables()
         (shop.path / OURS).mkdir(exist_ok=True)
         self.session = Claude(shop, age=60).add_tax()
 

@@ -52,12 +52,12 @@ def test_a_symlinked_hook_and_one_that_appends_to_the_message(shop):
     assert "See the wiki" in shop.git("log", "-1", "--format=%B")
 
 
-def test_init_never_overwrites_a_hook_that_it_saved_earlier(shop):
+def test_init_again_after_a_hook_was_overwritten_keeps_the_new_one(shop):
     for version in ("first", "second"):
-        shop.write(".git/hooks/commit-msg", f"#!/bin/sh\n# {version}\n", executable=True)
+        shop.write(".git/hooks/commit-msg", f"#!/bin/sh\necho {version} >> .git/log\n", executable=True)
         shop.run("init")
-    saved = b"".join(data for data, _ in snapshot(shop.path / ".git/hooks.before-provenance").values())
-    assert b"first" in saved and b"second" in saved
+    assert_recorded(shop)
+    assert (shop.path / ".git/log").read_text() == "second\n"
 
 
 def test_a_shared_hooks_path_acts_only_where_init_was_run(shop, tmp_path):

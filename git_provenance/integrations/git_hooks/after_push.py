@@ -9,13 +9,12 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from git_provenance.core import system
+from git_provenance.core import import_path, system
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git import remotes
 from git_provenance.git.commit_args import git_call
@@ -42,7 +41,7 @@ def start(repo: Repo, git: PushProcess, remote_name: str, pushed: Mapping[str, s
     """`pushed` has the commit that the push sends to each ref."""
     expected = [f"{commit}:{ref}" for ref, commit in pushed.items()][:100]
     subprocess.Popen(
-        [sys.executable, "-P", "-m", "git_provenance", "hook", NAME, str(git.pid), remote_name, *expected],
+        import_path.python_command("hook", NAME, str(git.pid), remote_name, *expected),
         cwd=repo.top,
         env={**repo.env, **_NEVER_ASK},
         stdin=subprocess.DEVNULL,

@@ -10,9 +10,11 @@ from git_provenance.core import system
 from git_provenance.git import commit_args
 from git_provenance.git.commit_args import CommitArgs
 from git_provenance.git.repository import Repo
+from git_provenance.setup import hook_folders, hook_upkeep
 
 
 def run(repo: Repo, args: Sequence[str]) -> None:
+    hook_upkeep.mend_hooks(repo, during_commit=True)
     source = args[1] if len(args) > 1 else ""
     if options := _options(repo, source, args[2:]):
         prepare_commit(repo, options, Path(args[0]), source)
@@ -27,10 +29,7 @@ def _options(repo: Repo, source: str, rest: Sequence[str]) -> CommitOptions | No
     if (repo.git_dir / "rebase-merge").exists() and (picking or {"rebase", "pull"} & set(commands)):
         return None
     if commands[:1] == ["commit"]:
-        hooks = repo.hooks_dir()
-        checked = (
-            hooks is not None and hooks.with_name(f"{hooks.name}.before-provenance").joinpath("commit-msg").exists()
-        )
+        checked = hook_folders.has_message_check(repo)
         return CommitOptions(commit_args.parse(calls[0].args), checks_message=checked, picking=picking)
     if source == "merge" and not picking:
         return None

@@ -9,6 +9,7 @@ from functools import cache
 
 from git_provenance.core.record import Record, is_for_tree, known_part
 from git_provenance.core.record_with_slice import RecordWithSlice
+from git_provenance.core.state_registry import REBASE_AMENDS
 from git_provenance.git import changes
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
@@ -16,7 +17,6 @@ from git_provenance.recording.rewrites.carrier import Carrier, Fit, Sources
 from git_provenance.recording.rewrites.source_search import records_on
 from git_provenance.store.notes import Store
 
-_AMENDS_FILE = "provenance-amends"  # the launcher's list of amends during a rebase, in the rebase's own folder
 _MELDING_STEP = r"(?m)^(?:f|fixup|s|squash) (?:-[cC] )?([0-9a-f]{4,})"
 _LEAST_SHARE = 0.5  # of a record's lines, how many must be in a commit that nothing else vouches for
 
@@ -27,7 +27,7 @@ def carry_after_rebase(repo: Repo, listed: str) -> None:
     found = records_on(repo, list(rewritten))
     if not found:
         return
-    amends = _parse_rewrites(_read_rebase_file(repo, _AMENDS_FILE))
+    amends = _parse_rewrites(_read_rebase_file(repo, repo.files(REBASE_AMENDS).path.name))
     targets = {old: _follow_amends(new, amends) for old, new in rewritten.items()}
     # `--skip` maps the skipped commit to one from upstream, so only what the rebase made can be a target.
     onto = _read_rebase_file(repo, "onto").strip()

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
-import shlex
 import shutil
 from collections.abc import Iterator
 
 from git_provenance import agents
-from git_provenance.core import settings, shipped_files
+from git_provenance.core import settings
 from git_provenance.core.state_registry import LAUNCHER
 from git_provenance.core.text import count
 from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
-from git_provenance.setup import git_hooks
+from git_provenance.setup import git_hooks, hook_folders, launcher
 from git_provenance.setup.doctor.finding import Finding
 
 _INIT = "Run `git provenance init`."
@@ -22,23 +20,27 @@ _ROOM = 64 * 1024  # about what one record takes, in all its files
 
 
 def check_hooks(repo: Repo) -> Iterator[Finding]:
-    launcher = repo.files(LAUNCHER).path
+    path = repo.files(LAUNCHER).path
     if repo.hooks_dir() is None:
         yield Finding("warning", "core.hooksPath switches hooks off.", "Commit with `git provenance commit`.")
         return
-    if not launcher.exists():
+    if not path.exists():
         yield Finding("warning", "Not installed, so only `git provenance commit` makes records.", _INIT)
         return
-    # Hooks in the work tree are the team's files, and changing them is the user's decision.
-    repair = None if git_hooks.hooks_are_committed(repo) else lambda: list(git_hooks.install(repo))
-    script = launcher.read_text(errors="replace")
-    python = found[1] if (found := re.search(r"^python=(.*)$", script, re.M)) else ""
-    if missing := git_hooks.missing(repo):
+    folder = hook_folders.scripts_folder(repo)
+    outdated = git_hooks.outdated(repo)
+    # Hooks in the work tree are the team's files. Adding to them is the user's decision, mending our own part is not.
+    may_repair = outdated or not hook_folders.is_in_work_tree(repo, folder)
+    repair = (lambda: list(git_hooks.install(repo))) if may_repair else None
+    python = launcher.python_of(repo)
+    if outdated:
+        yield Finding("problem", f"Installed by another version: {', '.join(outdated)}.", _INIT, repair)
+    elif missing := git_hooks.missing(repo):
         yield Finding("problem", f"Missing, replaced or not executable: {', '.join(missing)}.", _INIT, repair)
-    elif script != shipped_files.read_shipped("launcher").replace("@PYTHON@", python):
-        yield Finding("problem", f"{launcher} is from another version, or damaged.", _INIT, repair)
-    elif not os.access("".join(shlex.split(python)), os.X_OK) and not shutil.which("git-provenance"):
-        yield Finding("problem", f"The hooks run {python}, which is gone.", _INIT, repair)
+    elif python is None:
+        yield Finding("problem", f"{path} is from another version, or damaged.", _INIT, lambda: launcher.write(repo))
+    elif not os.access(python, os.X_OK) and not shutil.which("git-provenance"):
+        yield Finding("problem", f"The hooks run {python}, which is gone.", _INIT, lambda: launcher.write(repo))
     else:
         yield Finding("ok", f"Installed in {repo.hooks_dir()}.")
 

@@ -1,0 +1,77 @@
+"""Where a repository's hooks are, and what runs there."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from git_provenance.core.errors import ProvenanceError
+from git_provenance.git.repository import Repo
+from git_provenance.setup.hook_scripts import FRAMEWORK_MARK, STUB_MARK, is_only_ours, read_script
+
+FORWARDING_FOLDER = "hooks.provenance"  # in the git directory; hooks/forward-block knows this name
+
+
+def is_forwarding(repo: Repo) -> bool:
+    """Whether git runs the scripts of forwarding_hooks.py."""
+    return repo.config.get("core.hookspath", "").endswith(f"/{FORWARDING_FOLDER}")
+
+
+def own_folder(repo: Repo) -> Path | None:
+    """Where git would look for hooks without us, or None if they are switched off."""
+    if not is_forwarding(repo):
+        return repo.hooks_dir()
+    listed = repo.run("config", "-z", "--path", "--get-all", "core.hooksPath").split("\0")[:-1]
+    named = [value for value in listed if not value.endswith(f"/{FORWARDING_FOLDER}")]
+    if not named:
+        return repo.common_dir / "hooks"
+    return None if named[-1] in ("", os.devnull) else Path(os.path.normpath(repo.top / named[-1]))
+
+
+def scripts_folder(repo: Repo) -> Path:
+    """Where the repository keeps its own hooks."""
+    folder = own_folder(repo)
+    if folder is None:
+        raise ProvenanceError(
+            "hooks are switched off here by core.hooksPath. Run init from a shell where they are not, "
+            "or use `git provenance commit`, which needs no hooks."
+        )
+    return _above_husky(folder)
+
+
+def is_in_work_tree(repo: Repo, folder: Path) -> bool:
+    real = folder.resolve()
+    return any(map(real.is_relative_to, repo.worktrees)) and not real.is_relative_to(repo.common_dir)
+
+
+def displaced_folder(folder: Path) -> Path:
+    """Where release 0.1.0 moved hooks to. The list of the repositories that share a folder is there too."""
+    return folder.with_name(f"{folder.name}.before-provenance")
+
+
+def scripts_for(folder: Path, name: str) -> list[Path]:
+    """The files in which a block would run for a hook, the best first."""
+    if FRAMEWORK_MARK in read_script(folder / name):  # it writes its script anew at every install, and runs this one
+        return [folder / f"{name}.legacy", folder / name]
+    return [folder / name]
+
+
+def has_message_check(repo: Repo) -> bool:
+    """Whether a commit-msg hook other than ours may run."""
+    # `config` has only the last of a hook's events. A wrong yes only makes the trailers wait for commit-msg.
+    if any(key.startswith("hook.") and key.endswith(".event") for key in repo.config):
+        return True
+    for folder in map(_above_husky, filter(None, {repo.hooks_dir(), own_folder(repo)})):
+        script = read_script(folder / "commit-msg")
+        if (displaced_folder(folder) / "commit-msg").exists() if STUB_MARK in script else _is_theirs(script):
+            return True
+    return False
+
+
+def _is_theirs(script: str) -> bool:
+    return bool(script) and not is_only_ours(script)
+
+
+def _above_husky(folder: Path) -> Path:
+    """Husky writes its `_` folder anew at every install; the scripts that it runs are one level up."""
+    return folder.parent if folder.name == "_" and (folder / "h").is_file() else folder
