@@ -18,6 +18,7 @@ from git_provenance.matching.bookmarks import Bookmark, KeptEvent, Role, SecretP
 from git_provenance.matching.partial_session import PartialSession
 from git_provenance.matching.secret_search import FirstSeen, learn_secrets
 from git_provenance.matching.timeline import Timeline
+from git_provenance.scrub.event_context import secret_answers
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
 _KEPT_SLICE = 1000  # events. The commit's own work is read again to complete or amend it, unless there is more
@@ -54,6 +55,9 @@ def advance_bookmark(timeline: Timeline, work_slice: Slice, first_seen: FirstSee
     if bookmark.line == 1:  # the transcript's header
         first = next(event for event in events if not event.source)
         kept_events.append(KeptEvent("", 0, lines.between(1, first.at + 1), "context"))
+    for question, answer in secret_answers(events):  # an answer that is read again needs its question
+        if question in is_unread:
+            kept_events += [lines.keep(question, "secret"), lines.keep(answer, "secret")]
     hidden: list[str] = []  # the secrets of events that show any which is not in the file letter for letter
     for event, secrets in first_seen:
         places = list(lines.secret_places(event, secrets, session.files.get(event.source)))

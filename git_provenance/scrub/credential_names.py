@@ -1,10 +1,12 @@
 """Tells from the name of a variable, field, flag or header whether its value is a credential.
 
-A name gets here only if it holds one of the stems in text_scan.py.
+In a text, a name is looked at only if it holds one of the stems in text_scan.py.
 """
 
+from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
+from itertools import pairwise
 
 from git_provenance.scrub.findings import PASSWORD, SECRET
 from git_provenance.scrub.lazy_patterns import compiled, word_set
@@ -18,6 +20,8 @@ class Role(Enum):
 
 
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "secret", "mnemonic")
+_NOUNS = (*_PASSWORD_ENDINGS, "token", "credential", "apikey", "pass")
+_SHORT_NOUNS = word_set("key pin pat jwt cred pwd")
 _SHORT_PASSWORDS = word_set("pass pwd pw psk pin")
 _JOINED_PASSWORDS = r"(?:ssh|db|pg|store|key|require|admin|root|user|smtp|bind|master|sql)(?:pass|pwd?)|masterauth"
 _NOT_PASSWORDS = word_set(
@@ -67,9 +71,14 @@ def _role_of_word(last: str, before: str, in_capitals: bool) -> Role | None:
     return Role.MAYBE if last in ("tokens", "secrets", "passwords", "salt", "sig", "sid", "hmac") else None
 
 
+def name_words(name: str) -> list[str]:
+    """The words of a name in lower case, however they are joined."""
+    return [word.lower() for word in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+
+
 @lru_cache(maxsize=4096)
 def classify_name(name: str) -> Role | None:
-    words = [word.lower() for word in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+    words = name_words(name)
     while words and words[-1] in _QUALIFIERS:
         words.pop()
     if words[-2:] == ["secret", "id"]:  # Vault's name for an AppRole's password
@@ -82,6 +91,22 @@ def classify_name(name: str) -> Role | None:
     if Role.PASSWORD in roles or Role.CREDENTIAL in roles:
         return Role.MAYBE
     return None
+
+
+def names_credential(name: str) -> bool:
+    """Whether the name leaves no doubt that its value is a credential."""
+    return name != "PWD" and classify_name(name[-100:]) in (Role.PASSWORD, Role.CREDENTIAL)
+
+
+def credential_noun_in(words: Sequence[str]) -> bool:
+    """Whether one of these words in lower case, such as a command's or a label's, is a noun for a credential."""
+    for before, word in pairwise(["", *words]):
+        if word == "tokens" and "create" not in words:  # mostly those of a parser, a model or a design system
+            continue
+        noun = word if word.endswith("ss") else word.removesuffix("s")
+        if (noun.endswith(_NOUNS) or noun in _SHORT_NOUNS) and names_credential(f"{before} {noun}"):
+            return True
+    return False
 
 
 def kind_and_need(name: str) -> tuple[str, Need] | None:

@@ -1,6 +1,7 @@
 """Collects what the rules find, and replaces it everywhere."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -10,9 +11,12 @@ from pathlib import Path
 from git_provenance.core.settings import Settings
 from git_provenance.scrub import (
     assignments,
+    base64_blobs,
     detect_secrets_rules,
     fingerprints,
     nearby_words,
+    password_uses,
+    personal_numbers,
     private_keys,
     private_tags,
     secret_places,
@@ -45,6 +49,9 @@ _RULES = (
     sentence_secrets.find_in_sentences,
     table_columns.find_under_headings,
     nearby_words.find_near_words,
+    password_uses.find_where_used,
+    base64_blobs.find_in_base64,
+    personal_numbers.find_personal_numbers,
     find_emails,
 )
 _KINDS = frozenset(
@@ -58,6 +65,7 @@ _KINDS = frozenset(
         *token_shapes.KINDS,
         *detect_secrets_rules.KINDS,
         *secret_places.KINDS,
+        *personal_numbers.KINDS,
     }
 )
 # Ordinary text settles in up to three rounds. In a chain such as `pw=pw=pw=…` each round uncovers one more value.
@@ -134,6 +142,13 @@ class Scrubber:
         self.learn(text)
         unescaped = self._unescaped(text)
         self._remember_findings(unescaped, list(find_values(unescaped.text)))
+
+    def learn_in_place(self, text: str, secret: Secret) -> None:
+        """Remove a value from this text alone, since elsewhere it could be an ordinary word."""
+        self.learn(text)
+        self._clean.pop(text, None)
+        for word in re.finditer(rf"(?:(?<!\w)|(?<=\\n)){re.escape(secret.value)}(?!\w)", text):
+            self._found[text].append((word.start(), word.end(), secret))
 
     def scrub(self, text: str) -> str:
         """Replace secrets and e-mail addresses by markers, and home directories by `~`."""

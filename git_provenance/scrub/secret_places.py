@@ -119,6 +119,17 @@ PLACES = (
         r"password +(\S++)(?=\s*$|\s*\n| +machine)",
     ),
     Place("requirepass masterauth", r"(?m)^(?:requirepass|masterauth) +(?=\S+$)"),
+    # Scripts that type into a field for a password, or answer a program that asks for one
+    Place(
+        "password+fill password+type password+keys password+sequentially",
+        r"password[^\n;]{0,40}?\)\.(?:fill|type|send_?keys|presssequentially)\(\s?(?=[\"'])",
+        cues=(").fill(", ").type(", ").send", ").press"),
+    ),
+    Place(
+        "expect+send expect+sendline",
+        r"expect[ (][^\n]{0,40}?ass(?:word|phrase)[^\n;{]{0,30}+[\s;{]{1,20}+(?:\w{1,20}+\.)?send(?:line)?[ (]"
+        r"(?:-- )?[\"']([^\s\"']++)",
+    ),
     # Calls that take a user and then a password
     Place("auth", rf"auth\s?[=:]\s?[(\[]\s*+{_STRING},{_QUOTED}"),
     Place(

@@ -40,13 +40,13 @@ _DESCRIPTION = (
 _WORTH_READING = r"[\"']|\S{0,40}?(?:[\d!@#$%^&]|[a-z][A-Z])|\S{16}"
 
 # Words for password, then for key or token, in other languages.
-_FOREIGN_PASSWORDS = (
+FOREIGN_PASSWORDS = (
     "passwort|kennwort|mot de passe|contraseña|contrasena|senha|wachtwoord|lösenord|losenord|passord|adgangskode"
     "|salasana|hasło|haslo|heslo|jelszó|jelszo|parola|şifre|sifre|kata sandi|mật khẩu|пароль"
     "|密码|密碼|口令|パスワード|비밀번호|암호|पासवर्ड|كلمة المرور|סיסמה"
 )
-_FOREIGN_KEYS = "schlüssel|clé|clave|chave|chiave|jeton|sleutel|ключ|токен|密钥|秘钥|令牌|トークン|キー|토큰"
-_FOREIGN_NOUNS = f"{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}".split("|")
+FOREIGN_KEYS = "schlüssel|clé|clave|chave|chiave|jeton|sleutel|ключ|токен|密钥|秘钥|令牌|トークン|キー|토큰"
+_FOREIGN_NOUNS = f"{FOREIGN_PASSWORDS}|{FOREIGN_KEYS}".split("|")
 _BORROWED = r"(?:password|token|key)(?= (?:ist|lautet|est|es|é|è|är)[ :]| ?[是为は])"
 _BORROWED_CUE = r"K(?:assword|oken|ey)(?: (?:ist|lautet|es)| ?\?)"  # as it looks in `Scan.marked`
 _FOREIGN_WORDS = frozenset(
@@ -59,7 +59,7 @@ _FOREIGN_JOIN = (
     r"(?=[^!-~]{0,24}+[!-~])(?u:(?>(?:[^\W\d_A-Za-z]{1,12}+"
     r"|[\s:=\uff1a\u2014\u300c\"'`]{1,4}+|(?<=\s)[^\W\d_]{1,14}+(?=[\s:])){1,14}))"
 )
-_FOREIGN = rf"({_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}|{_BORROWED}){_FOREIGN_JOIN}([!-~]{{6,}}+)"
+_FOREIGN = rf"({FOREIGN_PASSWORDS}|{FOREIGN_KEYS}|{_BORROWED}){_FOREIGN_JOIN}([!-~]{{6,}}+)"
 
 
 def _judge_literal_at(text: str, at: int, kind: str, need: Need) -> Finding | None:
@@ -119,7 +119,7 @@ def _find_in_other_languages(scan: Scan) -> Iterator[Finding | None]:
         value = scan.text[match.start(2) : match.end(2)].rstrip(".,;\"'`)")
         if is_code(value) or is_term(value):
             continue
-        if match[1] == "password" or compiled(_FOREIGN_PASSWORDS).fullmatch(match[1]):
+        if match[1] == "password" or compiled(FOREIGN_PASSWORDS).fullmatch(match[1]):
             yield judge_value(value, match.start(2), PASSWORD, Need.MIXED)
         else:
             yield judge_value(value, match.start(2), SECRET, Need.OPAQUE)

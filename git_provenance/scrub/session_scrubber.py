@@ -14,6 +14,7 @@ from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import ANSI, well_formed
 from git_provenance.scrub import secret_file_output
+from git_provenance.scrub.event_context import EventContext
 from git_provenance.scrub.excerpts import ScrubbedSource
 from git_provenance.scrub.known_secrets import Secret
 from git_provenance.scrub.scrubber import Scrubber
@@ -21,6 +22,7 @@ from git_provenance.scrub.secret_file_names import is_secret_file
 
 # Under these keys a document has words of our own. A team's pattern may match one, and must not change a verdict.
 _OWN_WORD_KEYS = ("status", "kind", "verdict", "required", "why", "by", "how", "matched_by")
+_MAX_IN_PLACE = 200  # values in one text, each of which takes a search of it
 
 
 class SessionScrubber:
@@ -30,6 +32,7 @@ class SessionScrubber:
         self._scrubber = Scrubber.of(policy)
         self._path_rewrites = _path_rewrites(root, nested, os.path.expanduser("~"))
         self._sources: dict[Event, ScrubbedSource] = {}
+        self._context = EventContext()
         for event in events:
             self.learn(event)
 
@@ -38,7 +41,17 @@ class SessionScrubber:
         known = self._scrubber.known
         before = len(known)
         self._learn(event)
+        self.learn_from_context(event)
         return list(known)[before:] if len(known) > before else []
+
+    def learn_from_context(self, event: Event) -> None:
+        """The part of `learn` that depends on the events before, and that finds words to remove in one place only."""
+        for text, values in self._context.find(event):
+            for number, value in enumerate(dict.fromkeys(values)):
+                if value.spread:
+                    self._scrubber.known.add(Secret(value.text, value.kind))
+                elif number < _MAX_IN_PLACE:
+                    self._scrubber.learn_in_place(self.relative_paths(text), Secret(value.text, value.kind))
 
     def add_secrets(self, secrets: Iterable[Secret]) -> None:
         for secret in secrets:

@@ -207,6 +207,36 @@ def test_a_secret_file_that_the_user_printed_behind_the_bookmark_is_still_known(
     assert "try it with [REDACTED" in json.dumps(as_without_bookmark(session))
 
 
+@pytest.mark.parametrize("colour", ["", "\x1b[0m"])
+def test_a_secret_that_only_a_question_behind_the_bookmark_gave_away_is_still_known(shop, colour):
+    value, session = f"tulip7{random_text(9).lower()}", Claude(shop)
+    session.prompt("Look at the settings")
+    session.say("What is the password of the database?")
+    session.prompt(f"{value[:6]}{colour}{value[6:]}")
+    ramble(session)
+    commit_tax(session)
+    session.prompt(f"Add a discount, and try it with {value}")
+    session.write("shop/discount.py", DISCOUNT)
+    assert "try it with [REDACTED" in json.dumps(as_without_bookmark(session))
+    spoil_a_line(session)
+    assert "broken JSON" not in shop.run("preview", session.id).stderr
+
+
+def test_an_answer_after_a_commit_is_read_with_the_question_before_it(shop):
+    value = f"tulip7{random_text(9).lower()}"
+    ramble(session := Claude(shop))
+    session.say("Please paste the password of the database.")
+    for _ in range(12):
+        session.bash("git status")
+    session.write("shop/tax.py", TAX)
+    shop.capture(session.id)
+    session.prompt(f"{value} and then add a discount")
+    session.write("shop/discount.py", DISCOUNT)
+    shop.capture(session.id)
+    assert "and then add a discount" in shop.everything_stored()
+    assert value not in shop.everything_stored()
+
+
 def test_a_new_pattern_of_the_team_reaches_behind_the_bookmark(shop):
     ramble(session := Claude(shop))
     commit_tax(session)

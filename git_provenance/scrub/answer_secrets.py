@@ -1,0 +1,122 @@
+"""Finds the secret in an answer, when the question before it asked for one."""
+
+from collections.abc import Iterator
+
+from git_provenance.scrub.credential_names import name_words
+from git_provenance.scrub.expected_values import (
+    Odds,
+    Value,
+    looks_chosen,
+    looks_generated,
+    looks_opaque,
+    values_in,
+    values_in_line,
+    whole_value,
+)
+from git_provenance.scrub.findings import PASSWORD, SECRET
+from git_provenance.scrub.lazy_patterns import compiled, holds_any, word_set
+from git_provenance.scrub.sentence_secrets import FOREIGN_KEYS, FOREIGN_PASSWORDS
+
+_END_OF_MESSAGE = 1500  # characters; a question that waits for its answer comes last
+_SHORT_ANSWER = 400
+_FEW_WORDS = 6
+_FOREIGN_PASSWORDS = FOREIGN_PASSWORDS.split("|")
+_PASSWORDS = ("password", "passphrase", "passcode", *_FOREIGN_PASSWORDS)
+_FOREIGN_NOUNS = (*_FOREIGN_PASSWORDS, *FOREIGN_KEYS.split("|"))
+_CUES = word_set(
+    """password passwords passphrase passcode key keys apikey token tokens secret secrets cred creds credential
+    credentials pin pat otp verification fa mfa recovery"""
+)
+_MENTIONS = (
+    "password",
+    "passphrase",
+    "log in ",
+    "sign in ",
+    "login with",
+    "login as",
+    " pass ",
+    " pw ",
+    " pwd ",
+    " / ",
+)
+_NOUN = (
+    r"(?:pass(?:word|phrase|code)|token|secret|credential|cred|pin|pat|otp|apikey"
+    r"|(?:verification|2fa|mfa|one time|recovery|backup|auth\w*+|access) code"
+    r"|(?<!public )(?<!cache )(?<!primary )(?<!foreign )(?<!sort )(?<!which )(?<!what )key)s?\b"
+)
+# The noun ends what is asked for, which it does not in "the token refresh" or "the key's name".
+_ENDS_PHRASE = (
+    r"(?: value)?(?= ?(?:[^\w\s']|$)|\n| (?:for|of|to|and|or|so|here|from|that|do|does|did|should|shall|is|in|on|you|i"
+    r"|please|when|once|below|if|as|with|before|now|again|would|can|handy)\b)"
+)
+_REQUEST = (
+    r"\b(?:(?:what(?:'s| is| are| was)|paste|provide|send|give|share|enter|type|needs?|tell|supply|reply with"
+    r"|let me (?:know|have)|you have|(?:can|could|may) i (?:have|get)|waiting for)(?: [\w'.]++){0,6}?"
+    rf"|(?:which|what)(?: \w++){{0,2}}?) {_NOUN}{_ENDS_PHRASE}"
+    rf"|{_NOUN}[^?]{{0,200}}?\b(?:paste|send|share|provide|give me|enter) (?:it|that|them|the (?:value|new one))\b"
+    rf"|{_NOUN}(?: for [^\n]{{1,60}})?(?::|,? please\W?)\s*$|(?:^|\n|\. )(?:\w++ ){{0,2}}{_NOUN}\?"
+)
+_PROPERTY = r"\b(?:name|id|path|location|format|length|type|scope|arn)s? (?:of|for|to) "
+_OFFER = r"(?i)\b(?:shall i|should i|want me|like me|okay to|ok to)\b"
+_PROMPT_FOR_PASSWORD = r"(?im)(?:pass(?:word|phrase)|token|secret|key|pin)\b[^\n:]{0,80}+: ?\r?$"
+
+
+def asks_for_secret(question: str) -> Odds:
+    """SURE if the text asks for a secret, and POSSIBLE if it only speaks of one."""
+    text = question[-_END_OF_MESSAGE:].lower()
+    questions = " ".join(line for line in text.splitlines() if "?" in line or "\uff1f" in line)
+    if _CUES.isdisjoint(name_words(text)):
+        if holds_any(questions, _FOREIGN_PASSWORDS) and " the " not in questions:
+            return Odds.SURE
+        return Odds.POSSIBLE if holds_any(text, _FOREIGN_NOUNS) else Odds.NONE
+    text = compiled(r"[*`\"_ -]+").sub(" ", text.replace("\u2019", "'"))
+    if any(not compiled(_PROPERTY).search(request) for request in compiled(_REQUEST).findall(text)):
+        return Odds.SURE
+    return Odds.POSSIBLE
+
+
+def prompts_for_secret(output: str) -> bool:
+    """Whether a program has asked for a secret, as with `Password:`."""
+    return bool(compiled(_PROMPT_FOR_PASSWORD).search(output[-_END_OF_MESSAGE:]))
+
+
+def may_hold_secret(answer: str) -> bool:
+    """Tells most prompts at a glance, which spares reading the question."""
+    words = answer[:_END_OF_MESSAGE].split()
+    return len(words) <= _FEW_WORDS or any(len(word) >= 6 and not _is_plain_word(word) for word in words)
+
+
+def _is_plain_word(word: str) -> bool:
+    letters = word.strip(".,:;!?()\"'`").replace("'", "")
+    return letters.isalpha() and letters[1:].islower() and len(letters) < 16
+
+
+def find_in_answer(question: str, answer: str) -> list[Value]:
+    """The secrets in an answer. One of the choices that the question offered is none."""
+    return [value for value in _find_asked_for(question, answer) if value.text not in question]
+
+
+def _find_asked_for(question: str, answer: str) -> Iterator[Value]:
+    odds = asks_for_secret(question)
+    if odds is Odds.POSSIBLE:
+        yield from values_in(answer, odds)
+        last_sentence = question[-200:].lower().rpartition(". ")[2]
+        for value in values_in_line(answer) if len(answer.split()) <= _FEW_WORDS else ():
+            if looks_opaque(value.text) or (looks_chosen(value.text) and holds_any(last_sentence, _PASSWORDS)):
+                yield value
+    elif odds is Odds.SURE:
+        wants_password = holds_any(question[-_END_OF_MESSAGE:].lower(), _PASSWORDS)
+        kind = PASSWORD if wants_password else SECRET
+        for line in answer[:_END_OF_MESSAGE].splitlines():
+            found = values_in_line(line, kind)
+            yield from (value for value in found if len(answer) <= _SHORT_ANSWER or looks_generated(value.text))
+        alone = compiled(r"(?i)(?:it'?s|it is|that'?s)?\s*[`\"']?([^\s`\"']+?)[`\"']?\.?").fullmatch(answer[:200])
+        if alone and (wants_password or alone[1].isdigit()) and not compiled(_OFFER).search(question[-200:]):
+            yield from whole_value(alone[1], kind)
+
+
+def find_beside_mention(prompt: str) -> Iterator[Value]:
+    """What looks like a person's password, in a line of theirs that speaks of one or of logging in."""
+    for line in prompt.splitlines():
+        if len(line) <= _SHORT_ANSWER and holds_any(line.lower(), _MENTIONS):
+            yield from (value for value in values_in_line(line, PASSWORD) if looks_chosen(value.text))

@@ -1,0 +1,97 @@
+import time
+
+import pytest
+from harness import Claude
+from scrub.dummies import HEX, chars, survives
+from scrub.everyday_ways import LOOKALIKES, SECRETS, chat, filled, run, tool
+
+from git_provenance.core.settings import Settings
+from git_provenance.scrub.session_scrubber import SessionScrubber
+
+
+def scrubbed(events):
+    scrubber = SessionScrubber(events, Settings())
+    texts = (text for event in events for text in (event.text, event.output, "\n".join(event.added)))
+    return "\n".join(map(scrubber.text, filter(None, texts)))
+
+
+def title(case):
+    return " ".join(case[-1][1:3])[:60]
+
+
+@pytest.mark.parametrize("case", SECRETS, ids=title)
+def test_a_secret_is_removed_by_its_context_and_wherever_else_it_turns_up(case):
+    for seed in range(20):
+        events, values = filled(case, seed)
+        events += filled([("thinking", "", f"So I have {values[0]} now", "")])[0]
+        assert not survives(values[0], scrubbed(events))
+
+
+@pytest.mark.parametrize("case", LOOKALIKES, ids=title)
+def test_a_lookalike_is_kept(case):
+    events, values = filled(case)
+    assert all(value in scrubbed(events) for value in values)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        run("printenv DB_PASSWORD", "postgres\n"),
+        run("echo postgres | gh secret set DB"),
+        chat("What is the password?", "postgres"),
+        tool("browser_type", element="Password", text="postgres"),
+    ],
+    ids=title,
+)
+def test_an_ordinary_word_is_removed_only_where_it_is_the_secret(case):
+    events, _ = filled([*case, *run("brew services start postgres")])
+    assert scrubbed(events).count("postgres") == 1
+    assert scrubbed(events).endswith("start postgres")
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        run("echo $API_TOKEN; pytest -q", "\nFAILED tests/test_v2.py::test_sha256sum - KeyError: 'utf8mb4'\n1 failed"),
+        run("vault kv get kv/shop", "Error making API request.\n\nURL: GET http://127.0.0.1:8200/v1/kv\nCode: 403."),
+        run("kubectl get secret", "NAME  TYPE  DATA  AGE\ndefault-token-x7k2p  kubernetes.io/tls  3  2d4h"),
+        run("./lexer print tokens", "Ident(x1) Number(12) Keyword2\nEOF"),
+        chat("The tests need a password. Shall I make one up?", "certain"),
+    ],
+    ids=title,
+)
+def test_errors_listings_and_test_output_stay_readable(case):
+    assert "REDACTED" not in scrubbed(filled(case)[0])
+
+
+@pytest.mark.parametrize(
+    "piece", ["a@", "a1 ", '"a', "$(echo ", "Aa1 ", "a: ", "password ", "$ op ", "crypt(", "assert token == '", "AA00 "]
+)
+def test_repetitive_text_takes_little_time(piece):
+    text = piece * (100_000 // len(piece))
+    case = [
+        *run(f"op read {text}", text),
+        *chat(f"{text} What is the password?", text),
+        *tool("set_secret", value=text),
+    ]
+    started = time.process_time()
+    scrubbed(filled(case)[0])
+    assert time.process_time() - started < 5
+
+
+def test_a_commit_stores_no_secret_that_only_its_context_gave_away(shop):
+    printed, answered, chosen = (chars(32, HEX, seed) for seed in range(3))
+    session = Claude(shop)
+    session.prompt("Add a discount")
+    session.bash("op read op://dev/shop/credential", f"{printed}\n")
+    session.say("What is the API key for staging?")
+    session.prompt(answered)
+    question = "Which token should I use?"
+    answers = {"answers": {question: chosen}}
+    session.tool("AskUserQuestion", {"questions": [{"question": question}]}, "Answered", details=answers)
+    session.say(f"I tried {printed} and {answered} and {chosen}")
+    session.add_discount()
+    shop.capture(session.id)
+    stored = shop.everything_stored()
+    assert "I tried [REDACTED" in stored
+    assert not [secret for secret in (printed, answered, chosen) if secret in stored]
