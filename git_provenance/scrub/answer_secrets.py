@@ -44,6 +44,7 @@ _NOUN = (
     r"|(?:verification|2fa|mfa|one time|recovery|backup|auth\w*+|access) code"
     r"|(?<!public )(?<!cache )(?<!primary )(?<!foreign )(?<!sort )(?<!which )(?<!what )key)s?\b"
 )
+# In the patterns below an N stands for the noun, in a text that is otherwise in lower case.
 # The noun ends what is asked for, which it does not in "the token refresh" or "the key's name".
 _ENDS_PHRASE = (
     r"(?: value)?(?= ?(?:[^\w\s']|$)|\n| (?:for|of|to|and|or|so|here|from|that|do|does|did|should|shall|is|in|on|you|i"
@@ -52,9 +53,9 @@ _ENDS_PHRASE = (
 _REQUEST = (
     r"\b(?:(?:what(?:'s| is| are| was)|paste|provide|send|give|share|enter|type|needs?|tell|supply|reply with"
     r"|let me (?:know|have)|you have|(?:can|could|may) i (?:have|get)|waiting for)(?: [\w'.]++){0,6}?"
-    rf"|(?:which|what)(?: \w++){{0,2}}?) {_NOUN}{_ENDS_PHRASE}"
-    rf"|{_NOUN}[^?]{{0,200}}?\b(?:paste|send|share|provide|give me|enter) (?:it|that|them|the (?:value|new one))\b"
-    rf"|{_NOUN}(?: for [^\n]{{1,60}})?(?::|,? please\W?)\s*$|(?:^|\n|\. )(?:\w++ ){{0,2}}{_NOUN}\?"
+    rf"|(?:which|what)(?: \w++){{0,2}}?) N{_ENDS_PHRASE}"
+    r"|N[^?]{0,200}?\b(?:paste|send|share|provide|give me|enter) (?:it|that|them|the (?:value|new one))\b"
+    r"|N(?: for [^\n]{1,60})?(?::|,? please\W?)\s*$|(?:^|\n|\. )(?:\w++ ){0,2}N\?"
 )
 _PROPERTY = r"\b(?:name|id|path|location|format|length|type|scope|arn)s? (?:of|for|to) "
 _OFFER = r"(?i)\b(?:shall i|should i|want me|like me|okay to|ok to)\b"
@@ -70,6 +71,7 @@ def asks_for_secret(question: str) -> Odds:
             return Odds.SURE
         return Odds.POSSIBLE if holds_any(text, _FOREIGN_NOUNS) else Odds.NONE
     text = compiled(r"[*`\"_ -]+").sub(" ", text.replace("\u2019", "'"))
+    text = compiled(rf"\b{_NOUN}").sub("N", text)
     if any(not compiled(_PROPERTY).search(request) for request in compiled(_REQUEST).findall(text)):
         return Odds.SURE
     return Odds.POSSIBLE
@@ -80,19 +82,25 @@ def prompts_for_secret(output: str) -> bool:
     return bool(compiled(_PROMPT_FOR_PASSWORD).search(output[-_END_OF_MESSAGE:]))
 
 
-def may_hold_secret(answer: str) -> bool:
-    """Tells most prompts at a glance, which spares reading the question."""
-    words = answer[:_END_OF_MESSAGE].split()
-    return len(words) <= _FEW_WORDS or any(len(word) >= 6 and not _is_plain_word(word) for word in words)
+def _may_hold_secret(question: str, answer: str) -> bool:
+    """Tells most answers at a glance, which spares compiling the patterns."""
+    words = [word.strip(".,:;!?()\"'`") for word in answer[:_END_OF_MESSAGE].split()]
+    if len(words) <= 3 and holds_any(question[-_END_OF_MESSAGE:].lower(), _PASSWORDS):
+        return True
+    return (len(words) <= 3 and any(map(str.isdigit, words))) or any(map(_is_odd_word, words))
 
 
-def _is_plain_word(word: str) -> bool:
-    letters = word.strip(".,:;!?()\"'`").replace("'", "")
-    return letters.isalpha() and letters[1:].islower() and len(letters) < 16
+def _is_odd_word(word: str) -> bool:
+    if len(word) < 6 or word.startswith(("/", "~/", "./", "http", "@")):
+        return False
+    has_capitals = sum(map(str.isupper, word)) >= 5 and not word.isupper()
+    return has_capitals or holds_any(word, "0123456789!@#$%^&*")
 
 
 def find_in_answer(question: str, answer: str) -> list[Value]:
     """The secrets in an answer. One of the choices that the question offered is none."""
+    if not _may_hold_secret(question, answer):
+        return []
     return [value for value in _find_asked_for(question, answer) if value.text not in question]
 
 
@@ -118,5 +126,6 @@ def _find_asked_for(question: str, answer: str) -> Iterator[Value]:
 def find_beside_mention(prompt: str) -> Iterator[Value]:
     """What looks like a person's password, in a line of theirs that speaks of one or of logging in."""
     for line in prompt.splitlines():
-        if len(line) <= _SHORT_ANSWER and holds_any(line.lower(), _MENTIONS):
+        mentions = len(line) <= _SHORT_ANSWER and holds_any(line.lower(), _MENTIONS)
+        if mentions and any(map(_is_odd_word, line.split())):
             yield from (value for value in values_in_line(line, PASSWORD) if looks_chosen(value.text))

@@ -39,7 +39,7 @@ _SETTINGS = word_set("env config configure var vars variable variables parameter
 # With one of these words a command is about secrets, and shows none.
 _DESCRIBES = word_set(
     """list ls describe status help metadata delete remove rm revoke destroy test tests spec lint check verify
-    validate scan audit count build install search logs log diff pr whoami"""
+    validate scan audit count build install search logs log diff pr whoami pytest unittest jest vitest mocha rspec"""
 )
 _REVEALING_OPTIONS = word_set("--reveal --decrypt --with-decryption --unmask --show-sensitive")
 _QUERY_OPTIONS = word_set("--query --get-values -g --field --fields -field --format --output -o --jq -q --template")
@@ -53,6 +53,8 @@ _GENERATOR_CALLS = (
     "rand_bytes",
 )
 _PRINT_CALL = r"(?:print|log|puts|echo|pp)\b[^\n;]{1,200}"
+_INTERPRETERS = ("python", "node", "ruby", "php", "perl", "deno", "bun", "rails")
+_RUN_SCRIPTS = (*_INTERPRETERS, "sh", "bash", "zsh", "tsx", "ts-node", "run")
 _NAME = r"\w{3,60}"
 _EXTENSION = r"\.[a-z]{1,4}$"
 _SUBCOMMAND_WORDS = 5
@@ -65,13 +67,7 @@ class Command:
         self.program = posixpath.basename(words[0]) if words else ""
         self.arguments = list(words[1:])
         self.options = {word.partition("=")[0] for word in self.arguments if word.startswith("-")}
-        self.terms: list[str] = []  # the words that say what it does: those of its name and its subcommands
-        if self.program not in _ORDINARY:
-            plain = [word for word in self.arguments if compiled(r"[\w./][\w.:/-]{0,60}").fullmatch(word)]
-            for word in (self.program, *plain[:_SUBCOMMAND_WORDS]):
-                self.terms += name_words(compiled(_EXTENSION).sub("", posixpath.basename(word)))
-        if self.program == "git" and not holds_any(" ".join(self.arguments[:3]), ("config", "credential ")):
-            self.terms = []
+        self.terms = _terms_of(self.program, self.arguments)
         self._subject = self.program in STORES or credential_noun_in(self.terms)
         self._subject |= "--secret" in self.options and "set" in self.terms
 
@@ -172,10 +168,22 @@ class Command:
         return queries + [word for word in self.arguments if "=" in word and word.partition("=")[0] in _QUERY_OPTIONS]
 
     def _inline_code(self, stdin: str) -> str:
-        if not self.program.startswith(("python", "node", "ruby", "php", "perl", "deno", "bun", "rails")):
+        if not self.program.startswith(_INTERPRETERS):
             return ""
         given = (code for option, code in pairwise(self.arguments) if option in ("-c", "-e", "-p", "-r", "runner"))
         return " ".join(given) or stdin
+
+
+def _terms_of(program: str, arguments: list[str]) -> list[str]:
+    """The words that say what a command does: those of its name, its subcommands and the script that it runs."""
+    if program in _ORDINARY or (program == "git" and not {"config", "credential"} & set(arguments[:3])):
+        return []
+    names = [program]
+    for before, word in pairwise([program, *arguments]):
+        is_plain = len(names) <= _SUBCOMMAND_WORDS and compiled(r"[\w./][\w.:/-]{0,60}").fullmatch(word)
+        if is_plain and (before.startswith(_RUN_SCRIPTS) or not compiled(_EXTENSION).search(word)):
+            names.append(posixpath.basename(word))
+    return [term for name in names for term in name_words(compiled(_EXTENSION).sub("", name))]
 
 
 def password_of_login(text: str) -> str:

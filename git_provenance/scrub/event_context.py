@@ -105,7 +105,7 @@ def secret_answers(events: Iterable[Event]) -> Iterator[tuple[Event, Event]]:
 
 
 def _find_in_answer(question: Event | None, prompt: Event) -> list[Value]:
-    if question and question.at <= prompt.at and answer_secrets.may_hold_secret(prompt.text):
+    if question and question.at <= prompt.at:
         return answer_secrets.find_in_answer(_wording(question), ANSI.sub("", prompt.text))
     return []
 

@@ -57,7 +57,7 @@ _STRUCTURE = r"""\s|^[\[{]["\[{]|^[\[\]{}]++,?$|^map\[|^(?:[A-Z][A-Z_\d]++|[a-z_
 _CELL = r"[^\s|\u2502]++(?: [^\s|\u2502]++)*+"
 _HEADER = r"[\s|\u2502]*+(?:[A-Z][A-Za-z_-]*+[\s|\u2502]*+){2,}"
 _PASSPHRASE = r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}"
-_CHOSEN = r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z!@#$%^&*])[^\s/\\:,;(){}\[\]<>=|]+"
+_CHOSEN = r"(?=.*[a-z])(?=.*[A-Z!@#$%^&*])[^\s/\\:,;(){}\[\]<>=|]+"
 # Words that a number follows in ordinary names, as in `OAuth2Client`.
 _NUMBERED_TERMS = word_set(
     "v base sha aes utf int uint float md auth oauth ec http ipv ed x es rs hs argon pbkdf pkcs win net rfc iso route"
@@ -94,7 +94,7 @@ def looks_opaque(value: str) -> bool:
 
 def looks_chosen(value: str) -> bool:
     """Whether the value follows the usual rules for a password: it has a digit, and capitals or a symbol."""
-    if not 8 <= len(value) <= 64 or value.isalpha() or value.startswith(("Test", "test")):
+    if not 8 <= len(value) <= 64 or not any(map(str.isdigit, value)) or value.startswith(("Test", "test")):
         return False
     if not compiled(_CHOSEN).fullmatch(value) or not looks_like_secret(value):
         return False

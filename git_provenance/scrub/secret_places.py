@@ -122,7 +122,7 @@ PLACES = (
     # Scripts that type into a field for a password, or answer a program that asks for one
     Place(
         "password+fill password+type password+keys password+sequentially",
-        r"password[^\n;]{0,40}?\)\.(?:fill|type|send_?keys|presssequentially)\(\s?(?=[\"'])",
+        r"password[^\n;]{0,40}?\)\.(?:fill|type|send_?keys|presssequentially)\(\s?[\"']([^\"'\n]{1,200}+)",
         cues=(").fill(", ").type(", ").send", ").press"),
     ),
     Place(

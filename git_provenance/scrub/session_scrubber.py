@@ -22,6 +22,8 @@ from git_provenance.scrub.secret_file_names import is_secret_file
 
 # Under these keys a document has words of our own. A team's pattern may match one, and must not change a verdict.
 _OWN_WORD_KEYS = ("status", "kind", "verdict", "required", "why", "by", "how", "matched_by")
+# An id that was printed beside a secret may have been taken for one, and the record is found by its ids.
+_ID_KEYS = ("id", "commit", "tree", "patch_id")
 _MAX_IN_PLACE = 200  # values in one text, each of which takes a search of it
 
 
@@ -164,6 +166,8 @@ def _quotable_text(event: Event) -> str:
 
 
 def _is_own_word(text: str, key: str) -> bool:
+    if key in _ID_KEYS:
+        return not text.strip("0123456789abcdef-")
     if key == "result":  # a check's is ours, a subagent's is its own
         return text in STATUSES
     return key in _OWN_WORD_KEYS and len(text) <= 24 and text.islower() and text.replace("-", "").isalpha()

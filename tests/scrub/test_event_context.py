@@ -65,7 +65,8 @@ def test_errors_listings_and_test_output_stay_readable(case):
 
 
 @pytest.mark.parametrize(
-    "piece", ["a@", "a1 ", '"a', "$(echo ", "Aa1 ", "a: ", "password ", "$ op ", "crypt(", "assert token == '", "AA00 "]
+    "piece",
+    ["a.b@", "a1 ", '"a', "$(echo ", "Aa1 ", "a: ", "password ", "$ op ", "crypt(", "assert token == '", "AA00 "],
 )
 def test_repetitive_text_takes_little_time(piece):
     text = piece * (100_000 // len(piece))
@@ -95,3 +96,11 @@ def test_a_commit_stores_no_secret_that_only_its_context_gave_away(shop):
     stored = shop.everything_stored()
     assert "I tried [REDACTED" in stored
     assert not [secret for secret in (printed, answered, chosen) if secret in stored]
+
+
+def test_a_session_keeps_its_id_that_was_printed_beside_a_secret(shop):
+    session = Claude(shop)
+    session.bash("echo $API_TOKEN; echo $SESSION", f"{chars(32, HEX)}\n{session.id}\n")
+    session.add_discount()
+    shop.capture(session.id)
+    assert shop.record()["session"]["id"] == session.id
