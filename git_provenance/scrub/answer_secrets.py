@@ -27,18 +27,7 @@ _CUES = word_set(
     """password passwords passphrase passcode key keys apikey token tokens secret secrets cred creds credential
     credentials pin pat otp verification fa mfa recovery"""
 )
-_MENTIONS = (
-    "password",
-    "passphrase",
-    "log in ",
-    "sign in ",
-    "login with",
-    "login as",
-    " pass ",
-    " pw ",
-    " pwd ",
-    " / ",
-)
+_MENTIONS = ("password", "passphrase", "log in ", "sign in ", "login with", "login as", " pass ", " pw ", " pwd ")
 _NOUN = (
     r"(?:pass(?:word|phrase|code)|token|secret|credential|cred|pin|pat|otp|apikey"
     r"|(?:verification|2fa|mfa|one time|recovery|backup|auth\w*+|access) code"
@@ -57,6 +46,7 @@ _REQUEST = (
     r"|N[^?]{0,200}?\b(?:paste|send|share|provide|give me|enter) (?:it|that|them|the (?:value|new one))\b"
     r"|N(?: for [^\n]{1,60})?(?::|,? please\W?)\s*$|(?:^|\n|\. )(?:\w++ ){0,2}N\?"
 )
+_USER_AND_PASSWORD = r"(?<!\S)[a-z][a-z\d.@_-]++ / (\S++)"
 _PROPERTY = r"\b(?:name|id|path|location|format|length|type|scope|arn)s? (?:of|for|to) "
 _OFFER = r"(?i)\b(?:shall i|should i|want me|like me|okay to|ok to)\b"
 _PROMPT_FOR_PASSWORD = r"(?im)(?:pass(?:word|phrase)|token|secret|key|pin)\b[^\n:]{0,80}+: ?\r?$"
@@ -124,8 +114,10 @@ def _find_asked_for(question: str, answer: str) -> Iterator[Value]:
 
 
 def find_beside_mention(prompt: str) -> Iterator[Value]:
-    """What looks like a person's password, in a line of theirs that speaks of one or of logging in."""
+    """What looks like a person's password, in a line of theirs that speaks of one, or after a user's name."""
     for line in prompt.splitlines():
         mentions = len(line) <= _SHORT_ANSWER and holds_any(line.lower(), _MENTIONS)
+        if " / " in line and (login := compiled(_USER_AND_PASSWORD).search(line[:_SHORT_ANSWER])):
+            yield from (value for value in values_in_line(login[1], PASSWORD) if looks_chosen(value.text))
         if mentions and any(map(_is_odd_word, line.split())):
             yield from (value for value in values_in_line(line, PASSWORD) if looks_chosen(value.text))

@@ -25,27 +25,9 @@ from git_provenance.scrub.lazy_patterns import compiled, holds_any, word_set
 
 # A line that has none of these, in lower case, has nothing to do with secrets.
 _CUES = (
-    *"secret pass pw token key cred auth login signin lock seal crypt rand base64 xxd env var config param".split(),
-    *(
-        "_pat",
-        "jwt",
-        "psk",
-        "activate",
-        "reveal",
-        "sensitive",
-        "unmask",
-        "gpg",
-        "age -d",
-        "sudo -s",
-        " -p",
-        " -w",
-        " -k",
-        " -u",
-        "register",
-        "enroll",
-        "join",
-        "argon2",
-    ),
+    *"pw token key _pat jwt psk signin lock seal activate register enroll join reveal sensitive unmask".split(),
+    *"gpg rand base64 xxd env var config param".split(),
+    *("age -d", "sudo -s", " -p", " -w", " -k", " -u"),
     *command_purpose.ACCOUNT_CUES,
     *(f"{name} " for name in command_purpose.STORES | command_purpose.GENERATORS | command_purpose.PASSWORD_READERS),
 )

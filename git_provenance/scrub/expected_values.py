@@ -163,8 +163,8 @@ def _values_in_lines(lines: list[str], kind: str) -> Iterator[Value]:
     headings: list[str] = []
     for line in lines:
         if _is_bare(line):
-            if looks_like_secret(value := line.strip("\"'")):
-                yield Value(value, kind)
+            if looks_like_secret(bare := line.strip("\"'")):
+                yield Value(bare, kind)
         elif not compiled(_ERROR).match(line[:200]):
             cells = compiled(_CELL).findall(line)
             if len(cells) > 1 and compiled(_HEADER).fullmatch(line):
