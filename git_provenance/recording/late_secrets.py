@@ -19,7 +19,7 @@ from git_provenance.core.text import count
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
 from git_provenance.scrub.known_secrets import SHORTEST, KnownSecrets, Secret
-from git_provenance.store import free_text, local_state, notes_tree, removals, slices
+from git_provenance.store import free_text, local_state, notes_tree, removals, slices, unreachable_notes
 from git_provenance.store.notes import Store
 
 _log = logging.getLogger(__name__)
@@ -109,6 +109,7 @@ def _revise_records(store: Store, found: SecretsById, revealed: RevealedSecrets)
     store.flush()
     store.update(lambda _: {}, forget_history=True)
     repo.ask("reflog", "expire", "--expire=all", "--expire-unreachable=all", RECORDS_REF)
+    unreachable_notes.delete_loose_blobs(repo)
     for commit in commits:  # last, so that a run which was cut short finds them again
         for entry in store.journal.of(commit):
             if entry.record["id"] in found and revealed.found_in(entry.record):

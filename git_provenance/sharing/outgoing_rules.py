@@ -15,7 +15,6 @@ from git_provenance.git import settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.sharing import transport
-from git_provenance.sharing.purged_objects import delete_unreachable_blobs
 from git_provenance.sharing.transport import RemoteState
 from git_provenance.store import free_text
 
@@ -45,9 +44,7 @@ class OutgoingRules:
         from git_provenance.recording import late_secret_search  # on demand: it loads the agents
 
         self._searched |= unsearched
-        if changed := late_secret_search.remove_late_secrets(self._repo, unsearched):
-            delete_unreachable_blobs(self._repo)
-        return changed
+        return late_secret_search.remove_late_secrets(self._repo, unsearched)
 
     def without_late_secrets(self, document: _Document, session_ids: Set[str]) -> _Document:
         """What `remove_late_secrets` would leave of a document."""
