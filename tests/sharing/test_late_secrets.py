@@ -15,15 +15,14 @@ def secret():
 
 
 def use(shop, secret):
-    shop.write(".git/info/exclude", ".env\n")
     session = work(shop, "tax", f"Call the gateway with {secret} and add the tax module")
     assert secret in shop.note()
     return session
 
 
 def reveal(session, secret):
-    session.prompt("Move it to the env file")
-    session.write(".env", f"PAY_SECRET={secret}\n")
+    session.prompt("Set it in the shell")
+    session.bash(f"export PAY_SECRET={secret}")
 
 
 @pytest.mark.parametrize("later_commit", [False, True])
