@@ -131,7 +131,8 @@ def whole_value(value: str, kind: str = SECRET) -> Iterator[Value]:
         if compiled(_PASSPHRASE).fullmatch(value) and not compiled(_ERROR).match(value):
             yield Value(value, kind)
     else:
-        yield Value(value, kind, len(value) >= 12 or (len(value) >= 7 and looks_like_secret(value)))
+        spread = 12 <= len(value) <= _LONG_VALUE or (len(value) >= 7 and looks_like_secret(value))
+        yield Value(value, kind, spread)
 
 
 def _is_random_with_signs(value: str) -> bool:
