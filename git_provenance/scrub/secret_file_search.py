@@ -6,7 +6,7 @@ import logging
 import os
 import stat
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
@@ -17,6 +17,7 @@ from git_provenance.scrub.secret_file_names import is_secret_file
 
 _log = logging.getLogger(__name__)
 _MOST_ENTRIES = 2000  # that a walk looks at; git is quicker at more
+_MOST_UNTRACKED_ENTRIES = 10_000  # in all the folders that git does not enter
 _MOST_FILES = 200
 _MOST_BYTES = 256 * 1024
 # Other people's code, copies of the project's own, and its samples and translations.
@@ -29,7 +30,7 @@ _SKIPPED_FOLDERS = word_set(
 
 def read_secret_files(top: str) -> Iterator[tuple[str, str]]:
     """The name and text of each, from the top down."""
-    paths, is_complete = _walk([top])
+    paths, is_complete = _walk(top, _MOST_ENTRIES)
     if not is_complete:
         paths += _untracked_secret_files(top)
     for path in islice(dict.fromkeys(paths), _MOST_FILES):
@@ -37,10 +38,10 @@ def read_secret_files(top: str) -> Iterator[tuple[str, str]]:
             yield os.path.basename(path), text
 
 
-def _walk(folders: Iterable[str]) -> tuple[list[str], bool]:
-    """The secret files nearest to these folders, and whether those are all."""
+def _walk(folder: str, entries_left: int) -> tuple[list[str], bool]:
+    """The secret files nearest to the folder, and whether those are all."""
     found = []
-    waiting, entries_left = deque(folders), _MOST_ENTRIES
+    waiting = deque([folder])
     while waiting and entries_left:
         for entry in _list_folder(waiting.popleft(), entries_left):
             entries_left -= 1
@@ -72,8 +73,8 @@ def _untracked_secret_files(top: str) -> list[str]:
     names = [name for name in decode(listed.stdout).split("\0") if _SKIPPED_FOLDERS.isdisjoint(name.split("/"))]
     files = [os.path.join(top, name) for name in names if not name.endswith("/") and is_secret_file(name)]
     folders = [os.path.join(top, name) for name in names if name.endswith("/")]
-    for folder in folders[:_MOST_FILES]:
-        files += _walk([folder])[0]
+    for folder in folders:
+        files += _walk(folder, _MOST_UNTRACKED_ENTRIES // len(folders))[0]
     return sorted(files, key=lambda path: path.count("/"))
 
 
