@@ -12,14 +12,20 @@ from git_provenance.core.text import count, decode_file, inert
 from git_provenance.git import remotes
 from git_provenance.git.repository import Repo
 from git_provenance.sharing import quote_removal
-from git_provenance.sharing.purge import purge_target, target_for_commit, target_for_session, target_for_string
+from git_provenance.sharing.purge import (
+    purge_target,
+    release_target,
+    target_for_commit,
+    target_for_session,
+    target_for_string,
+)
 
 _OUT_OF_REACH = """\
 If this was a secret, rotate it now. A purge cannot reach:
-  - pull request comments, CI logs, exported pages, hand-off files and commit messages
+  - pull request comments, CI logs, exported pages, commit messages and committed files
   - the agent's own transcript files
   - other clones until they sync, forks and backups
-  - objects on a server until it collects garbage, and packed ones here until `git gc --prune=now`"""
+  - objects on a server until it collects garbage"""
 
 
 @click.command(short_help="Remove a record, a session or a leaked string for good.")
@@ -27,14 +33,17 @@ If this was a secret, rotate it now. A purge cannot reach:
 @click.option("--session", metavar="ID", help="Every record of this session, now and later.")
 @click.option("--string", is_flag=True, help="One string, read from standard input or a prompt, wherever it is.")
 @click.option("--remote", "name", metavar="NAME", help="Also replace that remote's notes and their history.")
+@click.option("--release", is_flag=True, help="Purge nothing; let go what a teammate's purge holds back here.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-def purge(rev: str | None, session: str | None, string: bool, name: str | None, yes: bool) -> None:
+def purge(rev: str | None, session: str | None, string: bool, name: str | None, release: bool, yes: bool) -> None:
     """Remove the records of REV, a session or a string from the notes, their history and our own files.
 
     It cannot be undone. Neither a teammate's sync nor a later commit brings it back.
     """
     if (rev is not None) + (session is not None) + string != 1:
         raise UsageError("give one of REV, --session ID or --string. The string itself goes on standard input.")
+    if release and (string or name is not None):
+        raise UsageError("--release takes REV or --session ID, and nothing else.")
     repo = Repo.discover()
     remote = remotes.find_remote(repo, name) if name is not None else None
     if remote and not yes and not sys.stdin.isatty():
@@ -45,6 +54,9 @@ def purge(rev: str | None, session: str | None, string: bool, name: str | None, 
         target = target_for_session(repo, session)
     else:
         target = target_for_string(_read_string())
+    if release:
+        click.echo(f"Released {count(release_target(repo, target), 'record')}, which the next sync may publish.")
+        return
     where = f"here and on {remote.label}" if remote else "here"
     if not yes and sys.stdin.isatty() and not click.confirm(inert(f"Purge {target.description} {where}, for good?")):
         raise ProvenanceError("nothing was purged.")
@@ -82,7 +94,9 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
     if listing:
         click.echo("\n".join(quote.line for quote in quote_removal.list_quotes(repo, commit)))
     elif dropped := quote_removal.drop_quotes(repo, commit, numbers):
-        click.echo(f"Dropped {count(dropped, 'quote')}; the record is marked as edited.")
+        click.echo(
+            f"Dropped {count(dropped, 'quote')}, also from the session's other records; the record is marked as edited."
+        )
         if remotes.names(repo):
             click.echo(
                 "If it was published, `git provenance purge --string --remote NAME` takes it out of the history."

@@ -27,6 +27,7 @@ from git_provenance.recording.destinations import Destination
 from git_provenance.recording.finishing import finish_records
 from git_provenance.recording.pipeline import record_change
 from git_provenance.recording.rewrites.inheritance import inherit_records
+from git_provenance.recording.second_thoughts import for_commit_message
 from git_provenance.recording.session_choice import Request
 from git_provenance.store.drafts import Draft
 
@@ -93,7 +94,7 @@ class PendingCommit(Destination):
                 write_trailers(draft, self._file)
             return
         if options.describe or (options.describe is None and repo.enabled("provenance.describe")):
-            draft.description = describe([known_part(record) for record in draft.records])
+            draft.description = describe(for_commit_message(repo, [known_part(record) for record in draft.records]))
         draft.template = self._message.words if self._source == "template" else None
         if self._hides_earlier_trailers(draft):
             remove_trailers(draft, self._file)

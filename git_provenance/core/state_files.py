@@ -18,7 +18,6 @@ from git_provenance.core.files import json_files, write_whole
 from git_provenance.core.state_registry import GIT_DIR, ROWS, UNREADABLE, Kind, folder_in
 
 _log = logging.getLogger(__name__)
-REPEAT_PURGE = "Delete it, then repeat the `git provenance purge` or `edit` that wrote it."
 _T = TypeVar("_T")
 _WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
@@ -99,8 +98,6 @@ class StateFiles:
         return [item for item in map(read, json_files(self.path / folder, prefix)) if item is not None]
 
     def _report(self, path: Path, error: Exception) -> None:
-        if self.kind.guards_purge:
-            raise ProvenanceError(f"{error} {REPEAT_PURGE}") if isinstance(error, DamagedEntry) else error
         if isinstance(error, DamagedEntry):
             self.set_aside(path)
         else:

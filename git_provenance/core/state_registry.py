@@ -43,7 +43,7 @@ class Kind:
         days: int | None = None,  # after its last change, when clean-up deletes it
         executable: bool = False,  # who may read and write it is the same for every kind: see state_access.py
         durable: bool = False,  # it must survive a power failure
-        guards_purge: bool = False,  # without it purged text could come back, so a damaged one stops the command
+        guards_purge: bool = False,  # without it purged text could come back, so guard_files.py keeps it
         disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes its top folder
     ) -> None:
         self.path, self.form, self.purge, self.scope = path, form, purge, scope
@@ -86,6 +86,11 @@ REMOVALS = Kind("removed/*", JSON, NO_TEXT, durable=True, guards_purge=True)  # 
 PURGED_SPANS = Kind("purged/*/*", PLAIN, NO_TEXT, durable=True)  # empty, and named after a session's purged lines
 # Keyed hashes of purged strings.
 FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, durable=True, guards_purge=True)
+DROPPED_QUOTES = Kind("dropped/*/*.json", JSON, NO_TEXT, durable=True, guards_purge=True)  # keyed hashes, by session
+SPARE_GUARDS = Kind("spare/*", PLAIN, NO_TEXT)  # a second copy of each entry that guards a purge
+PURGED_FAILURES = Kind("purged-failures/*", PLAIN, NO_TEXT, durable=True)  # empty; hashes of purged failing checks
+HOLDS = Kind("held/*", PLAIN, NO_TEXT, durable=True)  # empty; a record or session that a teammate's purge keeps local
+FOLLOWED_PURGES = Kind("followed/*", PLAIN, NO_TEXT, days=30)  # by session: the removals that it was searched for
 
 # Sharing.
 ASKED_REMOTES = Kind("asked/*", PLAIN, NO_TEXT)  # empty; its time is when we last asked that remote for records

@@ -15,7 +15,8 @@ from git_provenance.core.state_registry import CHECKPOINTS, CLONE_NAME
 from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git import branches
 from git_provenance.git.repository import Repo
-from git_provenance.store import local_state, purged_sessions
+from git_provenance.store import local_state, purged_sessions, quotes
+from git_provenance.store.dropped_quotes import DroppedQuotes
 
 FORMAT = 1
 _SIZE_LIMIT = 1024 * 1024
@@ -106,7 +107,7 @@ def of_branch(repo: Repo, branch: str) -> list[Checkpoint]:
         saved = believable_time(parse_time(each.get("at")) or 0)
         each["at"] = format_time(saved) if saved else ""
     for each in sorted(found, key=time_of):
-        newest[name_of(each)] = each
+        newest[name_of(each)] = without_dropped_quotes(repo, each)
     return sorted(newest.values(), key=time_of, reverse=True)
 
 
@@ -137,8 +138,16 @@ def without_purged_quotes(repo: Repo, checkpoint: Checkpoint) -> Checkpoint | No
     if purged_sessions.WHOLE in spans:
         return None
     if len(spans) > checkpoint.get("purges", 0):
-        return cast(Checkpoint, {key: value for key, value in checkpoint.items() if key not in _QUOTING_KEYS})
-    return checkpoint
+        checkpoint = cast(Checkpoint, {key: value for key, value in checkpoint.items() if key not in _QUOTING_KEYS})
+    return without_dropped_quotes(repo, checkpoint)
+
+
+def without_dropped_quotes(repo: Repo, checkpoint: Checkpoint) -> Checkpoint:
+    cited = (str(entry.get("in", "")) for _, entry in quotes.entries_in(checkpoint))
+    if not (dropped := DroppedQuotes(repo.state, [checkpoint.get("session", ""), *cited])):
+        return checkpoint
+    prose = {*_QUOTING_KEYS, "remarks"} - {"checks", "skills"}
+    return cast(Checkpoint, quotes.change_quotes(checkpoint, prose, dropped.cut_quote))
 
 
 def _from_json(document: Any) -> Checkpoint:

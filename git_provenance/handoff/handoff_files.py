@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from git_provenance.core import clock
@@ -54,6 +54,23 @@ def remove_block(repo: Repo, name: str) -> bool:
         save_with_codec(path, left, codec)
     else:
         path.unlink()
+    return True
+
+
+def filter_block(repo: Repo, name: str, keeps: Callable[[str], bool]) -> bool:
+    """Deletes the lines of our block that fail a test. Returns whether there were any."""
+    path = _path_in_work_tree(repo, name)
+    text, codec = read_with_codec(path)
+    kept, is_inside = [], False
+    for line in text.splitlines(keepends=True):
+        if not is_inside or _END in line or keeps(line):
+            kept.append(line)
+        is_inside = _MARK in line or (is_inside and _END not in line)
+    if "".join(kept) == text:
+        return False
+    if is_inside:  # the user's own lines cannot be told from ours
+        raise ProvenanceError(f"{name} has a begin mark of ours with no end mark.")
+    save_with_codec(path, "".join(kept), codec)
     return True
 
 

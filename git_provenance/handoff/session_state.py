@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
 
 from git_provenance.core.record import Quote, quote, without_empty
 from git_provenance.core.session import SHELL, Event, Session, Slice, is_inside
@@ -27,6 +26,7 @@ from git_provenance.matching import slice_cutter
 from git_provenance.matching.session_secrets import scrubber_for
 from git_provenance.matching.timeline import Timeline
 from git_provenance.matching.timeline_builder import build_timeline
+from git_provenance.recording.second_thoughts import follow_announced_purges
 from git_provenance.store import check_runs, decisions, purged_sessions
 from git_provenance.store.purged_sessions import is_purged
 
@@ -37,6 +37,7 @@ _MAX_FILES = 2000  # a file past these seems to have changed since; with more, a
 class SessionState:
     def __init__(self, repo: Repo, session: Session) -> None:
         self.repo, self.session = repo, session
+        follow_announced_purges(repo, [session])
         self.timeline: Timeline = build_timeline(repo, session, changes.uncommitted(repo))
         self.events = [] if is_purged(repo.state, session.id) else slice_cutter.about_this_repository(self.timeline)
         edits = [event for event in self.events if event.is_edit and is_inside(event.path)]
@@ -82,7 +83,7 @@ class SessionState:
         checkpoint["skills"] = list(skills)[:_MAX_ITEMS]
         checkpoint["uncommitted"] = list(filter(EditIndex(self.events).touching, dirty))
         checkpoint["pointers"] = pointers.of_session(repo, self.events, scrubber.text)
-        return cast(Checkpoint, without_empty(scrubber.strings(checkpoint)))
+        return checkpoints.without_dropped_quotes(repo, without_empty(scrubber.strings(checkpoint)))
 
     def _changes_since_tests(self, history: History, raw: Slice, dirty: Sequence[str]) -> Checkpoint:
         """The code that the session has edited since its last readable test run, and what others have changed."""

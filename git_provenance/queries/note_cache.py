@@ -11,7 +11,7 @@ from typing import NamedTuple
 from git_provenance.core.cache_files import CacheFile
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.record import Record, known_part
-from git_provenance.core.state_registry import FINGERPRINTS, LOG_ROWS, PURGED_SPANS
+from git_provenance.core.state_registry import DROPPED_QUOTES, FINGERPRINTS, LOG_ROWS, PURGED_SPANS
 from git_provenance.git.repository import Repo
 from git_provenance.queries.searched_text import searched_texts
 from git_provenance.recording.purge_rules import PurgeRules
@@ -108,7 +108,7 @@ class NoteCache:
     @cached_property
     def _is_free_of_purged_text(self) -> Callable[[Record], bool]:
         """A fetched record can still hold a string, or be of a session, that was purged here."""
-        if not any(self._repo.files(kind).path.exists() for kind in (FINGERPRINTS, PURGED_SPANS)):
+        if not any(self._repo.files(kind).path.exists() for kind in (FINGERPRINTS, PURGED_SPANS, DROPPED_QUOTES)):
             return lambda _: True
         try:
             rules = PurgeRules(self._repo)

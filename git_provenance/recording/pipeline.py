@@ -6,6 +6,7 @@ from git_provenance.git.changes import Change
 from git_provenance.git.repository import Repo
 from git_provenance.recording.destinations import Destination
 from git_provenance.recording.record_inputs import gather_inputs
+from git_provenance.recording.second_thoughts import without_dropped_quotes
 from git_provenance.recording.session_choice import Request, find_sessions, match_sessions
 from git_provenance.store.drafts import Draft
 
@@ -24,7 +25,8 @@ def record_change(repo: Repo, change: Change, request: Request, destination: Des
         verdict = record_layers.judge_checks(raw, inputs)
         clean, verification = record_layers.scrub(raw, verdict, scrubber)
         why = record_layers.pick_goal_and_reasons(clean, inputs)
-        made.append(record_builder.build_record(inputs, raw, clean, why | verification, scrubber))
+        built = record_builder.build_record(inputs, raw, clean, why | verification, scrubber)
+        made.append(without_dropped_quotes(repo, built, inputs.match.timeline.session if inputs.match else None))
 
     draft = choice.as_draft(repo, change, made)
     destination.add_trailers(draft)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from git_provenance.core.record import known_part, merge
+from git_provenance.core.record import Record, known_part, merge
 from git_provenance.core.session import Slice
 from git_provenance.git import changes
 from git_provenance.git.changes import content_on_disk
@@ -15,6 +15,7 @@ from git_provenance.recording.record_inputs import RecordInputs
 from git_provenance.scrub.session_scrubber import SessionScrubber
 from git_provenance.store import check_runs
 from git_provenance.store.journal import Journal
+from git_provenance.store.quotes import WITHHELD
 
 
 def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
@@ -31,7 +32,7 @@ def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
     parent = change.parents[0] if change.parents else repo.empty_tree
     raw.diff, raw.text_before = change.files, partial(changes.content_in, repo, parent)
     raw.text_after = partial(_text_in, repo, change.tree) if change.tree else partial(content_on_disk, repo)
-    raw.parent_records = lambda: [known_part(r) for r in merge(each.record for each in Journal(repo.state).of(parent))]
+    raw.parent_records = partial(_parent_records, repo, parent)
     raw.no_verify |= inputs.no_verify
     raw.relative_paths = scrubber.relative_paths
     if match and (observed := check_runs.observed_runs(repo)):
@@ -41,6 +42,14 @@ def cut_slice(inputs: RecordInputs) -> tuple[Slice, SessionScrubber]:
     if inputs.facts:
         inputs.facts.restore(raw, scrubber.text)
     return raw, scrubber
+
+
+def _parent_records(repo: Repo, parent: str) -> list[Record]:
+    """Without the open failures whose command was purged, since no run could be seen to settle them."""
+    records = [known_part(record) for record in merge(entry.record for entry in Journal(repo.state).of(parent))]
+    for layer in (record.get("verification", {}) for record in records):
+        layer["open_failures"] = [each for each in layer.get("open_failures", []) if each.get("command") != WITHHELD]
+    return records
 
 
 def _text_in(repo: Repo, tree: str, path: str) -> str:

@@ -14,6 +14,7 @@ from git_provenance.git.repository import Repo
 from git_provenance.git.settings_file import load_settings
 from git_provenance.matching import tree_runs
 from git_provenance.matching.session_match import Match
+from git_provenance.recording.second_thoughts import follow_announced_purges
 from git_provenance.recording.session_choice import Choice, Request
 from git_provenance.store import check_runs
 from git_provenance.store.check_runs import TreeRun
@@ -41,6 +42,7 @@ def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) 
     has_new_run = any(run.differences and not (differences and choice.keeps_records) for run, differences in runs)
     if not (choice.matches or choice.decisions or has_new_run):
         return []
+    follow_announced_purges(repo, [match.timeline.session for match in choice.matches])
     policy = load_settings(repo)
     session_warnings = [warning for match in choice.matches for warning in match.timeline.session.warnings]
     for warning in (*policy.warnings, *session_warnings):

@@ -7,6 +7,7 @@ from typing import cast
 
 from git_provenance.core.record import Record, Verification, known_part, without_empty
 from git_provenance.layers.verification.staleness import STALE_KEYS
+from git_provenance.store.quotes import QUOTING_KEYS
 
 
 def as_next_revision(record: Record, existing: Sequence[Record], scrub: Callable[[Record], Record]) -> Record:
@@ -28,7 +29,7 @@ def _keep_edits(record: Record, old: Record) -> None:
     if not old.get("edited"):
         record["reasoning"] = [reason for reason in old_reasons if reason.get("how") != "quoted"] + reasons
         return
-    record |= {"edited": True, "intent": old.get("intent", {}), "open": old.get("open", [])}
+    record |= cast(Record, {"edited": True} | {key: old.get(key) for key in QUOTING_KEYS})
     record["reasoning"] = old_reasons + [reason for reason in reasons if reason.get("how") == "declared"]
     record.get("process", {})["subagents"] = old.get("process", {}).get("subagents", [])
     if layer := record.get("verification"):

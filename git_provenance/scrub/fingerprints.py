@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from git_provenance.core.state_files import StateFiles
+from git_provenance.core.guard_files import GuardFiles
 from git_provenance.core.state_registry import FINGERPRINTS
 from git_provenance.core.text import PURGED_MARKER
 from git_provenance.scrub.findings import MASK
@@ -26,20 +26,25 @@ class Fingerprints:
     """The strings that were purged from a clone, whose own directory is `state`."""
 
     def __init__(self, state: Path | None) -> None:
-        self._files = StateFiles(FINGERPRINTS, state) if state else None
-        self._strings = self._files.read_all(lambda saved, _: _StringHashes.from_json(saved)) if self._files else []
+        self.files = GuardFiles(FINGERPRINTS, state) if state else None
+        self._strings = self.files.read_all(lambda saved, _: _StringHashes.from_json(saved)) if self.files else []
 
     def __len__(self) -> int:
         return len(self._strings)
 
+    @property
+    def has_lost_any(self) -> bool:
+        """Whether some purged string can no longer be recognised."""
+        return bool(self.files and self.files.lost)
+
     def add(self, value: str) -> bool:
         """Returns whether the value is new. Each string has a file and a key of its own, so writers never collide."""
-        if not self._files or (0, len(value)) in self.find(value):
+        if not self.files or (0, len(value)) in self.find(value):
             return False
         new = _StringHashes(os.urandom(32))
         for form in _forms_of(value):
             new.add(form)
-        self._files.write_json(new.as_json(), f"{os.urandom(8).hex()}.json")
+        self.files.write_json(new.as_json(), f"{os.urandom(8).hex()}.json")
         self._strings.append(new)
         return True
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from git_provenance.core.record import Record, merge
 from git_provenance.core.text import PURGED_MARKER
 from git_provenance.git.repository import Repo
+from git_provenance.recording.announced_purges import learn_from_sync
 from git_provenance.scrub.fingerprints import Fingerprints
 from git_provenance.scrub.known_secrets import LONGEST, SHORTEST
+from git_provenance.sharing import teammate_purges
 from git_provenance.sharing.eraser import Eraser
-from git_provenance.store import free_text, note_text, notes_tree, purged_sessions, removals
+from git_provenance.store import free_text, notes_tree, removals
 from git_provenance.store.note_text import Note
+from git_provenance.store.purged_sessions import session_of
 from git_provenance.store.removals import Removal
 
 
@@ -28,12 +31,7 @@ class RemoteNotes:
     @classmethod
     def read(cls, repo: Repo, tip: str | None) -> RemoteNotes:
         listed = notes_tree.listing(repo, tip)
-        named = {path.removeprefix(f"{removals.FOLDER}/"): blob for path, blob in listed.files.items()}
-        named = {name: blob for name, blob in named.items() if note_text.ID.fullmatch(name)}
-        decoded = {
-            blob: Removal.decode(data) for blob, data in notes_tree.read_blobs(repo, named.values(), removals.LIMIT)
-        }
-        return cls(listed, {name: removal for name, blob in named.items() if (removal := decoded.get(blob))})
+        return cls(listed, removals.in_listing(repo, listed))
 
     def load(self, repo: Repo, commits: Iterable[str]) -> None:
         self.notes |= notes_tree.notes_of(repo, self.listed, set(commits) - self.notes.keys())
@@ -43,11 +41,12 @@ class RemoteNotes:
         return [record for each in self.notes.values() for record in each.records]
 
 
-def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes) -> int:
-    """Returns how many records are new or changed here."""
+def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes, label: str) -> int:
+    """Returns how many records are new or changed here. `label` names the remote in messages."""
     eraser.store.flush()
     _load_differing_notes(eraser, theirs)
-    cleaned = _follow_removals(eraser, theirs)
+    cleaned = _follow_removals(eraser, theirs, label)
+    eraser.note_purged_records(record for record in theirs.records if eraser.ledger.get(record["id"]))
     received = 0
 
     def changes(tip: str | None) -> notes_tree.Files:
@@ -60,12 +59,18 @@ def merge_remote_notes(eraser: Eraser, theirs: RemoteNotes) -> int:
     theirs.holding_purged = {record["id"] for record in theirs.records if eraser.holds_unlisted_purge(record)}
     if theirs.holding_purged:
         eraser.clean_clone(theirs.holding_purged)
+    teammate_purges.report_holds(eraser)
     return received + cleaned
 
 
-def count_new_records(eraser: Eraser, theirs: RemoteNotes) -> int:
-    """How many records a merge would bring. It changes nothing."""
+def count_new_records(eraser: Eraser, theirs: RemoteNotes, label: str) -> int:
+    """How many records a merge would bring, and what it would say of purges. It changes nothing."""
     _load_differing_notes(eraser, theirs)
+    news = _new_removals(eraser, theirs)
+    purges = {name: removal for name, removal in news.items() if removal.purged}
+    teammate_purges.report_removals(label, news, _commits_with_copies(eraser, news), dry_run=True)
+    teammate_purges.hold_sessions(eraser, news, dry_run=True)
+    teammate_purges.report_holds(eraser, purges, teammate_purges.unpublished_revisions(eraser, purges, theirs.records))
     return _merged_notes(eraser, theirs, eraser.store.tip())[1]
 
 
@@ -89,8 +94,8 @@ def _merged_notes(eraser: Eraser, theirs: RemoteNotes, tip: str | None) -> tuple
     return files, received
 
 
-def _follow_removals(eraser: Eraser, theirs: RemoteNotes) -> int:
-    """Repeats here the purges and edits that the remote announces. Returns how many records that changed."""
+def _new_removals(eraser: Eraser, theirs: RemoteNotes) -> dict[str, Removal]:
+    """What the remote announces and the ledger does not know."""
     announced = dict(theirs.removed)
     for record in theirs.records:
         if record.get("purged") is True:
@@ -100,25 +105,47 @@ def _follow_removals(eraser: Eraser, theirs: RemoteNotes) -> int:
         known = eraser.ledger.get(record_id)
         if removal | (known or Removal()) != known:
             news[record_id] = removal
-    if not news:
+    return news
+
+
+def _commits_with_copies(eraser: Eraser, news: Mapping[str, Removal]) -> dict[str, list[str]]:
+    """By record id: where our own notes have a copy that the news would change."""
+    listed = notes_tree.listing(eraser.repo, eraser.store.tip()) if news else notes_tree.Listing()
+    holding = {commit for each in notes_tree.commits_holding(eraser.repo, [listed], news).values() for commit in each}
+    found: dict[str, list[str]] = {}
+    for commit, note in notes_tree.notes_of(eraser.repo, listed, holding).items():
+        for record in note.records:
+            if record["id"] in news and news[record["id"]].apply(record) != record:
+                found.setdefault(record["id"], []).append(commit)
+    return found
+
+
+def _follow_removals(eraser: Eraser, theirs: RemoteNotes, label: str) -> int:
+    """Repeats here the purges and edits that the remote announces. Returns how many records that changed."""
+    if not (news := _new_removals(eraser, theirs)):
         return 0
-    # A purged string or session can be in any record.
-    affects_all = _learn_strings(eraser, theirs, {name for name, removal in news.items() if removal.kept})
+    teammate_purges.report_removals(label, news, _commits_with_copies(eraser, news), dry_run=False)
+    # All is learnt, and what was never published is made safe, before the ledger changes any copy of ours.
+    _learn_strings(eraser, theirs, {name for name, removal in news.items() if removal.kept})
+    own_sessions = {session_of(entry.record) for entry in eraser.store.journal.everything()} - {""}
+    learn_from_sync(eraser.repo, own_sessions)
+    eraser.fingerprints = Fingerprints(eraser.repo.state)
+    teammate_purges.hold_sessions(eraser, news, dry_run=False)
+    revisions = teammate_purges.unpublished_revisions(eraser, news, theirs.records)
+    teammate_purges.keep_revisions(eraser, news, revisions, theirs.records)
     for record_id, removal in news.items():
         eraser.ledger.add(record_id, removal)
-        if removal.session:
-            affects_all |= purged_sessions.add(eraser.repo.state, removal.session, purged_sessions.WHOLE)
-    return len(eraser.clean_clone(None if affects_all else news))
+    return len(eraser.clean_clone())  # purged text can be in any record
 
 
-def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
+def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> None:
     """Whoever holds a record from before a string was purged can see what the string was, and fingerprint it too.
 
     So no hash of it has to be published, and its author's next commit is covered though a teammate purged it.
     """
-    repo, learnt = eraser.repo, False
+    repo = eraser.repo
     if not ids:
-        return False
+        return
     listed = notes_tree.listing(repo, eraser.store.tip())
     held = {commit for commits in notes_tree.commits_holding(repo, [listed], ids).values() for commit in commits}
     ours = [record for each in notes_tree.notes_of(repo, listed, held).values() for record in each.records]
@@ -132,8 +159,7 @@ def _learn_strings(eraser: Eraser, theirs: RemoteNotes, ids: set[str]) -> bool:
             for place, text in free_text.texts_with_places(record)
             if removals.text_hash(text) not in kept
         }
-        learnt |= fingerprint_blanks(eraser.fingerprints, clean, gone)
-    return learnt
+        fingerprint_blanks(eraser.fingerprints, clean, gone)
 
 
 def fingerprint_blanks(prints: Fingerprints, clean: object, gone: set[tuple[str, str]]) -> bool:

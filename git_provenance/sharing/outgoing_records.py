@@ -74,6 +74,7 @@ class RecordPacker:
         for commit, records in held.items():
             there = {record["id"] for record in theirs.notes[commit].records}
             clean = (self._eraser.clean(r) for r in records if commit in public or r["id"] in there)
+            clean = (r for r in clean if not self._eraser.reason_to_hold(r))
             offered[commit] = [r for r in clean if r["id"] not in announced or announced[r["id"]].apply(r) == r]
         return offered
 
@@ -169,7 +170,7 @@ class RecordPacker:
         removal = self._eraser.ledger.get(record["id"]) or self._theirs.removed.get(record["id"])
         if removal or record.get("purged") or record.get("edited"):  # the transcript holds what the record lost
             return
-        if not slices.path_of(self._repo.state, record).exists():
+        if self._eraser.reason_to_hold(record) or not slices.path_of(self._repo.state, record).exists():
             return
         self._rules.remove_late_secrets(_sessions_of([record]))
         if rows := withheld_layers.publishable_rows(slices.load(self._repo.state, record) or [], self._rules.layers):

@@ -2,31 +2,35 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from git_provenance import agents
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.record import Record, known_part
 from git_provenance.core.text import PURGED_MARKER, count, one_line
-from git_provenance.git.notes_refs import CHECKPOINTS_REF, SLICES_REF
+from git_provenance.git.notes_refs import CHECKPOINTS_REF, RECORDS_REF, SLICES_REF
 from git_provenance.git.remotes import Remote
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
-from git_provenance.handoff import checkpoints, handoff_files
-from git_provenance.recording import lookup
+from git_provenance.handoff import checkpoints
+from git_provenance.recording import lookup, transcript_places
+from git_provenance.recording.purge_rules import TEAMMATE_PURGED
 from git_provenance.scrub.known_secrets import LONGEST, SHORTEST
 from git_provenance.sharing import outgoing_records, shared_checkpoints
-from git_provenance.sharing.eraser import Eraser
-from git_provenance.sharing.purged_objects import delete_unreachable_blobs, rewrite_fetched_ref
+from git_provenance.sharing.eraser import Change, Eraser
+from git_provenance.sharing.handoff_purge import purge_handoff_files
+from git_provenance.sharing.leftovers import find_leftovers, warn_of_commit_messages
+from git_provenance.sharing.purged_objects import delete_packed_blobs_too, rewrite_fetched_ref
 from git_provenance.sharing.sync import Mode, sync_remote
-from git_provenance.store import notes_tree, purged_sessions
+from git_provenance.store import free_text, notes_tree, purged_sessions
 from git_provenance.store.notes import Store
+from git_provenance.store.purged_sessions import session_of
+from git_provenance.store.quotes import QUOTING_KEYS
 from git_provenance.store.removals import Removal
 
-_log = logging.getLogger(__name__)
 _SHORTEST_PREFIX = 6
+_SESSIONS_SEARCHED = 20  # the latest, for a purged string that none of their records holds
 
 
 @dataclass(frozen=True)
@@ -62,17 +66,38 @@ def target_for_string(text: str) -> PurgeTarget:
 
 
 def purge_target(repo: Repo, target: PurgeTarget, remote: Remote | None, purged_here: Callable[[int], None]) -> None:
-    """`purged_here` hears how many records changed in this clone, before the remote has a chance to fail."""
-    changed = _purge_clone(Eraser(repo), target)
+    """Fails if a copy is left. `purged_here` hears how many records changed, before the remote has a chance to fail."""
+    eraser = Eraser(repo)
+    changed = _purge_clone(eraser, target)
     try:
-        purged_here(changed)
+        if not (left := [*find_leftovers(eraser)]):
+            purged_here(changed)
         if remote:
             sync_remote(repo, remote, Mode.PURGE)
+            left = [*find_leftovers(eraser)]  # our copies of the remote's refs are now what it has
     finally:
-        delete_unreachable_blobs(repo)  # last, because the sync fetches the remote's old notes again
-        if handed_off := handoff_files.files_with_our_block(repo):
-            where = ", ".join(handed_off)
-            _log.warning("what was purged may still be in %s. Delete our block there, or write it again.", where)
+        packed = delete_packed_blobs_too(repo)  # last, because the sync fetches the remote's old notes again
+    fail_if_left([*left, *packed])
+
+
+def fail_if_left(places: Sequence[str]) -> None:
+    if places:
+        raise ProvenanceError("\n  ".join(["not every copy is gone. The others are, but:", *places]))
+
+
+def release_target(repo: Repo, target: PurgeTarget) -> int:
+    """Lets records go that a teammate's purge holds back. Returns how many."""
+    eraser = Eraser(repo)
+    records = (entry.record for entry in eraser.store.journal.everything())
+    named = (
+        record for record in records if record["id"] in target.ids or session_of(record) == (target.session or None)
+    )
+    held = {record["id"] for record in named if eraser.reason_to_hold(record) == TEAMMATE_PURGED}
+    if not held:
+        raise ProvenanceError(f"no teammate's purge holds back {target.description}.")
+    for record_id in held:
+        eraser.ledger.add(record_id, Removal(released=True))
+    return len(held)
 
 
 def records_to_change(repo: Repo, commit: Commit) -> list[Record]:
@@ -80,32 +105,79 @@ def records_to_change(repo: Repo, commit: Commit) -> list[Record]:
     return Store(repo).read(commit.id).records or lookup.read_many(repo, [commit])[commit.id].records
 
 
-def _purge_clone(eraser: Eraser, target: PurgeTarget) -> int:
+def clean_everything(eraser: Eraser, changes: Mapping[str, Change], quotes: Iterable[str] = ()) -> set[str]:
+    """Applies the eraser's rules to all in this clone. `quotes` are texts that hand-off files must lose as well."""
     repo = eraser.repo
-    for record_id in target.ids:
-        eraser.ledger.add(record_id, Removal(purged=True))
-    if target.session:
-        purged_sessions.add(repo.state, purged_sessions.session_hash(target.session), purged_sessions.WHOLE)
-    if target.string:
-        eraser.fingerprints.add(target.string)
-    changed = eraser.clean_clone(target.ids or None, fetched=True)
+    changed = eraser.clean_clone(None, changes, fetched=True)
     for ref, tip in notes_tree.tips(repo, SLICES_REF).items():
-        withdrawn = outgoing_records.withdrawn_transcripts(eraser, tip, search=bool(target.string))
+        withdrawn = outgoing_records.withdrawn_transcripts(eraser, tip, search=True)
         rewrite_fetched_ref(repo, ref, tip, dict.fromkeys(withdrawn))
     for ref, tip in notes_tree.tips(repo, CHECKPOINTS_REF).items():
         rewrite_fetched_ref(repo, ref, tip, shared_checkpoints.purge_changes(eraser, checkpoints.in_commit(repo, tip)))
-    for commit in sorted(eraser.refused):
-        _log.warning("the note of %s is too large to look into.", commit[:7])
-    return len(changed)
+    for name in (RECORDS_REF, SLICES_REF, CHECKPOINTS_REF):
+        for ref, tip in notes_tree.tips(repo, name).items():
+            if files := eraser.cleaned_files(notes_tree.listing(repo, tip)):
+                rewrite_fetched_ref(repo, ref, tip, files)
+    purged = [{key: record.get(key) for key in (*QUOTING_KEYS, "verification")} for record in eraser.purged_records]
+    gone = [*quotes, *free_text.all_texts(purged)]
+    eraser.stuck_files |= purge_handoff_files(repo, eraser.fingerprints, gone)
+    warn_of_commit_messages(eraser, gone)
+    return changed
+
+
+def _purge_clone(eraser: Eraser, target: PurgeTarget) -> int:
+    repo, changes = eraser.repo, {}
+    for record_id in target.ids:
+        eraser.ledger.add(record_id, Removal(purged=True))
+    if target.session:
+        hashed = purged_sessions.session_hash(target.session)
+        purged_sessions.add(repo.state, hashed, purged_sessions.WHOLE)
+        for record in _all_records(repo):
+            if session_of(record) == target.session:  # also one that was released after an earlier purge
+                eraser.ledger.add(record["id"], Removal(True, hashed))
+    if target.string:
+        eraser.fingerprints.add(target.string)
+        changes = dict.fromkeys(_note_places_of_string(eraser, target.string), lambda record: record)
+    return len(clean_everything(eraser, changes))
+
+
+def _note_places_of_string(eraser: Eraser, string: str) -> set[str]:
+    """Tells the author's other clones where the string stands in each transcript that is here.
+
+    A place travels with a record of that session. Returns the ids of those that carry one and need a new revision.
+    """
+    repo, by_session = eraser.repo, dict[str, list[Record]]()
+    for record in sorted(_all_records(repo), key=lambda record: record.get("session", {}).get("ended", "")):
+        by_session.setdefault(session_of(record), []).append(record)
+    here = [stored.id for stored in agents.near(repo.worktrees) if stored.id in by_session][:_SESSIONS_SEARCHED]
+    fetched = [notes_tree.listing(repo, tip) for ref, tip in notes_tree.tips(repo).items() if ref != RECORDS_REF]
+    revised = set()
+    for name, records in by_session.items():
+        carriers = {record["id"] for record in records if eraser.without_purged_text(record) != record}
+        session = transcript_places.read_whole_session(repo, name) if carriers or name in here else None
+        lines = transcript_places.texts_by_line(session) if session else {}
+        if not (place := transcript_places.place_of_string(lines, string, eraser.fingerprints)):
+            continue
+        published = notes_tree.commits_holding(repo, fetched, (record["id"] for record in records))
+        if carriers.isdisjoint(published):
+            carriers.update(
+                [record["id"] for record in records if record["id"] in published][-1:] or [records[-1]["id"]]
+            )
+        told = Removal(of=purged_sessions.session_hash(name), places=frozenset([place]))
+        revised |= {record_id for record_id in carriers if eraser.ledger.add(record_id, told)}
+    return revised
+
+
+def _all_records(repo: Repo) -> list[Record]:
+    store = Store(repo)
+    return [known_part(record) for note in store.read_many(store.commits()).values() for record in note.records]
 
 
 def _whole_session_id(repo: Repo, name: str) -> str:
     """The session may have no record yet, or only purged ones."""
     if purged_sessions.is_purged(repo.state, name):
         return name
-    store = Store(repo)
-    records = (known_part(record) for note in store.read_many(store.commits()).values() for record in note.records)
-    known = {record.get("session", {}).get("id", "") for record in records} - {""}
+    known = {*map(session_of, _all_records(repo))} - {""}
     if name in known:
         return name
     if len(name) >= _SHORTEST_PREFIX:

@@ -6,7 +6,6 @@ import json
 from typing import cast
 
 from git_provenance.git.notes_refs import CHECKPOINTS_REF
-from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.sharing import incoming_records, withheld_layers
@@ -34,7 +33,7 @@ def pack(eraser: Eraser, publication: Publication, tip: str | None, rules: Outgo
     files = publication.files_for(CHECKPOINTS_REF)
     files |= purge_changes(eraser, theirs)
     if offer_new:
-        files |= _own_changes(eraser.repo, theirs, rules)
+        files |= _own_changes(eraser, theirs, rules)
 
 
 def purge_changes(eraser: Eraser, published: dict[str, Checkpoint]) -> Files:
@@ -49,13 +48,16 @@ def purge_changes(eraser: Eraser, published: dict[str, Checkpoint]) -> Files:
     return files
 
 
-def _own_changes(repo: Repo, theirs: dict[str, Checkpoint], rules: OutgoingRules) -> Files:
+def _own_changes(eraser: Eraser, theirs: dict[str, Checkpoint], rules: OutgoingRules) -> Files:
+    repo = eraser.repo
     leaving = [each for each in checkpoints.local(repo) if each.get("shared") and _is_newer(each, theirs)]
     rules.remove_late_secrets({each["session"] for each in leaving if each.get("session")})
     files: Files = {}
     for checkpoint in checkpoints.local(repo):
         name = checkpoints.name_of(checkpoint)
         if checkpoint.get("shared"):
+            if eraser.holds_back_session(checkpoint.get("session", "")):
+                continue
             ours = withheld_layers.publishable_checkpoint(checkpoint, rules.layers)
             if _is_newer(checkpoint, theirs) or _has_lost_secret_since(ours, theirs[name]):
                 files[name] = _encode(rules.scrub(ours))  # scanned again on the way out, as records are

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import logging
+import re
 import stat
 import zlib
 from collections.abc import Callable, Iterator
@@ -14,11 +15,13 @@ from typing import Any
 from git_provenance.core.files import write_whole
 from git_provenance.core.record import Record
 from git_provenance.core.state_files import DamagedEntry, NewerEntry, StateFiles
-from git_provenance.core.state_registry import CHECKPOINTS, DELETE, DRAFTS, JSON, PLAIN, REDACT, ROWS
+from git_provenance.core.state_registry import CHECKPOINTS, DELETE, DRAFTS, JSON, PLAIN, REDACT, REVISE, ROWS
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import decode, encode
 from git_provenance.handoff import checkpoints
+from git_provenance.recording.purge_rules import PurgeRules
 from git_provenance.scrub.fingerprints import Fingerprints
+from git_provenance.sharing import foreign_text
 from git_provenance.store import free_text, local_state, purged_sessions
 from git_provenance.store.note_text import ID, is_record
 from git_provenance.store.removals import Ledger
@@ -28,24 +31,26 @@ _GZIP_MAGIC = b"\x1f\x8b"
 CleanRecord = Callable[[Record], Record]
 
 
-def purge_local_files(repo: Repo, fingerprints: Fingerprints, clean_record: CleanRecord) -> None:
-    """A file that cannot be cleaned is named in a warning, and keeps nothing else from being cleaned."""
+def purge_local_files(rules: PurgeRules, clean_record: CleanRecord) -> set[Path]:
+    """Returns the files that cannot be cleaned. They keep nothing else from being cleaned."""
+    repo, stuck = rules.repo, set[Path]()
     local_state.delete_abandoned_writes(repo)
     kinds = list(local_state.every_kind(repo))
     for files in kinds:
-        for path in files.entries() if files.kind.purge == REDACT else ():
-            with _warning_on_failure(path):
-                _purge_entry(repo, files, path, fingerprints, clean_record)
+        for path in files.entries() if files.kind.purge in (REDACT, REVISE) else ():
+            with _noting_failure(path, stuck):
+                _purge_entry(rules, files, path, clean_record)
     for files in kinds:  # second, because reading an entry can set a damaged one aside
         if files.kind.purge == DELETE and (left := local_state.delete_kind(files)):
-            _warn_about(left)
-    for path in local_state.unlisted_files(repo) if fingerprints else ():  # as from a later release
-        with _warning_on_failure(path):
-            _redact_as_text(path, fingerprints)
+            _warn_about(left, stuck)
+    for path in local_state.unlisted_files(repo) if rules.fingerprints else ():  # as from a later release
+        with _noting_failure(path, stuck):
+            _redact_as_text(path, rules.fingerprints)
+    return stuck
 
 
 @contextmanager
-def _warning_on_failure(path: Path) -> Iterator[None]:
+def _noting_failure(path: Path, stuck: set[Path]) -> Iterator[None]:
     try:
         try:
             yield
@@ -55,34 +60,46 @@ def _warning_on_failure(path: Path) -> Iterator[None]:
     except FileNotFoundError:  # a commit has used the entry up meanwhile
         pass
     except (NewerEntry, OSError):
-        _warn_about(path)
+        _warn_about(path, stuck)
 
 
-def _warn_about(path: Path) -> None:
+def _warn_about(path: Path, stuck: set[Path]) -> None:
     _log.warning("%s may still hold what was removed, and cannot be deleted. Please delete it.", path)
+    stuck.add(path)
 
 
-def _purge_entry(
-    repo: Repo, files: StateFiles, path: Path, fingerprints: Fingerprints, clean_record: CleanRecord
-) -> None:
+def _purge_entry(rules: PurgeRules, files: StateFiles, path: Path, clean_record: CleanRecord) -> None:
+    fingerprints = rules.fingerprints
+
     def saved_and_kept(entry: Any) -> tuple[Any, Any]:
-        kept = _without_purged_records(repo, files, entry, clean_record) if files.kind.form == JSON else entry
+        kept = _without_purged_records(rules, files, entry, clean_record) if files.kind.form == JSON else entry
         return entry, free_text.map_texts(kept, fingerprints.replace)
 
-    if _is_named_after_purged_record(repo, path):
-        path.unlink()
-    elif files.kind.form == PLAIN:
-        _redact_as_text(path, fingerprints)
-    elif files.kind.form == JSON or fingerprints:
-        try:
-            saved, kept = files.load(path, saved_and_kept)
-        except NewerEntry:  # strings can be found in it, but its records and sessions cannot
-            _redact_as_text(path, fingerprints)
-            raise
-        if kept is None:
+    try:
+        if files.kind.purge == REVISE:  # the eraser has revised those that it can read
+            files.load(path, dict)
+        elif _is_named_after_purged_record(rules.repo, path):
             path.unlink()
-        elif kept != saved:
-            (files.write_rows if files.kind.form == ROWS else files.write_json)(kept, path)
+        elif files.kind.form == PLAIN:
+            _redact_as_text(path, fingerprints)
+        elif files.kind.form == JSON or fingerprints:
+            saved, kept = files.load(path, saved_and_kept)
+            if kept is None:
+                path.unlink()
+            elif kept != saved:
+                (files.write_rows if files.kind.form == ROWS else files.write_json)(kept, path)
+    except NewerEntry:
+        _purge_newer_entry(rules, path)
+
+
+def _purge_newer_entry(rules: PurgeRules, path: Path) -> None:
+    """Its structure is not known, so it goes whole if it names a purged record or session."""
+    names = set(re.findall(r'"([\w.-]{8,80})"', decode(path.read_bytes())))
+    names_purged_session = any(purged_sessions.is_purged(rules.repo.state, name) for name in names)
+    if names_purged_session or _is_named_after_purged_record(rules.repo, path):
+        path.unlink()
+    else:
+        _redact_as_text(path, rules.fingerprints)
 
 
 def _is_named_after_purged_record(repo: Repo, path: Path) -> bool:
@@ -91,27 +108,29 @@ def _is_named_after_purged_record(repo: Repo, path: Path) -> bool:
     return any(removal and removal.purged for removal in removals)
 
 
-def _without_purged_records(repo: Repo, files: StateFiles, entry: Any, clean_record: CleanRecord) -> Any:
+def _without_purged_records(rules: PurgeRules, files: StateFiles, entry: Any, clean_record: CleanRecord) -> Any:
     """None if the whole entry goes."""
+    repo = rules.repo
     if files.kind is CHECKPOINTS:
         return checkpoints.without_purged_quotes(repo, entry)
     if files.kind is DRAFTS:
-        return entry | {"captured": [_clean_captured(repo, each, clean_record) for each in entry["captured"]]}
+        return entry | {"captured": [_clean_captured(rules, each, clean_record) for each in entry["captured"]]}
     return None if purged_sessions.is_purged(repo.state, str(entry.get("session", ""))) else entry
 
 
-def _clean_captured(repo: Repo, captured: dict[str, Any], clean_record: CleanRecord) -> dict[str, Any]:
+def _clean_captured(rules: PurgeRules, captured: dict[str, Any], clean_record: CleanRecord) -> dict[str, Any]:
     """One record of a draft, with its slice."""
     record = captured.get("record")
     if not is_record(record):
         return captured
-    if purged_sessions.is_purged(repo.state, record.get("session", {}).get("id", "")):
+    if purged_sessions.is_purged(rules.repo.state, record.get("session", {}).get("id", "")):
         record = record | {"purged": True}
     record = clean_record(record)
     if record.get("purged"):
         tombstone = {key: record[key] for key in ("provenance", "id", "revision", "purged")}
         return captured | {"record": tombstone, "rows": None, "facts": None}
-    return captured | {"record": record}
+    rows = captured.get("rows")
+    return captured | {"record": record, "rows": rows and rules.without_purged_rows(record, rows)}
 
 
 def _redact_as_text(path: Path, fingerprints: Fingerprints) -> None:
@@ -122,6 +141,6 @@ def _redact_as_text(path: Path, fingerprints: Fingerprints) -> None:
         text = decode(gzip.decompress(data) if is_compressed else data)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DamagedEntry(path) from None
-    if (redacted := fingerprints.replace(text)) != text:
+    if (redacted := foreign_text.without_strings(text, fingerprints)) != text:
         data = gzip.compress(encode(redacted), mtime=0) if is_compressed else encode(redacted)
         write_whole(path, data, durable=True, mode=stat.S_IMODE(path.stat().st_mode), umask=False)

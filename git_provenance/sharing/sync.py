@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
+from git_provenance.core.guard_files import REPEAT_PURGE
 from git_provenance.core.text import count
 from git_provenance.git import remotes
 from git_provenance.git.notes_refs import CHECKPOINTS_REF, RECORDS_REF, SLICES_REF
@@ -28,7 +29,7 @@ from git_provenance.sharing.outgoing_rules import OutgoingRules
 from git_provenance.sharing.publication import Publication
 from git_provenance.sharing.purged_objects import expire_reflogs
 from git_provenance.sharing.transport import RemoteError, RemoteState
-from git_provenance.store import notes_writers
+from git_provenance.store import notes_tree, notes_writers
 from git_provenance.store.notes import Store
 
 _log = logging.getLogger(__name__)
@@ -141,11 +142,13 @@ class _Exchange:
     def _merge(self, eraser: Eraser, state: RemoteState) -> RemoteNotes:
         theirs = RemoteNotes.read(self.repo, state.tips[RECORDS_REF])
         if self._dry_run:
-            self.result.received += incoming_records.count_new_records(eraser, theirs)
+            self.result.received += incoming_records.count_new_records(eraser, theirs, self.remote.label)
         else:
             shared_checkpoints.learn_purged_strings(eraser, state.tips[CHECKPOINTS_REF])
-            self.result.received += incoming_records.merge_remote_notes(eraser, theirs)
+            self.result.received += incoming_records.merge_remote_notes(eraser, theirs, self.remote.label)
             withheld_layers.restore_own_layers(eraser.store, theirs.notes)
+        for path in sorted(path for files in eraser.read_all_guards() for path in files.lost):
+            _log.warning("%s cannot be read, so records that may hold purged text stay local. %s", path, REPEAT_PURGE)
         for commit, note in theirs.notes.items():
             if note.refused:
                 _log.warning("%s on the remote: %s.", commit[:7], note.problems[-1])
@@ -162,7 +165,22 @@ class _Exchange:
         packer = RecordPacker(eraser, state, theirs, rules)
         publication = packer.pack(offer_new=offer_new, with_transcripts=offer_new and self.with_transcripts)
         shared_checkpoints.pack(eraser, publication, state.tips[CHECKPOINTS_REF], rules, offer_new=offer_new)
+        self._pack_unread_files(eraser, state, theirs, publication)
         return publication
+
+    def _pack_unread_files(
+        self, eraser: Eraser, state: RemoteState, theirs: RemoteNotes, publication: Publication
+    ) -> None:
+        """Cleans what a merge passes over: notes that are too large and, in a purge, every other note and file."""
+        purging = self.mode is Mode.PURGE
+        refused = [commit for commit, note in theirs.notes.items() if note.refused]
+        if purging or (refused and (eraser.fingerprints or eraser.ledger.ids())):
+            written = {path.replace("/", "") for path in publication.files.get(RECORDS_REF, {})}
+            unread = set(theirs.listed.notes if purging else refused) - written
+            publication.files_for(RECORDS_REF).update(eraser.cleaned_notes(theirs.listed, unread))
+        for ref in SHARED_REFS if purging else ():
+            for path, data in eraser.cleaned_files(notes_tree.listing(self.repo, state.tips[ref.name])).items():
+                publication.files_for(ref.name).setdefault(path, data)
 
     def _push(self, target: Remote, state: RemoteState, publication: Publication) -> None:
         repo, purging = self.repo, self.mode is Mode.PURGE

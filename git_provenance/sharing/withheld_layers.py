@@ -11,7 +11,7 @@ from git_provenance.core.record_with_slice import Row
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes import Store
-from git_provenance.store.removals import WITHHELD
+from git_provenance.store.quotes import WITHHELD
 
 _LAYERS_KEY, _TIEBREAK_KEY = "withheld", "tiebreak"  # of a record
 _MOST_TRIES = 20_000

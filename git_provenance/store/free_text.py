@@ -24,7 +24,7 @@ def map_texts(value: Any, change: Callable[[str], str], key: str = "") -> Any:
         return {k if _KEY.fullmatch(k) else change(k): map_texts(item, change, k) for k, item in value.items()}
     if isinstance(value, list):
         return [map_texts(item, change, key) for item in value]
-    return change(value) if _is_text(value, key) else value
+    return change(value) if is_text(value, key) else value
 
 
 def texts_with_places(value: Any, key: str = "", at: object = None) -> Iterator[tuple[str, str]]:
@@ -37,7 +37,7 @@ def texts_with_places(value: Any, key: str = "", at: object = None) -> Iterator[
     elif isinstance(value, list):
         for item in value:
             yield from texts_with_places(item, key, at)
-    elif _is_text(value, key):
+    elif is_text(value, key):
         yield f"{key}@{at}", value
 
 
@@ -59,7 +59,7 @@ def texts_in_blanks(template: str, text: str) -> Iterator[str]:
     yield from (*found, rest)
 
 
-def _is_text(value: object, key: str) -> bool:
+def is_text(value: object, key: str) -> bool:
     if key == "result":  # a check's is our word, a subagent's is its own
         return isinstance(value, str) and value not in _RESULTS
     return isinstance(value, str) and not (key in _STRUCTURE and _TOKEN.fullmatch(value))

@@ -56,7 +56,7 @@ def parse(text: str) -> Note:
     from git_provenance.core import plain_yaml  # PyYAML is slow to load, and a commit reads the journal instead
 
     note = Note()
-    for part in dict.fromkeys(_documents(text)):
+    for part in dict.fromkeys(documents(text)):
         try:
             document = plain_yaml.load(part)
         except ValueError as error:
@@ -84,7 +84,7 @@ def render(note: Note) -> str:
     return "".join([*map(plain_yaml.dump, note.records), *note.others])
 
 
-def _documents(text: str) -> Iterator[str]:
+def documents(text: str) -> Iterator[str]:
     """Split before parsing, so that one bad document does not take the others with it."""
     for part in re.split(r"^(?=---(?:\s|$))|(?<=^\.\.\.\n)|(?<=^\.\.\.\r\n)", text, flags=re.M):
         if part.strip():

@@ -123,6 +123,10 @@ def _describe_objects(repo: Repo, names: Sequence[str]) -> dict[str, list[str]]:
     return {name: row for name, line in zip(names, listed.split("\n"), strict=True) if len(row := line.split()) == 3}
 
 
+def blobs_over(repo: Repo, blobs: Iterable[str], limit: int) -> set[str]:
+    return {blob for blob, (_, _, size) in _describe_objects(repo, list(set(blobs))).items() if int(size) > limit}
+
+
 def read_blobs(repo: Repo, blobs: Iterable[str], limit: int = note_text.LIMIT) -> Iterator[tuple[str, bytes | None]]:
     """Each blob once, a few in memory at a time. One over the limit is None."""
     batches: list[dict[str, int]] = []

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from git_provenance.core.hashing import sha256
 from git_provenance.core.state_files import StateFiles
@@ -25,17 +27,32 @@ def spans(state: Path, session_id: str) -> list[tuple[int, int]]:
 
 def is_purged(state: Path, session_id: str) -> bool:
     """Whether the whole session was purged."""
-    return WHOLE in spans(state, session_id)
+    return is_hash_purged(state, session_hash(session_id))
+
+
+def is_hash_purged(state: Path, hashed_session: str) -> bool:
+    return _path_of(state, hashed_session, WHOLE).exists()
 
 
 def add(state: Path, hashed_session: str, span: tuple[int, int]) -> bool:
     """Returns whether it is new."""
-    path = StateFiles(PURGED_SPANS, state).path / hashed_session / f"{max(0, span[0])}-{max(0, span[1])}"
+    path = _path_of(state, hashed_session, span)
     if path.exists():
         return False
     StateFiles(PURGED_SPANS, state).write(b"", path)
     return True
 
 
+def session_of(record: Mapping[str, Any]) -> str:
+    """The id of a record's session, or nothing. The record may be anyone's."""
+    session = record.get("session")
+    name = session.get("id") if isinstance(session, dict) else None
+    return name if isinstance(name, str) else ""
+
+
 def session_hash(session_id: str) -> str:
     return sha256(session_id, 16)
+
+
+def _path_of(state: Path, hashed_session: str, span: tuple[int, int]) -> Path:
+    return StateFiles(PURGED_SPANS, state).path / hashed_session / f"{max(0, span[0])}-{max(0, span[1])}"

@@ -14,18 +14,32 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, cast
 
 from git_provenance.core import text
+from git_provenance.core.guard_files import GuardFiles
 from git_provenance.core.hashing import sha256
 from git_provenance.core.record import FORMAT, Record, canonical
-from git_provenance.core.state_files import StateFiles
 from git_provenance.core.state_registry import REMOVALS
+from git_provenance.git.notes_refs import FETCHED_REFS, RECORDS_REF
 from git_provenance.git.repository import Repo
-from git_provenance.store import free_text, notes_tree
+from git_provenance.store import free_text, note_text, notes_tree
+from git_provenance.store.quotes import WITHHELD
 
 FOLDER = "removed"  # in a notes tree
-WITHHELD = "[withheld]"
 LIMIT = 1024 * 1024
 _MARKS = "cleaned"  # a record's key: the cleanings that it has been through
 _HEX = re.compile(r"[0-9a-f]{8,16}")
+_MAX_PLACES = 1000
+STRING, QUOTE, LINES = "string", "quote", "lines"
+
+
+class Place(NamedTuple):
+    """Where removed text stands in the session's transcript. For LINES, `start` and `end` are the first and last."""
+
+    kind: str
+    source: str = ""
+    at: int = 0
+    start: int = 0  # in the text of that line's events
+    end: int = 0
+    size: int = 0  # of that text; 0 if only the line is known
 
 
 class Removal(NamedTuple):
@@ -33,12 +47,17 @@ class Removal(NamedTuple):
     session: str = ""  # the hash of its session's id, if all of that session was purged
     # By each cleaning's mark: hashes of the texts that were left. What was removed leaves no trace to guess from.
     kept: Mapping[str, frozenset[str]] = MappingProxyType({})
+    of: str = ""  # the hash of its session's id, so that a clone which has that transcript knows `places` for its own
+    places: frozenset[Place] = frozenset()
+    released: bool = False  # its author has let it go, though a teammate had purged its session
 
     def __or__(self, other: Removal) -> Removal:
+        places = frozenset(sorted(self.places | other.places)[:_MAX_PLACES])
+        joined = Removal(of=max(self.of, other.of), places=places)
         if self.purged or other.purged:
-            return Removal(True, max(self.session, other.session))
+            return joined._replace(purged=True, session=max(self.session, other.session))
         both = {mark: self.kept[mark] & other.kept[mark] for mark in self.kept.keys() & other.kept.keys()}
-        return Removal(kept={**self.kept, **other.kept, **both})
+        return joined._replace(kept={**self.kept, **other.kept, **both}, released=self.released or other.released)
 
     def apply(self, record: Record, others: Callable[[str], Iterable[Record]] = lambda _: ()) -> Record:
         """A copy that missed a cleaning keeps its results, but only the texts that are known to be clean.
@@ -68,7 +87,7 @@ class Removal(NamedTuple):
 
     def encode(self) -> bytes:
         kept = {mark: sorted(hashes) for mark, hashes in self.kept.items()}
-        entry = {"purged": self.purged, "session": self.session, "kept": kept}
+        entry = self._asdict() | {"kept": kept, "places": sorted(self.places)}
         return canonical({key: value for key, value in entry.items() if value}) + b"\n"
 
     @classmethod
@@ -82,30 +101,38 @@ class Removal(NamedTuple):
     @classmethod
     def from_json(cls, entry: Any) -> Removal:
         kept = {mark: frozenset(hashes) for mark, hashes in entry.get("kept", {}).items()}
-        names = [*kept, *(each for hashes in kept.values() for each in hashes), entry.get("session") or "0" * 8]
+        session, of = entry.get("session") or "", entry.get("of") or ""
+        names = [*kept, *(each for hashes in kept.values() for each in hashes), *filter(None, (session, of))]
         if not all(map(_HEX.fullmatch, names)):
             raise ValueError("not a hash")
-        return cls(entry.get("purged") is True, entry.get("session") or "", kept)
+        # A later release may name places in other ways.
+        rows = [row for row in entry.get("places", []) if [*map(type, row)] == [str, str, int, int, int, int]]
+        places = frozenset(Place(*row) for row in rows[:_MAX_PLACES] if min(row[2:]) >= 0)
+        return cls(entry.get("purged") is True, session, kept, of, places, entry.get("released") is True)
 
 
 class Ledger:
     """The removals that this clone has made or accepted."""
 
     def __init__(self, state: Path) -> None:
-        self._files = StateFiles(REMOVALS, state)
+        self.files = GuardFiles(REMOVALS, state)
 
     def get(self, record_id: str) -> Removal | None:
-        return self._files.read(record_id, Removal.from_json)
+        return self.files.read(record_id, Removal.from_json)
+
+    def has_lost(self, record_id: str) -> bool:
+        """Whether something was taken out of the record, and it is no longer known what."""
+        return self.get(record_id) is None and self.files.path / record_id in self.files.lost
 
     def ids(self) -> set[str]:
-        return {path.name for path in self._files.entries()}
+        return {path.name for path in self.files.entries()}
 
     def add(self, record_id: str, removal: Removal) -> bool:
         """Returns whether that told us anything new."""
         old = self.get(record_id)
         if (new := removal | (old or Removal())) == old:
             return False
-        self._files.write(new.encode(), record_id)
+        self.files.write(new.encode(), record_id)
         return True
 
     def apply(self, record: Record) -> Record:
@@ -122,6 +149,40 @@ def published(repo: Repo, tips: Iterable[str], ids: Iterable[str]) -> dict[str, 
         if removal := Removal.decode(data):
             found[names[name]] = removal | found.get(names[name], Removal())
     return found
+
+
+def in_listing(repo: Repo, listed: notes_tree.Listing) -> dict[str, Removal]:
+    """All that one notes commit announces."""
+    named = {path.removeprefix(f"{FOLDER}/"): blob for path, blob in listed.files.items()}
+    named = {name: blob for name, blob in named.items() if note_text.ID.fullmatch(name)}
+    decoded = {blob: Removal.decode(data) for blob, data in notes_tree.read_blobs(repo, named.values(), LIMIT)}
+    return {name: removal for name, blob in named.items() if (removal := decoded.get(blob))}
+
+
+def everywhere(repo: Repo) -> dict[str, Removal]:
+    """All in the ledger, and all that has been fetched."""
+    ledger = Ledger(repo.state)
+    found = {name: removal for name in ledger.ids() if (removal := ledger.get(name))}
+    for tip in set(notes_tree.tips(repo).values()):
+        for name, removal in in_listing(repo, notes_tree.listing(repo, tip)).items():
+            found[name] = removal | found.get(name, Removal())
+    return found
+
+
+def version(repo: Repo) -> str:
+    """Changes when `everywhere` may have, and is empty while there are no removals. It starts no git of its own."""
+    urls = (name for name in repo.config if name.startswith("remote.") and name.endswith(".url"))
+    remotes = [name.removeprefix("remote.").removesuffix(".url") for name in urls]
+    refs = [RECORDS_REF, *(f"{FETCHED_REFS}/{remote}/provenance" for remote in remotes)] if remotes else []
+    parts = [found.id for ref in refs if (found := repo.lookup(f"{ref}:{FOLDER}"))]
+    if (folder := repo.files(REMOVALS).path).is_dir():
+        parts.append(str(folder.stat().st_mtime_ns))
+    return " ".join(parts)
+
+
+def is_as_we_write_it(data: bytes) -> bool:
+    """Whether a file is a removal and nothing else, and so holds no text."""
+    return (removal := Removal.decode(data)) is not None and removal.encode() == data
 
 
 def tombstone(record: Record) -> Record:

@@ -15,10 +15,14 @@ from git_provenance.store.purged_sessions import session_hash
 
 def save(state: Path, commit: str, record: Record, rows: list[Row]) -> None:
     if rows:
-        StateFiles(SLICES, state).write_rows(rows, path_of(state, record))
+        replace(state, record, rows)
     if "id" in (session := known_part(record).get("session", {})):
         mark = {"commit": commit, "id": record["id"], "last": session.get("last", 0), "ended": session.get("ended")}
         StateFiles(SESSION_MARKS, state).write_json(mark, f"{session_hash(session['id'])}/{commit}.json")
+
+
+def replace(state: Path, record: Record, rows: list[Row]) -> None:
+    StateFiles(SLICES, state).write_rows(rows, path_of(state, record))
 
 
 def load(state: Path, record: Record) -> list[Row] | None:

@@ -66,10 +66,10 @@ def test_entries_that_cannot_be_cleaned_do_not_stop_the_purge(shop):
     newer = shop.write(".git/provenance/decisions/b.json", json.dumps({"version": 99, "text": TEXT}))
     (shop.path / ".git/provenance/runs/c.json").mkdir(parents=True)
 
-    said = shop.run("purge", "--string", stdin=WORD).stderr
+    said = shop.run("purge", "--string", stdin=WORD, status=1).stderr
 
     assert not damaged.exists() and REDACTED in content(newer)
-    assert all(name in said for name in ("a.json", "b.json", "c.json"))
+    assert all(name in said for name in ("a.json", "c.json"))
     assert WORD not in shop.everything_stored()
 
 

@@ -140,13 +140,20 @@ def test_kinds_that_share_a_top_folder_are_deleted_together_or_not_at_all():
         assert fates.setdefault(kind.path.split("/")[0], fate) == fate, kind.path
 
 
-def test_a_damaged_note_of_a_purge_stops_readers_and_is_never_set_aside(hooked):
+def test_a_damaged_note_of_a_purge_is_restored_or_else_stays(hooked):
     Claude(hooked).add_tax().commit("Add tax")
     hooked.run("purge", "HEAD")
     [removal] = state(hooked).glob("removed/*")
     removal.write_bytes(b"\0" * 16)
-    assert "repeat the `git provenance purge`" in hooked.run("show", status=1).stderr
-    assert findings(hooked, "state", "--fix") == [("problem", f"{removal} is damaged.")] and removal.exists()
+    assert "was purged" in hooked.run("show", status=1).stderr
+    findings(hooked, "state", "--fix")
+    assert json.loads(removal.read_text())["purged"]
+
+    for path in (removal, state(hooked) / "spare/removed" / removal.name):
+        path.write_bytes(b"\0" * 16)
+    assert "was purged" in hooked.run("show", status=1).stderr
+    problem = f"{removal} cannot be read, so some records stay local."
+    assert findings(hooked, "state", "--fix") == [("problem", problem)] and removal.exists()
 
 
 def test_one_record_that_cannot_be_finished_does_not_hold_up_the_others(hooked):
