@@ -129,7 +129,9 @@ def _is_session_id(name: str, value: str) -> bool:
 
 def _has_random_word(value: str) -> bool:
     """Stricter than `has_random_part`, which the short parts of a name such as Llama-3.1-8B can satisfy."""
-    return any(map(is_random, compiled(rf"{UUID}|[A-Za-z0-9+]{{12,}}").findall(value[:400])))
+    is_url_safe_base64 = compiled(r"(?=.*[a-z][A-Z])(?!.*[a-z]{6})[\w-]{16,400}").fullmatch(value[:401])
+    words = [value] if is_url_safe_base64 else compiled(rf"{UUID}|[A-Za-z0-9+]{{12,}}").findall(value[:400])
+    return any(map(is_random, words))
 
 
 def _is_long(value: str) -> bool:
