@@ -102,7 +102,8 @@ def test_ordinary_values_stay(shop):
     GOOGLE_APPLICATION_CREDENTIALS=/etc/pay/robot.json SSH_KEY=~/.ssh/id_ed25519 TZ=America/New_York PIN=123456
     API_URL=https://api.example.com/v1/chat/completions POSTGRES_USER=storefront POSTGRES_PASSWORD=storefront
     BUCKET=shop-uploads-2024 CACHE_KEY=orders-v2 SORT_KEY=created_at GIT_AUTHOR_NAME=Annabelle TYPE=m5.2xlarge
-    TOKENIZER=cl100k_base BIG=Qwen2-72B-Instruct-AWQ AUTH_METHOD=client_credentials ALGORITHM=HS256 SSH_AUTH_SOCK=/tmp/ssh-Xk3v9QpLm2Za/agent.7
+    TOKENIZER=cl100k_base BIG=Qwen2-72B-Instruct-AWQ
+    AUTH_METHOD=client_credentials ALGORITHM=HS256 SSH_AUTH_SOCK=/tmp/ssh-Xk3v9QpLm2Za/agent.7
     PRIVATE_KEY=keys/signing SSH_ASKPASS=ksshaskpass NEXT_AUTH=credentials OPENAI_API_KEY=ollama
     CLAUDE_CODE_SESSION_ID={session} AGENT_SESSION_KEY={session} HOOK_TOKEN={session}""".split()
     shop.write(".env", "\n".join(lines))
