@@ -22,7 +22,7 @@ class CacheFile:
     """One entry of a kind of cache. `key` names all that it depends on, besides the release and the Python."""
 
     def __init__(self, kind: Kind, root: str | os.PathLike[str], name: str = "", key: str = "") -> None:
-        self._root, self._scope = root, kind.scope
+        self._kind, self._root, self._name = kind, root, name
         self._path = os.path.join(kind.under(root), name) if name else kind.under(root)
         self._key = f"{kind.path} {kind.version} {__version__} {sys.version} {sys.byteorder} {key}"
 
@@ -43,15 +43,14 @@ class CacheFile:
         from pathlib import Path
 
         from git_provenance.core import state_access
-        from git_provenance.core.files import write_whole
+        from git_provenance.core.state_files import StateFiles
 
-        root, path = Path(self._root), Path(self._path)
+        root = Path(self._root)
         try:
             data = marshal.dumps(value)
-            if self._scope == USER:  # no repository sees to this folder
+            if self._kind.scope == USER:  # no repository sees to this folder
                 state_access.set_access(root, state_access.PRIVATE)
-            state_access.make_folder(root, path.parent)
-            write_whole(path, self._checksum(data) + data, mode=state_access.mode_in(root), umask=False)
+            StateFiles(self._kind, root).write(self._checksum(data) + data, self._name)
         except (OSError, ValueError) as error:
             logging.getLogger(__name__).debug("cannot save the cache %s: %s", self._path, error)
 

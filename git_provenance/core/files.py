@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from git_provenance.core import clock
+from git_provenance.core.errors import cause_of
 from git_provenance.core.state_registry import PARTIAL
 
 
@@ -41,7 +43,10 @@ def json_files(folder: Path, prefix: str = "") -> list[Path]:
     """By name, without hidden ones such as macOS's `._*`. `glob` would compile a regex for each prefix."""
     try:
         names = os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except PermissionError as error:
+        logging.getLogger(__name__).warning("cannot read %s", cause_of(error))
         return []
     return [
         folder / name

@@ -11,7 +11,6 @@ _INVISIBLE = (
     "\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_COMMON_MARKS = str.maketrans("", "", "·…✓✗–—‘’“”→")  # text with only these besides ASCII needs no pattern
 # Arabic, Syriac and N'Ko; the scripts of India and Sri Lanka; Myanmar; Khmer; Mongolian.
 _JOINING = "[\u0620-\u07ff\u0860-\u0dff\u1000-\u109f\u1780-\u17b3\u17b6-\u17dd\u1820-\u18aa\ufb50-\ufdff\ufe70-\ufefc]"
 _EMOJI = "[©®‼⁉™ℹ\u2194-\u21aa\u231a-\u23ffⓂ\u25aa-\u27bf⤴⤵\u2b05-\u2b55〰〽㊗㊙\U0001f000-\U0001faff]"
@@ -33,7 +32,7 @@ _IN_REAL_TEXT = (
 
 def visible(text: str, mark: str = "") -> str:
     """`mark` takes the place of each run of invisible characters."""
-    if text.isascii() or text.translate(_COMMON_MARKS).isascii():
+    if text.isascii():
         return text
 
     def needed_part(run: re.Match[str]) -> str:

@@ -89,6 +89,16 @@ def set_access(root: Path, mode: int) -> None:
         _log.debug("cannot set the permissions of %s: %s", root, error.strerror)
 
 
+def restore_access(root: Path, path: Path) -> None:
+    """For a file or folder in `root` that its owner can no longer read."""
+    mode = mode_in(root, executable=bool(path.stat().st_mode & 0o100))
+    path.chmod(_folder_mode(mode) if path.is_dir() else mode)
+
+
+def is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK | os.X_OK if os.path.isdir(path) else os.R_OK)
+
+
 def _change_mode(path: Path, status: os.stat_result, mode: int) -> bool:
     """Returns whether it changed. As in git, the others get no right that the owner lacks."""
     owner = status.st_mode & 0o700

@@ -33,7 +33,7 @@ class Kind:
 
     def __init__(
         self,
-        path: str,  # a glob, from the scope's folder. Where it matches a folder, all in that is one entry
+        path: str,  # a glob, from the scope's folder
         form: str,
         purge: str,
         *,
@@ -42,6 +42,7 @@ class Kind:
         version_key: str = "version",
         days: int | None = None,  # after its last change, when clean-up deletes it
         executable: bool = False,  # who may read and write it is the same for every kind: see state_access.py
+        folders: bool = False,  # an entry may be a folder, with all that is in it
         durable: bool = False,  # it must survive a power failure
         guards_purge: bool = False,  # without it purged text could come back, so guard_files.py keeps it
         disposable: bool = False,  # it is of no use without the hooks, so `uninstall` deletes its top folder
@@ -49,7 +50,7 @@ class Kind:
         self.path, self.form, self.purge, self.scope = path, form, purge, scope
         self.version, self.version_key = version, version_key
         self.days, self.durable, self.disposable = days, durable, disposable or form == CACHE
-        self.executable, self.guards_purge = executable, guards_purge
+        self.executable, self.folders, self.guards_purge = executable, folders, guards_purge
         KINDS.append(self)
 
     def under(self, root: object) -> str:
@@ -87,7 +88,7 @@ PURGED_SPANS = Kind("purged/*/*", PLAIN, NO_TEXT, durable=True)  # empty, and na
 # Keyed hashes of purged strings.
 FINGERPRINTS = Kind("fingerprints/*.json", JSON, NO_TEXT, durable=True, guards_purge=True)
 DROPPED_QUOTES = Kind("dropped/*/*.json", JSON, NO_TEXT, durable=True, guards_purge=True)  # keyed hashes, by session
-SPARE_GUARDS = Kind("spare/*", PLAIN, NO_TEXT)  # a second copy of each entry that guards a purge
+SPARE_GUARDS = Kind("spare/*", PLAIN, NO_TEXT, folders=True)  # a second copy of each entry that guards a purge
 PURGED_FAILURES = Kind("purged-failures/*", PLAIN, NO_TEXT, durable=True)  # empty; hashes of purged failing checks
 HOLDS = Kind("held/*", PLAIN, NO_TEXT, durable=True)  # empty; a record or session that a teammate's purge keeps local
 FOLLOWED_PURGES = Kind("followed/*", PLAIN, NO_TEXT, days=30)  # by session: the removals that it was searched for
@@ -102,7 +103,7 @@ PUBLISH_FAILURE = Kind("publish-failed", PLAIN, REDACT)  # git's reason, scrubbe
 # Hooks and other scripts.
 LAUNCHER = Kind("launcher", PLAIN, NO_TEXT, durable=True, disposable=True)  # installed hooks know this path
 SHELL_FILTERS = Kind("filters/*", PLAIN, NO_TEXT, disposable=True)  # by agent; installed hooks know this path
-RELAY_SCRIPTS = Kind("relay-*", PLAIN, NO_TEXT, days=7)  # the hooks of one `git provenance commit`
+RELAY_SCRIPTS = Kind("relay-*", PLAIN, NO_TEXT, days=7, folders=True)  # the hooks of one `git provenance commit`
 SIGNING_SCRIPT = Kind("sign-without-asking", PLAIN, NO_TEXT, executable=True, disposable=True)
 REMINDERS = Kind("reminded/*", PLAIN, NO_TEXT, days=90, disposable=True)  # empty; that session has had its reminder
 REBASE_AMENDS = Kind("rebase-merge/provenance-amends", PLAIN, NO_TEXT, scope=GIT_DIR)  # git deletes it with the rebase
@@ -110,7 +111,7 @@ EDITED_QUOTES = Kind("PROVENANCE_EDITMSG", PLAIN, DELETE, scope=GIT_DIR, days=1,
 
 # Diagnosis.
 LOGS = Kind("logs/*.log", PLAIN, DELETE, days=30, disposable=True)
-UNREADABLE = Kind("unreadable/*", PLAIN, DELETE, days=30)  # damaged entries of other kinds, set aside
+UNREADABLE = Kind("unreadable/*", PLAIN, DELETE, days=30, folders=True)  # damaged entries of other kinds, set aside
 
 # Caches.
 SESSION_EDITS = Kind("cache/edited", CACHE, DELETE)  # hashes of what each session edited

@@ -85,9 +85,10 @@ def owner_of(checkpoint: Checkpoint) -> str:
 def this_clone(repo: Repo) -> str:
     """A random name, which keeps two people's checkpoints of one branch apart."""
     file = repo.files(CLONE_NAME)
-    if not file.path.exists():
-        file.write(os.urandom(8).hex().encode())
-    return file.path.read_text()
+    if not (name := file.read("", str)):
+        name = os.urandom(8).hex()
+        file.write(name.encode())
+    return name
 
 
 def save(repo: Repo, checkpoint: Checkpoint) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from git_provenance.core.session import Event
@@ -95,6 +96,15 @@ class _Author:
     def __init__(self, edits: list[Event], spent: set[Event], before: str) -> None:
         self._live = [edit for edit in edits if edit not in spent]
         self._text = {edit: loose_text("".join(edit.added)) for edit in self._live}
+        self._positions = {edit: position for position, edit in enumerate(self._live)}
+        self._by_text = {self._text[edit]: position for edit, position in self._positions.items()}
+        self._all_text = "\n".join(self._text.values())  # one search in this is far quicker than one in each edit
+        self._text_starts = list(accumulate((len(text) + 1 for text in self._text.values()), initial=0))
+        self._replacements = [
+            (position, without_white_space(edit.removed[0]), without_white_space(edit.added[0]))
+            for edit, position in self._positions.items()
+            if len(edit.added) == len(edit.removed) == 1 and without_white_space(edit.removed[0])
+        ]
         self._added: dict[str, list[Event]] = {}
         content: str | None = before
         for edit in self._live:
@@ -135,12 +145,26 @@ class _Author:
             return previous if previous in edits else edits[-1]
         if line in removed:  # the diff shows it as new only because it moved or was re-indented
             return self._kept.get(line) or self._committed.get(line)
-        bare = loose_text(line)
-        for edit in reversed(self._live):
-            long_enough = len(bare) >= _REFLOW_LENGTH or edit is previous or bare == self._text[edit]
-            if (bare and long_enough and bare in self._text[edit]) or _replaces_part(edit, line, removed):
-                return edit
-        return None
+        found = max(self._reflowed_from(loose_text(line), previous), self._replaced_in_part_by(line, removed))
+        return self._live[found] if found >= 0 else None
+
+    def _reflowed_from(self, bare: str, previous: Event | None) -> int:
+        """The position of the last edit whose text holds a line that a formatter has wrapped anew, or -1."""
+        if len(bare) >= _REFLOW_LENGTH:
+            return bisect_right(self._text_starts, self._all_text.rfind(bare)) - 1
+        if not bare:
+            return -1
+        whole_edit = self._by_text.get(bare, -1)
+        if previous and bare in self._text.get(previous, ""):
+            return max(whole_edit, self._positions[previous])
+        return whole_edit
+
+    def _replaced_in_part_by(self, line: str, old_lines: set[str]) -> int:
+        """The position of the last edit to part of a line that turns one of `old_lines` into `line`, or -1."""
+        for position, old, new in reversed(self._replacements) if old_lines else ():
+            if new in line and any(old in each and each.replace(old, new) == line for each in old_lines):
+                return position
+        return -1
 
     def of_removed(self, file: FileChange, recent: set[Event]) -> dict[int, Event]:
         by_line = {without_white_space(line): edit for edit in self._live for line in edit.removed}
@@ -160,11 +184,3 @@ def _new_lines(before: str, after: str, edit: Event) -> set[str]:
     start, end = before.rfind("\n", 0, at) + 1, before.find("\n", at + len(old))
     end = len(before) if end < 0 else end
     return set(after[start : end + len(after) - len(before)].split("\n")) - set(before[start:end].split("\n"))
-
-
-def _replaces_part(edit: Event, line: str, old_lines: set[str]) -> bool:
-    """Whether an edit to part of a line turns one of `old_lines` into `line`."""
-    if len(edit.added) != 1 or len(edit.removed) != 1:
-        return False
-    old, new = without_white_space(edit.removed[0]), without_white_space(edit.added[0])
-    return bool(old) and new in line and any(old in each and each.replace(old, new) == line for each in old_lines)

@@ -68,3 +68,12 @@ def read_commit_records(repo: Repo, revision: str) -> CommitRecords:
     if any(record.get("cut") is True for record in records):
         _log.warning("%s: its record was too large for a note, so its longest lists are cut short.", commit.id[:7])
     return CommitRecords(repo, commit, records, is_purged=len(records) < len(note.records))
+
+
+def load_local_slice(repo: Repo, record: Record) -> list[Row]:
+    """For a reader that can do without it: a slice that is missing or damaged has no rows."""
+    try:
+        return slices.load(repo.state, record) or []
+    except (ProvenanceError, OSError) as error:
+        _log.info("%s", error)
+        return []

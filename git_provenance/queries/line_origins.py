@@ -16,8 +16,8 @@ from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import LOG, Commit, Repo, literal, parse_log
 from git_provenance.git.runner import GitError, encode
 from git_provenance.matching.line_ranges import bounds
+from git_provenance.queries.commit_records import load_local_slice
 from git_provenance.recording import lookup
-from git_provenance.store import slices
 
 _MOST_REASONS, _MOST_COMMITS = 3, 200
 _BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t\n].*\n)*?filename (.*)\n\t(.*)$", re.M)
@@ -234,7 +234,7 @@ def _position_of_edit(repo: Repo, record: Record, edit: LineRange | None) -> int
     if not edit or "in" not in edit:
         return edit.get("at", 0) if edit else 0
     at = 0
-    for row in slices.load(repo.state, record) or []:
+    for row in load_local_slice(repo, record):
         if (row.get("in"), row["at"]) == (edit["in"], edit.get("at")):
             return at
         at = at if "in" in row else row["at"]

@@ -11,7 +11,7 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.recording import draft_storage
 from git_provenance.recording.draft_storage import warn_on_failure
-from git_provenance.store import notes_repair, unfinished
+from git_provenance.store import local_state, notes_repair, unfinished
 from git_provenance.store.journal import Journal
 
 
@@ -21,6 +21,7 @@ def finish_records(repo: Repo, commit: Commit | None = None, *, during_commit: b
     With nothing to do it changes nothing, and a step that fails is a warning. While a new commit is waiting for us,
     slow work is left to a later call.
     """
+    local_state.reopen_folders(repo)
     with warn_on_failure():
         notes_repair.repair_recent_writes(repo)
     with warn_on_failure():

@@ -73,7 +73,7 @@ def add_observed(repo: Repo, run: ObservedRun) -> None:
 def _add_to(files: StateFiles, run: TreeRun) -> None:
     files.write_json(asdict(run), run.name)
     for old in files.entries()[:-_RUNS_KEPT]:
-        old.unlink(missing_ok=True)
+        files.delete(old)
 
 
 def stored_runs(repo: Repo) -> list[TreeRun]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from git_provenance.core.files import json_files
 from git_provenance.core.record import Record, digest
-from git_provenance.core.state_files import StateFiles
+from git_provenance.core.state_files import DamagedEntry, StateFiles
 from git_provenance.core.state_registry import JOURNAL, JOURNAL_OBJECTS, JOURNAL_TIP
 from git_provenance.git.repository import Repo
 from git_provenance.store.note_text import is_record
@@ -50,8 +50,7 @@ class Journal:
         """These entries are in the notes ref now."""
         for entry in entries:
             if entry.path.parent == self._waiting:
-                self._files.make_folder(self._folder / entry.commit[:2])
-                os.replace(entry.path, self._folder / entry.commit[:2] / entry.path.name)
+                self._files.move(entry.path, self._folder / entry.commit[:2] / entry.path.name)
 
     def of(self, commit: str) -> list[Entry]:
         # In the order that entries move, so that one on its way is seen in one place or the other.
@@ -68,17 +67,17 @@ class Journal:
     def replace(self, entry: Entry, record: Record) -> None:
         self.add(entry.commit, record)
         for folder in (self._waiting, self._folder / entry.commit[:2]):  # a writer may have moved it since
-            (folder / entry.path.name).unlink(missing_ok=True)
+            self._files.delete(folder / entry.path.name)
 
     @property
     def last_tip(self) -> str:
         """The last notes commit that we made."""
         try:
-            tip = self._tip.path.read_text(errors="replace").strip()
+            return self._tip.load("", str.strip)
         except FileNotFoundError:
             return ""
-        # A power failure can leave zeros. An id that no commit has makes the next write go over the whole journal.
-        return tip if tip.isalnum() else _NO_COMMIT
+        except (DamagedEntry, OSError):  # a power failure can leave zeros
+            return _NO_COMMIT  # an id that no commit has makes the next write go over the whole journal
 
     @last_tip.setter
     def last_tip(self, tip: str) -> None:
@@ -104,11 +103,11 @@ class RecentWrites:
 
     def parents(self) -> list[str]:
         """The notes commits that they built on, newest first."""
-        return [row[0] for row in reversed(self._rows()) if row[0].isalnum()]
+        return [row[0] for row in reversed(self._rows()) if row[0] != "-"]
 
     def not_loose(self) -> set[str]:
         """The objects that have been packed since, or lost."""
-        names = {name for row in self._rows() for name in row[1:] if name.isalnum()}
+        names = {name for row in self._rows() for name in row[1:]}
         return {name for name in names if not os.path.exists(f"{self._objects}/{name[:2]}/{name[2:]}")}
 
     def forget(self, names: set[str], *, also_from_newest: bool) -> None:
@@ -121,8 +120,8 @@ class RecentWrites:
     def _rows(self) -> list[list[str]]:
         """Of each write, oldest first: its parent or "-", then its objects."""
         try:
-            return [row for row in map(str.split, self._file.path.read_text(errors="replace").split("\n")) if row]
-        except OSError:
+            return self._file.load("", lambda text: [line.split() for line in text.splitlines()])
+        except (DamagedEntry, OSError):  # the next write starts the file again
             return []
 
     def _save(self, rows: Iterable[list[str]]) -> None:

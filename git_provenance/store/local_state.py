@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
+import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from git_provenance.core import clock
+from git_provenance.core import clock, state_access
 from git_provenance.core.state_files import StateFiles
 from git_provenance.core.state_registry import GIT_DIR, KINDS, PARTIAL, UNREADABLE, USER, WORK_TREE, Kind, folder_in
 from git_provenance.git.repository import Repo
@@ -46,8 +47,26 @@ def unlisted_files(repo: Repo) -> list[Path]:
         path
         for root in _our_folders(repo)
         for path in sorted(root.rglob("*"))
-        if path.is_file() and path.suffix != PARTIAL and not kind_of(path.relative_to(root))
+        if os.path.isfile(path) and path.suffix != PARTIAL and not kind_of(path.relative_to(root))
     ]
+
+
+def folders_of(files: StateFiles) -> Iterator[Path]:
+    """What stands where a kind has its folders. In a sound clone each is one."""
+    parts = files.kind.path.split("/")
+    for depth in range(1, len(parts)):
+        for path in files.matching("/".join(parts[:depth])):
+            if not kind_of(path.relative_to(files.root)):
+                yield path
+
+
+def reopen_folders(repo: Repo) -> None:
+    """Puts back the permissions of those of our top folders that cannot be read. Many readers look into them."""
+    with suppress(OSError):  # there are none yet, or they are another user's, which `doctor` reports
+        for folder in repo.state.iterdir():
+            if not state_access.is_readable(folder) and folder.is_dir():
+                state_access.restore_access(repo.state, folder)
+                _log.warning("%s could not be read, so its permissions were put back.", folder)
 
 
 def delete_abandoned_writes(repo: Repo) -> None:
@@ -82,7 +101,7 @@ def _our_folders(repo: Repo) -> list[Path]:
 
 
 def _delete_if_older(path: Path, seconds: float) -> None:
-    with suppress(FileNotFoundError):  # another run got there first
+    with suppress(OSError):  # another run got there first, or its folder cannot be read
         if clock.now() - path.stat().st_mtime > seconds:
             _delete(path)
 
@@ -92,7 +111,8 @@ def _delete(path: Path) -> None:
         if not path.is_dir():
             path.unlink(missing_ok=True)
         elif not path.is_symlink():  # what a link leads to may not be ours
-            path.chmod(path.stat().st_mode | stat.S_IRWXU)
+            with suppress(PermissionError):  # another member's folder can be emptied as it is
+                path.chmod(path.stat().st_mode | stat.S_IRWXU)
             for inner in path.iterdir():
                 _delete(inner)
             path.rmdir()

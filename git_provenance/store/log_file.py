@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from git_provenance.core import clock
@@ -20,16 +21,19 @@ def append(repo: Repo, level: str, scrubbed: str) -> None:
     """An entry is one line that starts with its time and level, and then any indented lines."""
     entry = f"{format_time(int(clock.now()))} {level} {scrubbed}".encode(errors="replace")[:_ENTRY_LIMIT]
     path = path_of(repo)
-    if path.exists() and path.stat().st_size + len(entry) >= _FILE_LIMIT:
-        path.replace(path.with_name("earlier.log"))
+    if os.path.isfile(path) and path.stat().st_size + len(entry) >= _FILE_LIMIT:
+        repo.files(LOGS).move(path, path.with_name("earlier.log"))
     with repo.files(LOGS).open_to_append(path.name) as file:
         file.write(entry.rstrip(b"\n") + b"\n")
 
 
 def last_failure(repo: Repo) -> tuple[str, str] | None:
     """The time and message of the newest error in the current file."""
-    path = path_of(repo)
-    for line in reversed(path.read_text(errors="replace").split("\n") if path.is_file() else []):
+    try:
+        text = path_of(repo).read_text(errors="replace")
+    except OSError:  # there is none, or the check of local files reports it
+        return None
+    for line in reversed(text.split("\n")):
         time, _, rest = line.partition(" ")
         if rest.startswith("ERROR "):
             return time, rest.removeprefix("ERROR ")

@@ -35,7 +35,7 @@ def update(repo: Repo, commit: str, captured: RecordWithSlice) -> None:
         session = captured.record["session"]["id"]
         files.write_json({"session": session, "facts": vars(captured.facts), "looked": clock.now()}, name)
     elif captured.rows is not None:
-        (files.path / name).unlink(missing_ok=True)
+        files.delete(name)
 
 
 def listed(repo: Repo) -> list[Unfinished]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from git_provenance.core import clock, system
+from git_provenance.core import clock, state_access, system
 from git_provenance.core.state_files import StateFiles
 from git_provenance.core.state_registry import WRITER_LOCK
 
@@ -23,12 +23,11 @@ def locks_of(common_dir: Path, ref: str) -> list[Path]:
 @contextmanager
 def writing(state: Path, locks: list[Path]) -> Iterator[bool]:
     """Yields whether we got the lock. `locks` are the files that git makes while it moves our ref."""
-    files = StateFiles(WRITER_LOCK, state)
-    files.make_folder(state)
+    state_access.make_folder(state, state)
     with ExitStack() as stack:
         try:
-            lock_file = stack.enter_context(files.open_to_append())
-        except (PermissionError, IsADirectoryError):  # as after `sudo git commit`: the ref transaction is still safe
+            lock_file = stack.enter_context(StateFiles(WRITER_LOCK, state).open_to_append())
+        except (PermissionError, IsADirectoryError):  # it is another user's; the ref transaction is still safe
             lock_file = None
         if lock_file is None:
             yield True

@@ -13,6 +13,7 @@ from git_provenance.views.text_width import pad, shorten_in_middle, shorten_to, 
 _COLOURS = {"passed": "green", "failed": "red"}
 _VERDICTS = {"approve": "passed", "request-changes": "failed"}
 _PROMPTS, _REASONS, _REASON_LINES, _CHECKS, _OPEN = 2, 5, 8, 4, 2
+_WARNINGS = 30  # more than we ever record, but a fetched record can have thousands
 
 
 def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: bool) -> None:
@@ -22,7 +23,7 @@ def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: 
         page.gap()
     hidden = 0
     for record in records:
-        page.row(wording.byline(record), style="cyan")
+        page.row(wording.byline(record), style="cyan", limit=4)
         page.gap()
         add_warnings(page, record)
         hidden += _add_layers(page, record, commit.tree, sharing_screen=0 if full else len(records))
@@ -35,8 +36,11 @@ def show(page: Page, commit: wording.Title, records: Sequence[Record], *, full: 
 
 
 def add_warnings(page: Page, record: Record) -> None:
-    for concern in wording.warnings(record):
+    concerns = list(wording.warnings(record))
+    for concern in concerns[:_WARNINGS]:
         page.row(concern.text, tag="! ", style="red", at=concern.at, limit=4)
+    if more := len(concerns[_WARNINGS:]):
+        page.row(f"and {more} more, which `show --format markdown` lists", tag="! ", style="red")
     page.gap()
 
 

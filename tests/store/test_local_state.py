@@ -161,7 +161,7 @@ def test_one_record_that_cannot_be_finished_does_not_hold_up_the_others(hooked):
     session.commit("Add tax")
     [waiting] = state(hooked).glob("unfinished/*")
     broken = waiting.with_name(f"{'0' * 40}.{'0' * 16}.json")
-    broken.write_text(json.dumps(json.loads(waiting.read_text()) | {"looked": "never"}))
+    broken.write_text(json.dumps(json.loads(waiting.read_text()) | {"looked": 10**400}))  # too large for a time
     session.say("All tests pass.")
     assert "not up to date yet" in hooked.run("show").stderr
     assert hooked.record()["verification"]["claims"][0]["backed"]

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import logging
 from dataclasses import dataclass
 
-from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.invisible_text import visible
-from git_provenance.core.record import Record
 from git_provenance.git.repository import Repo
 from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry
+from git_provenance.queries.commit_records import load_local_slice
 from git_provenance.queries.review.branch_review import BranchReview
 from git_provenance.queries.review.page_diffs import DiffReader, FileDiff, Line
 from git_provenance.queries.review.record_story import RecordStory, Why
 from git_provenance.scrub.scrubber import Scrubber
-from git_provenance.store import slices
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -41,18 +36,10 @@ def build_chapters(repo: Repo, digest: BranchReview, *, quoting: bool) -> list[C
     diff_reader = DiffReader(repo, Scrubber.of(digest.policy))
     chapters = []
     for entry, files in zip(digest.entries, diff_reader.read_diffs(digest.span.commits), strict=True):
-        stories = [_load_story(repo, record, quoting=quoting) for record in entry.records[:MOST_RECORDS_SHOWN]]
+        records = entry.records[:MOST_RECORDS_SHOWN]
+        stories = [RecordStory(record, load_local_slice(repo, record), quoting=quoting) for record in records]
         chapters.append(Chapter(entry, stories, [(file, _explain_hunks(file, stories)) for file in files]))
     return chapters
-
-
-def _load_story(repo: Repo, record: Record, *, quoting: bool) -> RecordStory:
-    try:
-        rows = slices.load(repo.state, record)
-    except ProvenanceError as error:  # a damaged slice only makes the page plainer
-        _log.info("%s", error)
-        rows = None
-    return RecordStory(record, rows or (), quoting=quoting)
 
 
 def _explain_hunks(file: FileDiff, stories: list[RecordStory]) -> list[Hunk]:

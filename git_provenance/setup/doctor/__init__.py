@@ -29,9 +29,10 @@ _CHECKS = {
 def examine(repo: Repo, *, fix: bool = False) -> list[tuple[str, Finding]]:
     """Each check's name and findings. With `fix`, the safe repairs are made as they are found."""
     results = []
-    for name, check in _CHECKS.items():
+    # A damaged local file could stop another repair. Otherwise they come last, to list what the others set aside.
+    for name in sorted(_CHECKS, key=lambda name: not (fix and name == "state")):
         try:
-            findings = list(check(repo))
+            findings = list(_CHECKS[name](repo))
         except (ProvenanceError, OSError) as error:
             findings = [Finding("problem", str(error), "Put that right, then run doctor again.")]
         for finding in findings:
@@ -42,4 +43,4 @@ def examine(repo: Repo, *, fix: bool = False) -> list[tuple[str, Finding]]:
                 except (ProvenanceError, OSError) as error:
                     finding.fix, finding.repair = f"The repair failed: {error}", None
             results.append((name, finding))
-    return results
+    return sorted(results, key=lambda result: list(_CHECKS).index(result[0]))
