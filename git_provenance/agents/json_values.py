@@ -60,12 +60,16 @@ def as_int(value: object) -> int | None:
     return value if type(value) is int and abs(value) < 2**53 else None
 
 
-def joined_text(content: object) -> str:
-    """A string, or the text of a list of content blocks."""
+def text_parts(content: object) -> list[str]:
+    """A string, or the text of each of a list of content blocks."""
     if isinstance(content, str):
-        return content
+        return [content]
     blocks = (item if isinstance(item, str) else as_text(as_dict(item).get("text")) for item in as_list(content))
-    return "\n".join(filter(None, blocks))
+    return list(filter(None, blocks))
+
+
+def joined_text(content: object) -> str:
+    return "\n".join(text_parts(content))
 
 
 def arguments_text(arguments: Json) -> str:

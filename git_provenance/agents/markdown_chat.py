@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.user_turns import with_turns_read
 from git_provenance.core.session import Event, Kind, Session
 
 _PEOPLE = ("user", "human", "you", "me", "prompt")
@@ -40,6 +41,7 @@ def read(transcript: Transcript) -> Session:
     for kind, at, lines in turns:
         if kind and (text := re.sub(r"\n(?:-{3,}|\*{3,})$", "", "\n".join(lines).strip()).strip()):
             session.events.append(Event(kind, at, text=text))
+    session.events = with_turns_read(session.events)
     return session
 
 

@@ -7,6 +7,7 @@ from typing import cast, get_args
 
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_list, as_text, json_or_none
 from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.user_turns import with_turns_read
 from git_provenance.core.edit_lines import note_replacement
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.core.session import Event, Kind, Outcome, Session, Todo, Tokens
@@ -44,6 +45,7 @@ def read(transcript: Transcript) -> Session:
             misfits += [(at, key) for key in _FORMS if not _has_right_form(record, key)]
         else:
             unknown.append(at)
+    session.events = with_turns_read(session.events)
     if session.events and (model := as_text(header.get("model"))):
         first = session.events[0]
         session.events.insert(0, Event("usage", first.at, time=first.time, cwd=first.cwd, name=model))

@@ -40,12 +40,15 @@ class Plugin:
         return None
 
     def read(self, transcript: Transcript) -> Session:
+        from git_provenance.agents.user_turns import with_turns_read  # readers load on demand
+
         with _guarded(self._name, f"read {transcript.label}"):
             session = self._agent.read(transcript)
             _check_types(session, Session("", ""))
             blank = Event("prompt", 0)
             for event in session.events:
                 _check_types(event, blank)
+            session.events = with_turns_read(session.events)
             return session
 
     def with_prefix(self, prefix: str) -> list[Stored]:

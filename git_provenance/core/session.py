@@ -10,16 +10,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 SHELL = "shell"  # the `name` of a read or edit that was worked out from a shell line
+PLAN = "plan"  # the `name` of a prompt that is an agent's plan, which the harness handed to a fresh thread
 NO_CODE = ""  # stands in `tree_differences` for files whose difference is none of the tested code
 
 StoredCheck = dict[str, Any]  # one check of `git provenance run`, as layers/verification/stored_checks.py writes it
 
 Kind = Literal[
-    "prompt",  # text: a person's words
+    "prompt",  # text: a person's words; name: "queued" if typed in mid-turn, or PLAN
     "message",  # text: what the agent said
     "thinking",  # text: the agent's reasoning
     "plan",  # text: a plan in Markdown that the agent put forward
-    "summary",  # text: what a compaction kept of the earlier turns
+    "summary",  # text: what a compaction kept of the earlier turns, without the harness's own sentences
     "read",  # path; text: its limit of lines, if any; output: the body, which is searched for secrets and never stored
     "edit",  # path, added, removed
     "command",  # text: the shell line; output, exit_code; path: the file in which the agent keeps its output

@@ -10,7 +10,7 @@ from git_provenance.layers.markdown_blocks import blocks
 from git_provenance.layers.phrases import any_phrase, opening_phrase
 from git_provenance.layers.sentences import content_words, sentences
 
-PLAN = re.compile(r"\s*+(?:please )?implement (?:the following|this) plan:?\s*+(?=\S)", re.I)
+PLAN = re.compile(r"\s*+(?:Implement the following plan:\s*+|(?=# ))")  # a plan begins with its title
 HEAD = 2000  # a prompt is judged by this many characters
 _LONGEST = 200_000
 

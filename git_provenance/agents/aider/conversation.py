@@ -76,7 +76,7 @@ class _Conversation:
         log.move(log.here.at, times[later] if later < len(times) else None)
         command = re.fullmatch(r"(/[a-z-]+(?=\s|$)|!)\s*(.*)", text, re.S)
         if not command or command[1] in ("/ask", "/code", "/architect"):
-            log.say("prompt", command[2] if command else text.removeprefix("<blank>"))
+            log.hear(command[2] if command else text.removeprefix("<blank>"))
         elif command[1] in ("/run", "!", "/test"):
             self._add_command(command[2] or (self._test_command if command[1] == "/test" else ""))
         else:

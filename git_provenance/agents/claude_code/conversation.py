@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from git_provenance.agents.claude_code.tools import Tools, text_in_tag
 from git_provenance.agents.event_history import rewind
-from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_text, joined_text
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_text, joined_text, text_parts
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import Event, Kind, Tokens
+from git_provenance.agents.user_turns import summary_events, turn_events
+from git_provenance.agents.wrappers import users_words
+from git_provenance.core.session import PLAN, Event, Kind, Tokens
 from git_provenance.core.timestamps import parse_time
 
-# The harness adds these around or instead of what a person typed.
-_INJECTED_TAG = re.compile(
-    r"<(system-reminder|ide_\w+|local-command-\w+|bash-\w+|task-notification|user-prompt-submit-hook"
-    r"|session-start-hook|teammate-message|tools-used-before-summary)\b[^>]{0,1000}>.*?(?:</\1>|\Z)",
-    re.S,
-)
-_INJECTED_START = re.compile(
-    r"\[Request interrupted by user|\w+ hook feedback|Caveat: The messages below|Base directory for this skill"
-    r"|This session is being continued from|Unknown (?:skill|slash command)|\[Image[: ][^\]]*\]$"
-)
+_PEOPLE = (None, "human", "channel", "unclassified")  # a record's origins; a channel relays a chat app
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-_PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
 
 
 class Conversation:
@@ -33,6 +24,8 @@ class Conversation:
         self.inline: dict[str, Conversation] = {}  # subagents that older versions log in the parent's file
         self.tools = Tools(saved_outputs)
         self._here = Event("tool", 0, source, subagent)  # the place and time of the record being read
+        self._began: float | None = None
+        self._advice: dict[tuple[str, int], Event] = {}
         self._seen: set[str] = set()
         self._usage: dict[str, Event] = {}
         self._prompt_after: dict[str, Event] = {}
@@ -59,12 +52,13 @@ class Conversation:
                 return None
             self._seen.add(uuid)
         here.at, here.time = at, parse_time(record.get("timestamp")) or here.time
+        self._began = self._began or here.time
         here.cwd = as_text(record.get("cwd")) or here.cwd
         self.started_in = self.started_in or here.cwd
         self.session_id = as_text(record.get("sessionId")) or self.session_id
         self.version = as_text(record.get("version")) or self.version
         if kind == "assistant":
-            self._read_assistant(as_dict(record.get("message")))
+            self._read_assistant(as_dict(record.get("message")), self._is_copy(record))
         elif kind == "user":
             self._read_user(record)
         elif kind == "attachment":
@@ -87,11 +81,18 @@ class Conversation:
         if text.strip():
             self.events.append(self._new(kind, text.strip()))
 
-    def _read_assistant(self, message: Json) -> None:
+    def _is_copy(self, record: Json) -> bool:
+        """Whether a fork has this answer from its parent: it names that session, or is older than the file."""
+        if self._here.subagent:
+            return False
+        asked_in = as_dict(record.get("forkedFrom")).get("sessionId") or record.get("requestSessionId")
+        return asked_in != self.session_id if asked_in else (self._here.time or 0) < (self._began or 0)
+
+    def _read_assistant(self, message: Json, is_copy: bool) -> None:
         model = as_text(message.get("model"))
         if model == "<synthetic>":
             return
-        self._count_tokens(message, model)
+        self._count_tokens(message, model, is_copy)
         self._say("message", as_text(message.get("content")))
         for block in as_dicts(message.get("content")):
             if block.get("type") == "text":
@@ -101,54 +102,76 @@ class Conversation:
             elif block.get("type") == "tool_use":
                 self.events.append(self.tools.call(block, self._new("tool")))
 
-    def _count_tokens(self, message: Json, model: str) -> None:
+    def _count_tokens(self, message: Json, model: str, is_copy: bool) -> None:
         """Each block of a message repeats its usage, and only the last one is complete."""
         key = as_text(message.get("id")) or str(self._here.at)
         if key not in self._usage:
             self._usage[key] = self._new("usage").copy_with(name=model)
             self.events.append(self._usage[key])
+        if is_copy:  # the parent has paid for it
+            return
         usage = as_dict(message.get("usage"))
-        fresh, stored, cached, output = (max(as_int(usage.get(name)) or 0, 0) for name in _TOKENS)
-        self._usage[key].tokens = Tokens(fresh + stored + cached, cached, output)
+        self._usage[key].tokens = _tokens(usage)
+        for number, step in enumerate(as_dicts(usage.get("iterations"))):
+            if step.get("type") == "advisor_message":  # another model's, and not in the answer's own counts
+                if (key, number) not in self._advice:
+                    self._advice[key, number] = self._new("usage").copy_with(subagent="advisor")
+                    self.events.append(self._advice[key, number])
+                advice = self._advice[key, number]
+                advice.name, advice.tokens = as_text(step.get("model")), _tokens(step)
 
     def _read_user(self, record: Json) -> None:
         content = as_dict(record.get("message")).get("content")
         results = [block for block in as_dicts(content) if block.get("type") == "tool_result"]
         for block in results:
             if said := self.tools.result(block, as_dict(record.get("toolUseResult")), self._here.time):
-                self._say("prompt", said)
-        text = joined_text(content)
+                self.events += turn_events([said], self._new("prompt"))
+        parts = text_parts(content)
+        text = "\n".join(parts)
         slash, self._slash = self._slash, None
-        if not results and (record.get("isMeta") or "<" in text):
-            # What the user ran with `!` and what it printed come apart, but only together show a secret file.
-            ran = self.events[-1].text if self.events and text.startswith("<bash-stdout>") else ""
-            self._say("context", f"{ran if ran.startswith('<bash-input>') else ''}\n{text}")
         if record.get("isCompactSummary"):
-            self._say("summary", text)
-        elif record.get("isMeta"):
-            if slash and not text.startswith("<"):  # it expanded to a prompt, so it is no built-in like /exit
-                self.events += [slash, self._new("skill").copy_with(name=slash.text.split()[0].lstrip("/"))]
-        elif not (results or self._here.subagent):
-            self._add_typed_text(text, as_text(record.get("parentUuid")))
+            self.events += summary_events(text, self._new("summary"))
+        elif results:
+            return
+        elif text.startswith("<bash-stdout>"):
+            # What the user ran with `!` and what it printed come apart, but only together show a secret file.
+            ran = self.events[-1].text if self.events else ""
+            self._say("context", f"{ran if ran.startswith('<bash-input>') else ''}\n{text}")
+        else:
+            self._read_turn(parts, record)
+        if slash and record.get("isMeta") and not text.startswith(("<local-command-", "<system-reminder>")):
+            # The command expanded to a prompt, so it is no built-in like /exit.
+            self.events += [slash, self._new("skill").copy_with(name=slash.text.split()[0].lstrip("/"))]
 
-    def _add_typed_text(self, text: str, parent: str = "") -> None:
-        if text.lstrip().startswith("<task-notification>"):
-            return self._read_task_notice(text)
-        if text.lstrip().startswith(("<command-name>", "<command-message>")):
-            if name := text_in_tag(text, "command-name"):
-                self._slash = self._new("prompt", f"{name} {text_in_tag(text, 'command-args')}".strip())
-            return None
-        words = _INJECTED_TAG.sub("…", text).partition(_PLAN_FOOTER)[0].strip("… \t\r\n")
-        if not words or _INJECTED_START.match(words):
-            return None
-        if (earlier := self._prompt_after.get(parent)) and earlier in self.events:
-            rewind(self.events, self.events.index(earlier))  # two prompts with one parent: a branch
-        last = next((event for event in reversed(self.events) if event.kind == "prompt"), None)
-        if not (last and last.name == "queued" and last.text == words):
-            self._say("prompt", words)
-            if parent:
-                self._prompt_after[parent] = self.events[-1]
-        return None
+    def _read_turn(self, parts: list[str], marks: Json) -> None:
+        """Takes a message in the user's role. `marks` is the record or attachment, which may say who wrote it."""
+        text = "\n".join(parts).strip()
+        from_person = _is_from_person(marks) and not self._here.subagent
+        is_command = text.startswith(("<command-name>", "<command-message>"))
+        if from_person and not is_command:
+            self._add_turn(turn_events(parts, self._new("prompt")), marks)
+        else:
+            self._say("context", text)
+        if text.startswith("<task-notification>"):
+            self._read_task_notice(text)
+        elif from_person and is_command and (name := text_in_tag(text, "command-name")):
+            self._slash = self._new("prompt", f"{name} {users_words([text_in_tag(text, 'command-args')])}".strip())
+
+    def _add_turn(self, events: list[Event], marks: Json) -> None:
+        if events and (prompt := events[-1]).kind == "prompt":
+            plan = as_text(marks.get("planContent")).strip()
+            if plan and plan in prompt.text and prompt.name != PLAN:  # handed over in words that we do not know
+                events = [events[0].copy_with(kind="context"), prompt]
+                prompt.name, prompt.text = PLAN, plan
+            parent = as_text(marks.get("parentUuid"))
+            if (earlier := self._prompt_after.get(parent)) and earlier in self.events:
+                rewind(self.events, self.events.index(earlier))  # two prompts with one parent: a branch
+            last = next((event for event in reversed(self.events) if event.kind == "prompt"), None)
+            if last and last.name == "queued" and last.text == prompt.text:
+                events.pop()
+            elif parent:
+                self._prompt_after[parent] = prompt
+        self.events += events
 
     def _read_task_notice(self, notice: str) -> None:
         """The event tells a read of the task's whole log from one that was made while the task still ran."""
@@ -159,12 +182,8 @@ class Conversation:
         if attachment.get("type") == "file":  # named with @ in a prompt
             body = as_text(as_dict(as_dict(attachment.get("content")).get("file")).get("content"))
             self.events.append(self._new("read").copy_with(path=as_text(attachment.get("filename")), output=body))
-        elif attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
-            text = joined_text(attachment.get("prompt"))
-            if attachment.get("commandMode") == "task-notification":
-                self._read_task_notice(text)
-            elif attachment.get("commandMode") in ("prompt", None) and not self._here.subagent:
-                self._add_typed_text(text)
+        elif attachment.get("type") == "queued_command":
+            self._read_turn(text_parts(attachment.get("prompt")), attachment)
 
     def _read_queue_operation(self, record: Json) -> None:
         """In older versions, words typed in mid-turn are only here: `remove` hands them to the model."""
@@ -175,8 +194,26 @@ class Conversation:
             self._queue.clear()
         elif self._queue:
             queued = self._queue.pop(0)
-            if operation == "remove" and queued.text.startswith("<task-notification>"):
-                self._read_task_notice(queued.text)
-            elif operation == "remove" and queued.text and queued.text[0] not in "</":
-                place = next((n for n in range(len(self.events), 0, -1) if self.events[n - 1].at < queued.at), 0)
-                self.events.insert(place, queued.copy_with(name="queued"))
+            if operation == "remove":
+                self._add_queued(queued)
+
+    def _add_queued(self, queued: Event) -> None:
+        if queued.text.startswith("<task-notification>"):
+            self._read_task_notice(queued.text)
+        if queued.text.startswith("/"):  # a command has a record of its own when it runs, and so has a summary
+            return
+        events = turn_events([queued.text], queued.copy_with(name="queued"))
+        place = next((n for n in range(len(self.events), 0, -1) if self.events[n - 1].at < queued.at), 0)
+        self.events[place:place] = [event for event in events if event.kind != "summary"]
+
+
+def _tokens(usage: Json) -> Tokens:
+    fresh, stored, cached, output = (max(as_int(usage.get(name)) or 0, 0) for name in _TOKENS)
+    return Tokens(fresh + stored + cached, cached, output)
+
+
+def _is_from_person(marks: Json) -> bool:
+    origin = as_dict(marks.get("origin")).get("kind")
+    if marks.get("isMeta") or marks.get("promptSource") == "system":
+        return origin == "channel"
+    return origin in _PEOPLE and marks.get("commandMode") in ("prompt", None)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -98,7 +99,20 @@ def _events_with_relatives(rollout: Rollout, home: Path, seen: set[Path | None],
             inherited = _events_with_relatives(
                 rollout.of(Transcript(path), source=thread, before=end), home, seen, main
             )
+    elif not _is_subagent(rollout.meta) and (parent := as_text(rollout.meta.get("forked_from_id"))):
+        for path in _unread_files(home, parent, seen)[:1]:
+            seen.add(path)
+            original = rollout.of(Transcript(path), source=parent).events
+            copied = _copied_count(rollout.events, original)
+            inherited, rollout.events = original[:copied], rollout.events[copied:]
     return inherited + interleave(rollout.events, subagent_events)
+
+
+def _copied_count(fork: list[Event], parent: list[Event]) -> int:
+    """An older fork opens with a copy of its parent's history, which has lost the times that tell it from new work."""
+    content = attrgetter("kind", "text", "path", "tokens")
+    pairs = enumerate(zip(fork, parent, strict=False))
+    return next((n for n, (copy, original) in pairs if content(copy) != content(original)), min(len(fork), len(parent)))
 
 
 def _home() -> Path:

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from git_provenance.agents.codex.tools import Tools
 from git_provenance.agents.event_history import rewind
-from git_provenance.agents.json_values import Json, as_dict, as_int, as_list, as_text, joined_text
+from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_int, as_text, text_parts
 from git_provenance.agents.transcript import Transcript
+from git_provenance.agents.user_turns import summary_events, turn_events
 from git_provenance.core.session import Event, Kind, Tokens
 from git_provenance.core.timestamps import parse_time
 
-_INJECTED = re.compile(
-    r"<(?:environment_context|user_instructions|turn_aborted|user_shell_command|subagent_notification|skill"
-    r"|hook_prompt|user_action|recommended_plugins|/?image)\b|# AGENTS\.md instructions|Warning: apply_patch was"
-)
 _IDE_REQUEST = re.compile(r"^#+ My request(?: for Codex)?:?[ \t]*$", re.M)
 _SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
+_GOAL_WRAPPER = r"(?s)\s*<(?:goal_context|\w+ source=\"goal\")>(?>.*?<((?:untrusted_)?objective)>)(.*)</\1>"
 _SPEAKERS: dict[str, Kind] = {
     "UserMessage": "prompt",
     "user_message": "prompt",
@@ -38,7 +37,7 @@ class Rollout:
         self.tools = Tools(self.events, self._new)
         self.subagents = self.tools.subagents
         self._here = Event("tool", 0, source, subagent)  # the place and time of the record being read
-        self._model = ""
+        self._model = self._goal = ""
         self._running_total: Json = {}
         # Talk and token counts are each logged twice. The second stream serves only where the first is absent.
         self._duplicates: dict[Event, str] = {}
@@ -69,7 +68,7 @@ class Rollout:
         elif kind == "token_usage_record":
             self._add_usage(as_dict(payload.get("usage")))
         elif kind == "compacted":
-            self._say("summary", as_text(payload.get("message")))
+            self._read_compaction(payload)
         elif kind == "event_msg":
             self._read_event(payload)
         elif kind == "response_item":
@@ -79,12 +78,42 @@ class Rollout:
         here = self._here
         return Event(kind, here.at, here.source, here.subagent, here.time, here.cwd)
 
-    def _say(self, kind: Kind, text: str, may_be_duplicate: bool = False) -> None:
-        text = _IDE_REQUEST.split(text)[-1].strip() if kind == "prompt" else text.strip()
-        if text and not (kind == "prompt" and (self._here.subagent or _INJECTED.match(text))):
-            self.events.append(self._new(kind).copy_with(text=text))
-            if may_be_duplicate:
-                self._duplicates[self.events[-1]] = kind
+    def _say(self, kind: Kind, parts: list[str], may_be_duplicate: bool = False) -> None:
+        text = "\n".join(parts).strip()
+        if kind == "prompt":
+            events = self._turn_events(parts, text)
+        else:
+            events = [self._new(kind).copy_with(text=text)] if text else []
+        self.events += events
+        if may_be_duplicate:
+            self._duplicates.update((event, event.kind) for event in events if event.kind != "context")
+
+    def _turn_events(self, parts: list[str], text: str) -> list[Event]:
+        context = self._new("context").copy_with(text=text)
+        if self._here.subagent:
+            return [context] if text else []
+        *setup, request = _IDE_REQUEST.split(text)
+        if setup:
+            return [context, *turn_events([request], self._new("prompt"))]
+        return turn_events(parts, self._new("prompt"))
+
+    def _read_goal(self, objective: str) -> None:
+        """A goal is repeated at every turn, and the model can set one too."""
+        objective = objective.strip()
+        if not objective or objective == self._goal:
+            return
+        self._goal = objective
+        turn = takewhile(lambda event: event.kind != "message", reversed(self.events))
+        if not any(event.name == "create_goal" or (event.kind, event.text) == ("prompt", objective) for event in turn):
+            self._say("prompt", [objective])
+
+    def _read_compaction(self, payload: Json) -> None:
+        """Without a message, the summary is only in the history that replaces the old one."""
+        events = summary_events(as_text(payload.get("message")), self._new("summary"))
+        for item in [] if events else as_dicts(payload.get("replacement_history")):
+            made = turn_events(text_parts(item.get("content")), self._new("prompt"))
+            events = made if made and made[-1].kind == "summary" else events
+        self.events += events
 
     def _add_usage(self, usage: Json, may_be_duplicate: bool = False) -> None:
         numbers = (max(as_int(usage.get(f"{key}_tokens")) or 0, 0) for key in ("input", "cached_input", "output"))
@@ -98,11 +127,13 @@ class Rollout:
         if kind == "item_completed":
             item = as_dict(payload.get("item"))
             if speaker := _SPEAKERS.get(as_text(item.get("type"))):
-                self._say(speaker, joined_text(item.get("content") or item.get("summary_text") or item.get("text")))
+                self._say(speaker, text_parts(item.get("content") or item.get("summary_text") or item.get("text")))
             else:
                 self.tools.completed(item)
         elif kind in _SPEAKERS:
-            self._say(_SPEAKERS[kind], as_text(payload.get("message") or payload.get("text")))
+            self._say(_SPEAKERS[kind], [as_text(payload.get("message") or payload.get("text"))])
+        elif kind == "thread_goal_updated":
+            self._read_goal(as_text(as_dict(payload.get("goal")).get("objective")))
         elif kind == "token_count":
             # It repeats, and its total restarts on resume: count a request when the total moves.
             info = as_dict(payload.get("info"))
@@ -120,18 +151,21 @@ class Rollout:
     def _read_response(self, payload: Json) -> None:
         kind = as_text(payload.get("type"))
         if kind == "message" and (speaker := _SPEAKERS.get(as_text(payload.get("role")))):
-            blocks = [joined_text([block]) for block in as_list(payload.get("content"))]
-            for name in _SKILL.findall("".join(blocks)) if speaker == "prompt" else ():
-                self.events.append(self._new("skill").copy_with(name=name))
+            parts = text_parts(payload.get("content"))
             if speaker == "prompt":
-                self._say("context", "\n".join(blocks))
-            self._say(speaker, "\n".join(b for b in blocks if not _INJECTED.match(b.lstrip())), may_be_duplicate=True)
+                self._read_injected("".join(parts))
+            self._say(speaker, parts, may_be_duplicate=True)
         elif kind == "reasoning":
-            self._say("thinking", joined_text(payload.get("summary")), may_be_duplicate=True)
+            self._say("thinking", text_parts(payload.get("summary")), may_be_duplicate=True)
         elif kind.endswith("_call_output"):
             self.tools.output(payload)
         elif kind.endswith("_call"):
             self.tools.call(payload)
+
+    def _read_injected(self, text: str) -> None:
+        self.events += [self._new("skill").copy_with(name=name) for name in _SKILL.findall(text)]
+        if "objective>" in text and (goal := re.match(_GOAL_WRAPPER, text)):
+            self._read_goal(goal[2].replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
 
     def _drop_duplicates(self) -> None:
         """Once a kind has come from the first stream, drops its copies in the second, the one just before included."""

@@ -56,6 +56,8 @@ class _Stream:
             self._read_result(data)
         elif kind == "session.compaction_complete":
             log.say("summary", as_text(data.get("summaryContent")))
+        elif kind == "hook.end" and as_dict(data.get("output")).get("decision") == "block":
+            log.expect_feedback(as_text(data["output"].get("reason")))
         elif kind == "session.snapshot_rewind":
             self._rewind(data)
 
@@ -69,8 +71,7 @@ class _Stream:
         if not isinstance(text := data.get("content"), str):
             return self.log.note_odd_record()
         self.log.say("context", as_text(data.get("transformedContent")))
-        typed = data.get("source") in (None, "", "user") and not text.lstrip().startswith(("<system_", "<skill-"))
-        return self.log.say("prompt" if typed else "context", text)
+        return self.log.hear(text) if data.get("source") in (None, "", "user") else self.log.say("context", text)
 
     def _read_assistant(self, data: Json) -> None:
         if not isinstance(data.get("content", ""), str):

@@ -61,12 +61,11 @@ def _read_events(transcript: Transcript, log: EventLog) -> EventLog:
 
 def _read_user(log: EventLog, text: str) -> None:
     log.move(log.here.at, _prompt_time(text))
-    before, tag, rest = text.rpartition("<user_query>")  # attached files come first, and may hold anything
+    # Attached files come first and may hold any tag, so the last query is the real one.
+    before, tag, rest = text.rpartition("<user_query>")
     words, _, after = rest.partition("</user_query>")
-    if not tag and text.lstrip().startswith("<"):
-        return log.say("context", text)
     log.say("context", f"{before}\n{after}")
-    return log.say("prompt", words)
+    log.hear(words if tag else text)
 
 
 def _read_call(log: EventLog, block: Json, tasks: dict[str, Json]) -> None:

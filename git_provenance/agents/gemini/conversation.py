@@ -15,18 +15,16 @@ from git_provenance.agents.gemini.projects import project_hash, project_root
 from git_provenance.agents.gemini.tools import TOOLS, add_call
 from git_provenance.agents.json_values import Json, as_dict, as_dicts, as_list, as_text, joined_text, sum_of_counts
 from git_provenance.agents.transcript import Transcript
-from git_provenance.core.session import Session, Tokens
+from git_provenance.core.session import Event, Session, Tokens
 from git_provenance.core.timestamps import parse_time
 
 _WINDOW = 1_048_576
 _LONGEST_PATH = 4096
-_NOT_TYPED = ("<session_context>", "This is the Gemini CLI.", "I ran the following shell command:", "System: ")
+_BLOCKED = "Agent execution blocked: "
+_TOO_SOON_TO_TYPE = 1  # seconds
+_FILES_FOLLOW = "--- Content from referenced files ---"
 # Older versions put no tag around what a hook adds, but our own hand-off ends with one.
-_INJECTED = re.compile(
-    r"<hook_context>.*?(?:</hook_context>|\Z)|--- Content from referenced files ---.*"
-    r"|\A.*(?:<|&lt;)/earlier-work(?:>|&gt;)(?:\s*</hook_context>)?",
-    re.S,
-)
+_HAND_OFF = r"(?s)\A.*(?:<|&lt;)/earlier-work(?:>|&gt;)(?:\s*</hook_context>)?"
 
 
 def read_session(transcript: Transcript, agent: str) -> Session:
@@ -46,14 +44,18 @@ def read_session(transcript: Transcript, agent: str) -> Session:
 
 def _read_events(messages: list[Message], log: EventLog, preamble: str = "") -> EventLog:
     starts: dict[str, int] = {}
+    block: Event | None = None  # the warning that a hook has held the agent back, until a user's message follows
     for message in messages:
         body = message.body
         starts[as_text(body.get("id"))] = len(log.events)
         log.move(message.at, parse_time(body.get("timestamp")))
         if body.get("type") == "user":
-            _read_user(log, joined_text(body.get("content")).strip(), preamble)
+            _read_user(log, joined_text(body.get("content")).strip(), preamble, block)
+            block = None
         elif body.get("type") == "gemini":
             _read_answer(log, message)
+        elif (notice := joined_text(body.get("content"))).startswith(_BLOCKED):
+            block = log.new("context", notice.removeprefix(_BLOCKED))
         elif body.get("type") not in ("info", "warning", "error"):
             log.note_odd_record()
         for target in filter(starts.__contains__, message.rewinds):
@@ -61,13 +63,19 @@ def _read_events(messages: list[Message], log: EventLog, preamble: str = "") -> 
     return log
 
 
-def _read_user(log: EventLog, text: str, preamble: str) -> None:
-    if text.startswith("<state_snapshot>"):
-        return log.say("summary", text)
-    words = "" if text.startswith(_NOT_TYPED) else _INJECTED.sub("", text).strip().removeprefix(preamble)
+def _read_user(log: EventLog, text: str, preamble: str, block: Event | None) -> None:
+    # A hook may have the warning show other words than its reason. Then only the time tells.
+    if block and 0 < (log.here.time or 0) - (block.time or 0) < _TOO_SOON_TO_TYPE:
+        return log.say("context", text)
+    if block:
+        log.expect_feedback(block.text)
+    words = text.partition(_FILES_FOLLOW)[0]
+    if "/earlier-work" in words:
+        words = re.sub(_HAND_OFF, "", words)
+    words = words.strip().removeprefix(preamble)
     if words != text:
         log.say("context", text)
-    return log.say("prompt", words)
+    return log.hear(words)
 
 
 def _read_answer(log: EventLog, message: Message) -> None:

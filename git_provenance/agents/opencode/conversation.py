@@ -100,7 +100,7 @@ def _read_user(log: EventLog, message: Message) -> None:
     log.say("context", "\n".join(injected))
     words = "\n".join(typed).strip()
     quoted = _QUOTED.fullmatch(words)  # by `opencode run`
-    log.say("prompt", quoted[1].replace('\\"', '"') if quoted else words)
+    log.hear(*([quoted[1].replace('\\"', '"')] if quoted else typed))
 
 
 def _read_assistant(log: EventLog, message: Message) -> None:

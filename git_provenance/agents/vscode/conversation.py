@@ -59,8 +59,10 @@ def _read_request(log: EventLog, request: Json) -> None:
     if not isinstance(text := as_dict(request.get("message")).get("text"), str):
         log.note_odd_record()
     log.say("context", joined_text(details.get("renderedUserMessage")))  # with the files that were attached
-    pressed = request.get("confirmation") or request.get("isSystemInitiated")  # as in "Continue to iterate?"
-    log.say("context" if pressed else "prompt", as_text(text))
+    if request.get("confirmation") or request.get("isSystemInitiated"):  # as in "Continue to iterate?"
+        log.say("context", as_text(text))
+    else:
+        log.hear(as_text(text))
     log.usage(as_text(request.get("modelId")).removeprefix("copilot/"))
     shown = as_dicts(request.get("response"))
     if rounds := as_dicts(details.get("toolCallRounds")):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.prompts import HEAD, PLAN, is_question, is_reply, is_trivial, stands_alone
+from git_provenance.layers.prompts import HEAD, is_question, is_reply, is_trivial, stands_alone
 from git_provenance.layers.sentences import content_words
 
 _OWN_TASK = 50  # a prompt with this many content words is more than an answer, whatever it follows
@@ -55,7 +55,7 @@ def is_substantial(event: Event) -> bool:
 def _responds(prompt: Event, turn: Sequence[Event]) -> bool:
     """Whether the prompt answers the agent's question, or comes in mid-turn to correct it."""
     words = content_words(prompt.text[:HEAD])
-    if PLAN.match(prompt.text) or prompt.text.startswith("/") or len(words) >= _OWN_TASK:
+    if prompt.name == "plan" or prompt.text.startswith("/") or len(words) >= _OWN_TASK:
         return False
     last = next(event for event in reversed(turn) if event.kind not in ("usage", "context"))
     if last.kind != "message" or prompt.name == "queued":

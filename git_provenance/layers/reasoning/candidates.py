@@ -9,7 +9,7 @@ from git_provenance.core.session import Event, Slice
 from git_provenance.core.text import shorten
 from git_provenance.layers.cues import DIAGNOSIS, ROUTINE
 from git_provenance.layers.markdown_blocks import Block, blocks
-from git_provenance.layers.prompts import PLAN, is_trivial, without_pasted
+from git_provenance.layers.prompts import is_trivial, without_pasted
 from git_provenance.layers.reasoning.commit_topic import Topic
 from git_provenance.layers.reasoning.message_weights import message_weights, overtaken_messages
 from git_provenance.layers.reasoning.offered_options import Option, chosen_option, offered_options
@@ -30,7 +30,7 @@ class Candidate:
 
 
 def is_by_user(event: Event) -> bool:
-    return event.kind == "prompt" and not PLAN.match(event.text)  # a plan comes as a prompt, but an agent wrote it
+    return event.kind == "prompt" and event.name != "plan"  # a plan comes as a prompt, but an agent wrote it
 
 
 def find_candidates(slice_: Slice, goal: Event | None, without: Container[Event]) -> Iterator[Candidate]:
