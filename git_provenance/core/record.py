@@ -79,6 +79,7 @@ class Process(TypedDict, total=False):
     commands: int
     duration_s: int
     tokens: dict[str, int]
+    output_tokens_at_least: int  # only where the output in `tokens` is too low to be true
     tools: dict[str, int]
     skills: list[str]
     symbols: list[Symbol]

@@ -247,18 +247,23 @@ def effort(process: Process) -> str:
         line += f", {count(subagents, 'subagent')}"
     if tokens := process.get("tokens"):
         fresh = max(0, tokens.get("input", 0) - tokens.get("cached", 0))  # the same context is read again each turn
-        line += f" · {_rounded(fresh)} new tokens in, {_rounded(tokens.get('output', 0))} out"
+        least = process.get("output_tokens_at_least")
+        output = f"at least {_rounded(least)}" if least else _rounded(tokens.get("output", 0))
+        line += f" · {_rounded(fresh)} new tokens in, {output} out"
     return line
 
 
 def details(record: Record) -> Iterator[tuple[str, str, str]]:
     """The process in full: a label, the text and a reference."""
     process, session = record.get("process", {}), record.get("session", {})
+    tokens = {name: f"{number:,}" for name, number in process.get("tokens", {}).items()}
+    if least := process.get("output_tokens_at_least"):
+        tokens["output"] = f"at least {least:,}"
     lists = {
         "wrote": process.get("files_written", []),
         "read": process.get("files_read", []),
         "tools": [f"{name} {times}" for name, times in process.get("tools", {}).items()],
-        "tokens": [f"{name} {number:,}" for name, number in process.get("tokens", {}).items()],
+        "tokens": [f"{name} {number}" for name, number in tokens.items()],
         "skills": process.get("skills", []),
         "symbols": [f"{each.get('name', '')} {each.get('defined', '')}".strip() for each in process.get("symbols", [])],
         "models": record.get("agent", {}).get("models", []),

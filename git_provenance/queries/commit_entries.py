@@ -75,6 +75,7 @@ class Totals:
     agents: Counter[str] = field(default_factory=Counter)
     lines: dict[str, int] = field(default_factory=lambda: {"added": 0, "by_agent": 0})
     tokens: dict[str, int] = field(default_factory=lambda: {"input": 0, "cached": 0, "output": 0})
+    output_is_lower_bound: bool = False
     duration_s: int = 0
 
 
@@ -113,8 +114,11 @@ def count_totals(entries: Iterable[CommitEntry]) -> Totals:
                 counted_ids.add(record["id"])
                 process = record.get("process", {})
                 totals.duration_s += process.get("duration_s", 0)
+                tokens = dict(process.get("tokens", {}))
+                if least := process.get("output_tokens_at_least"):
+                    tokens["output"], totals.output_is_lower_bound = least, True
                 for name in totals.tokens:
-                    totals.tokens[name] += process.get("tokens", {}).get(name, 0)
+                    totals.tokens[name] += tokens.get(name, 0)
     return totals
 
 

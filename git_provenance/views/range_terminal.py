@@ -75,6 +75,7 @@ def log(page: Page, entry: CommitEntry, matches: Sequence[tuple[str, str]]) -> N
 
 def stats(page: Page, totals: Totals) -> None:
     lines, tokens = totals.lines, totals.tokens
+    at_least = "at least " if totals.output_is_lower_bound else ""
     agents = ", ".join(f"{name} {number}" for name, number in totals.agents.most_common(8))
     judged = sum(totals.statuses.values())
     rows = {
@@ -83,7 +84,7 @@ def stats(page: Page, totals: Totals) -> None:
         "Lines": _percentage(lines["by_agent"], lines["added"], "added lines in commits with a record"),
         "Verified": _percentage(totals.statuses["passed"], judged, "commits by an agent or with a record"),
         "Tests": ", ".join(text for _, text in range_wording.tally(totals)) or "none recorded",
-        "Tokens": f"{tokens['input']:,} in ({tokens['cached']:,} cached), {tokens['output']:,} out",
+        "Tokens": f"{tokens['input']:,} in ({tokens['cached']:,} cached), {at_least}{tokens['output']:,} out",
         "Active time": "{} h {} min".format(*divmod(round(totals.duration_s / 60), 60)),
     }
     for label, text in rows.items():

@@ -11,6 +11,7 @@ from git_provenance.core.session import SHELL, Event, Slice, is_inside
 from git_provenance.core.text import shorten
 from git_provenance.layers.edit_index import EditIndex
 from git_provenance.layers.markdown_blocks import blocks
+from git_provenance.layers.process.output_tokens import uncounted_output
 
 _IDLE_SECONDS = 300  # a longer gap, with no tool running, is a person being away
 _MAX_SUBAGENTS, _MAX_NAMES = 10, 20
@@ -31,7 +32,7 @@ def process(slice_: Slice) -> Process:
     calls = [event for event in own if event.kind not in _NOT_TOOLS and event.name != SHELL]
     tools = Counter(shorten(call.name, 60) if call.kind == "tool" else call.kind for call in calls)
     subagents = [event for event in worked if event.kind == "subagent"]
-    return {
+    layer: Process = {
         "files_read": _repository_files(read),
         "files_written": _repository_files(written),
         "commands": sum(event.kind == "command" for event in own),
@@ -43,6 +44,9 @@ def process(slice_: Slice) -> Process:
         "subagents": [_subagent(event) for event in subagents[-_MAX_SUBAGENTS:]],
         "unlisted": {"subagents": len(subagents) - _MAX_SUBAGENTS} if len(subagents) > _MAX_SUBAGENTS else {},
     }
+    if uncounted := uncounted_output(own):
+        layer["output_tokens_at_least"] = totals["output"] + uncounted
+    return layer
 
 
 def _is_glob(read: Event) -> bool:
