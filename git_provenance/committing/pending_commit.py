@@ -67,6 +67,7 @@ def record_commit(
     request = Request(
         sessions=options.sessions,
         subject=next(filter(str.strip, message.split("\n")), "").strip(),
+        message=Message.parse(message, "#", edited=True).words,
         inherited=inherit_records(repo, change, amended, record_ids_in(message)),
         only_inherits=options.picking,
         no_verify=options.args.no_verify and not repo.resolve("REVERT_HEAD"),  # git passes it itself for a revert

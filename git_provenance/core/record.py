@@ -58,8 +58,17 @@ class SessionInfo(TypedDict, total=False):
     ended: str
 
 
+class Goal(Quote, total=False):
+    by: str  # `agent`, `plan` or `summary`, where the words are not the user's
+
+
+class Summary(TypedDict, total=False):
+    text: str
+    how: str  # `declared` or `summarised`
+
+
 class Intent(TypedDict, total=False):
-    goal: Quote
+    goal: Goal
     prompts: list[Quote]
 
 
@@ -95,6 +104,7 @@ class Reason(Quote, total=False):
     answers: list[str]
     instead: str
     supersedes: list[str]
+    files: list[str]
 
 
 class Check(Cited, total=False):
@@ -185,9 +195,11 @@ class Record(TypedDict, total=False):
     carried: Carried
     agent: AgentInfo
     session: SessionInfo
+    summary: Summary
     intent: Intent
     process: Process
     reasoning: list[Reason]
+    caveats: list[Quote]
     verification: Verification
     lines: Lines
     open: list[Quote]

@@ -71,9 +71,9 @@ def gather_for_name(repo: Repo, name: str, read_session: Callable[[], Session]) 
     return found
 
 
-def updated_checkpoint(state: SessionState, old: Checkpoint | None, *, quickly: bool = False) -> Checkpoint:
+def updated_checkpoint(state: SessionState, old: Checkpoint | None) -> Checkpoint:
     """A checkpoint of the session as it is now, with the remarks of the old one that later work has not overtaken."""
-    new = state.checkpoint(old if quickly else None)
+    new = state.checkpoint()
     remarks: Remarks = (old or {}).get("remarks", {}).copy()
     if state.worked_since(parse_time(remarks.get("next_at")) or clock.now()):
         remarks.pop("next", None)

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from git_provenance.core.record import Quote, quote, without_empty
 from git_provenance.core.session import SHELL, Event, Session, Slice, is_inside
 from git_provenance.core.text import shorten
-from git_provenance.core.timestamps import format_time, parse_time
+from git_provenance.core.timestamps import format_time
 from git_provenance.git import changes, settings_file, snapshot
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import checkpoints, pointers, repository_drift
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.layers.code_files import is_code
 from git_provenance.layers.edit_index import EditIndex
-from git_provenance.layers.intent import GOAL_LENGTH
-from git_provenance.layers.intent.goal import goal_of
-from git_provenance.layers.prompts import gist, is_trivial
+from git_provenance.layers.intent.goal import Goal, find_goal
+from git_provenance.layers.passages import Conversation
+from git_provenance.layers.passages.passage import passages_in
+from git_provenance.layers.prompts import gist, is_request, is_trivial
 from git_provenance.layers.reasoning import reasoning
 from git_provenance.layers.verification.check_history import History
 from git_provenance.layers.verification.verdict import judge_checks
@@ -61,8 +61,7 @@ class SessionState:
         first = next((prompt.time for prompt in prompts if not is_trivial(prompt.text)), None)
         return first is not None and any((edit.time or 0) > first for edit in self.edits)
 
-    def checkpoint(self, after: Checkpoint | None = None) -> Checkpoint:
-        """Messages that gave no reason to the checkpoint that it comes `after` are not weighed again."""
+    def checkpoint(self) -> Checkpoint:
         repo, policy = self.repo, settings_file.load_settings(self.repo)
         scrubber = scrubber_for(self.timeline, policy)
         checkpoint = work_tree_checkpoint(repo, self.session.id)
@@ -70,14 +69,15 @@ class SessionState:
         raw = self._as_slice(scrubber.relative_paths)
         verdict = judge_checks(raw, policy.checks) if "verification" in policy.layers else None
         clean = scrubber.slice(raw)
+        conversation = Conversation(clean)
         checkpoint |= {"agent": {"name": self.session.agent}, "at": format_time(self.last_active)}
         if "intent" in policy.layers:
-            checkpoint |= _goal_and_progress(clean)
+            checkpoint |= _goal_and_progress(conversation)
         if verdict:
             checkpoint["checks"] = verdict.scrubbed(scrubber)["checks"]
             checkpoint |= self._changes_since_tests(verdict.history, raw, dirty)
         if "reasoning" in policy.layers:
-            checkpoint["reasoning"] = reasoning(clean, _already_weighed(clean, after or {}))
+            checkpoint["reasoning"] = reasoning(conversation, [checkpoint["goal"]] if "goal" in checkpoint else [])
         checkpoint["purges"] = len(purged_sessions.spans(repo.state, self.session.id))
         skills = dict.fromkeys(event.name for event in clean.own if event.kind == "skill")
         checkpoint["skills"] = list(skills)[:_MAX_ITEMS]
@@ -132,24 +132,12 @@ def work_tree_checkpoint(repo: Repo, session_id: str = "") -> Checkpoint:
     }
 
 
-def _already_weighed(clean: Slice, old: Checkpoint) -> set[Event]:
-    """The events that gave the old checkpoint no reason. Those after its last edit may yet lead to one."""
-    cited = {(reason.get("in", ""), reason.get("at")) for reason in old.get("reasoning", [])}
-    if not cited:
-        return set()
-    saved = parse_time(old.get("at")) or 0
-    edit_times = [edit.time or 0 for edit in clean.credited]
-    last_edit = max((time for time in edit_times if time <= saved), default=0)
-    before = [event for event in clean.own if event.time and event.time < last_edit]
-    return {event for event in before if (event.source, event.at) not in cited}
-
-
-def _goal_and_progress(clean: Slice) -> Checkpoint:
-    events, progress = clean.own, Checkpoint()
-    goal, task = goal_of(clean), _task_in_hand(clean)
+def _goal_and_progress(conversation: Conversation) -> Checkpoint:
+    events, progress = conversation.slice.own, Checkpoint()
+    goal, task = find_goal(conversation), _task_in_hand(conversation.slice)
     if goal:
-        progress["goal"] = quote(gist(goal.text, GOAL_LENGTH), goal)
-    if task and task is not goal:
+        progress["goal"] = quote(goal.text, goal.event)
+    if task and not (goal and task is goal.event):
         progress["subtask"] = quote(gist(task.text, 300), task)
     progress["interrupted"] = not _is_answered(events)
     if plans := [event for event in events if event.kind == "plan" and event.outcome == "done"]:
@@ -170,10 +158,7 @@ def _task_in_hand(clean: Slice) -> Event | None:
         return None
     if prompts[-1] > edits[-1] and not _is_answered(events) and not is_trivial(events[prompts[-1]].text):
         return events[prompts[-1]]
-    turn = max((number for number in prompts if number < edits[-1]), default=0)
-    start = max((number + 1 for number in edits if number < turn), default=0)
-    credited = {events[number]: clean.credited[events[number]] for number in edits if number > turn}
-    return goal_of(replace(clean, earlier=events[:start], own=events[start:], credited=credited))
+    return next(filter(is_request, reversed(events[: edits[-1]])), None)
 
 
 def _is_answered(events: Sequence[Event]) -> bool:
@@ -183,4 +168,7 @@ def _is_answered(events: Sequence[Event]) -> bool:
 
 
 def _quote_plan(event: Event) -> Quote:
-    return quote(gist(f"Implement the following plan:\n{event.text}", 300), event)
+    """Its title and first sentence."""
+    passages = passages_in(event)
+    opening = [*passages[:1], *[passage for passage in passages[1:] if passage.block.kind != "heading"][:1]]
+    return quote(Goal.of(opening).text if opening else "", event)

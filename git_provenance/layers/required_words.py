@@ -1,6 +1,6 @@
 """Finds the plain words that a regular expression needs, so that it is compiled only for a text that has one.
 
-Compiling the tables of cues and of runners takes longer than using them, and a commit needs few of their entries.
+Compiling the table of runners takes longer than using it, and a commit needs few of its entries.
 """
 
 from __future__ import annotations

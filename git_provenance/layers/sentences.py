@@ -58,7 +58,7 @@ def content_words(text: str) -> frozenset[str]:
 def _stems(text: str) -> tuple[str, ...]:
     pairs = []
     if not text.isascii() and any(letter >= "\u0e00" and letter.isalpha() for letter in text):
-        pairs = [run[n : n + 2] for run in re.findall(_UNSPACED, text) for n in range(0, len(run) - 1, 2)]
+        pairs = [run[n : n + 2] for run in re.findall(_UNSPACED, text) for n in range(len(run) - 1)]
         text = re.sub(_UNSPACED, " ", text)
     words = _WORD.findall(text if text.islower() else _HUMP.sub(" ", text).lower())
     return (*pairs, *[_ENDING.sub("", word[:10])[:6] for word in words if word not in _STOP_WORDS])

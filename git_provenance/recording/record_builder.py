@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from git_provenance.core import clock
-from git_provenance.core.record import FORMAT, LAYERS, AgentInfo, Record, SessionInfo, record_id, without_empty
+from git_provenance.core.record import FORMAT, AgentInfo, Record, SessionInfo, record_id, without_empty
 from git_provenance.core.record_with_slice import CommitFacts, RecordWithSlice
 from git_provenance.core.session import Session, Slice
 from git_provenance.core.timestamps import format_time
@@ -18,6 +18,7 @@ from git_provenance.recording.slice_rows import rows_to_store
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
 _SETTLED_AT_COMMIT = ("captured", "lines", "gate", "cut")
+_NOTE_ORDER = ("summary", "intent", "process", "reasoning", "caveats", "verification", "open")
 _MAX_MODELS = 8
 
 
@@ -25,7 +26,7 @@ def build_record(
     inputs: RecordInputs, raw: Slice, clean: Slice, layers: Record, scrubber: SessionScrubber
 ) -> RecordWithSlice:
     match = inputs.match
-    layers = cast(Record, {key: layers.get(key) for key in (*LAYERS, "open") if key in layers})  # in the note's order
+    layers = cast(Record, {key: layers.get(key) for key in _NOTE_ORDER if key in layers})
     if not match:
         record = _header("", inputs) | {"session": {"matched_by": "declared"}} | layers
         return RecordWithSlice(_finish_record(record, inputs, scrubber), [], None, scrubber.text)

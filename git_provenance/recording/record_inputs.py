@@ -33,6 +33,7 @@ class RecordInputs(NamedTuple):
     existing: Sequence[Record]  # the commit's records so far
     facts: CommitFacts | None  # from when the commit was made, if this is a later pass
     no_verify: bool
+    message: str  # the commit's, as far as it is known. It is not scrubbed
 
 
 def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) -> list[RecordInputs]:
@@ -48,9 +49,11 @@ def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) 
     for warning in (*policy.warnings, *session_warnings):
         _log.warning("%s", warning)
 
+    message = change.commit.message if change.commit else request.message
+
     def inputs_for(match: Match | None, decisions: Sequence[Decision]) -> RecordInputs:
         return RecordInputs(
-            repo, change, policy, match, decisions, runs, choice.revised, request.facts, request.no_verify
+            repo, change, policy, match, decisions, runs, choice.revised, request.facts, request.no_verify, message
         )
 
     if not choice.matches:

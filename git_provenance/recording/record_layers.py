@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from git_provenance.core.record import Record
 from git_provenance.core.session import Slice
-from git_provenance.layers.intent import intent
+from git_provenance.layers.passages import Conversation
 from git_provenance.layers.process import process
 from git_provenance.layers.process.open_items import open_items
-from git_provenance.layers.reasoning import reasoning
 from git_provenance.layers.verification import verdict
 from git_provenance.layers.verification.verdict import Verdict
+from git_provenance.layers.why import pick_why
 from git_provenance.recording.record_inputs import RecordInputs
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
@@ -27,11 +27,12 @@ def scrub(raw: Slice, judged: Verdict | None, scrubber: SessionScrubber) -> tupl
 
 def pick_goal_and_reasons(clean: Slice, inputs: RecordInputs) -> Record:
     wanted, layers = inputs.policy.layers, Record()
+    why = pick_why(Conversation(clean, inputs.message)) if {"intent", "reasoning"} & set(wanted) else Record()
     if inputs.match and "intent" in wanted:
-        layers |= {"intent": intent(clean), "open": open_items(clean)}
+        layers |= {"intent": why["intent"], "open": open_items(clean)}
     if inputs.match and "process" in wanted:
         layers["process"] = process(clean)
     if "reasoning" in wanted:
         declared = [reason for decision in inputs.decisions for reason in decision.reasons()]
-        layers["reasoning"] = declared + reasoning(clean)
+        layers |= {"reasoning": declared + why["reasoning"], "caveats": why["caveats"]}
     return layers

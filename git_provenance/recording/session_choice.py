@@ -33,6 +33,7 @@ class Request(NamedTuple):
     sessions: Sequence[Session] = ()  # these belong to it, whatever they wrote
     matches: Sequence[Match] = ()  # from a caller that has matched the sessions itself
     subject: str = ""  # of the commit's message, by which a session's commit command is recognised
+    message: str = ""  # the whole of it, for a commit in the making. What it speaks of is likely to matter
     inherited: Inheritance = Inheritance()  # records of the commits that it replaces or repeats
     only_inherits: bool = False  # it is old work, as in a cherry-pick, so no session is looked for
     existing: Sequence[Record] = ()  # the commit's own records. A session's new one is the next revision of its old

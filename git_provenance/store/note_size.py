@@ -10,11 +10,12 @@ from git_provenance.core.text import shorten
 from git_provenance.git.runner import encode
 from git_provenance.store import free_text, note_text
 from git_provenance.store.note_text import Note
+from git_provenance.store.quotes import QUOTING_KEYS
 
 # How many items a list keeps: first in the lists of files, which are what makes a note large, and then in all.
 _STEPS = ((1000, None), (100, None), (10, None), (10, 10), (0, 0))
 _TEXT = 1000
-_ABOUT_FILES, _QUOTING = ("lines", "process"), ("intent", "reasoning", "open")
+_ABOUT_FILES = ("lines", "process")
 _COUNTED = ("files_read", "files_written", "subagents")  # the lists of `process` whose length is shown
 
 
@@ -38,7 +39,7 @@ def _cut(record: Record, files: int, quotes: int | None) -> Record:
     cut: dict[str, Any] = dict(record)
     for key in cut.keys() & _ABOUT_FILES:
         cut[key] = _with_shorter_lists(cut[key], files)
-    for key in cut.keys() & _QUOTING if quotes is not None else ():
+    for key in cut.keys() & QUOTING_KEYS.keys() if quotes is not None else ():
         cut[key] = free_text.map_texts(_with_shorter_lists(cut[key], quotes or 0), lambda text: shorten(text, _TEXT))
     return record if cut == record else cast(Record, {**cut, "cut": True})
 

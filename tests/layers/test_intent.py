@@ -3,7 +3,9 @@
 import pytest
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.intent import GOAL_LENGTH, intent
+from git_provenance.layers.intent import intent
+from git_provenance.layers.intent.goal import GOAL_LENGTH
+from git_provenance.layers.passages import Conversation
 from git_provenance.layers.prompts import gist, is_trivial
 
 TASK = "Add a delivery fee for orders under thirty euros"
@@ -28,7 +30,11 @@ def intent_of(*own, earlier=()):
     for line, event in enumerate(events, 1):
         event.at = line
     credited = {event: 5 for event in events if event.path == "shop/fees.py"}
-    return intent(Slice(list(earlier), list(own), [], credited, frozenset({"shop/fees.py"}), 5 * len(credited), DIFF))
+    return intent(
+        Conversation(
+            Slice(list(earlier), list(own), [], credited, frozenset({"shop/fees.py"}), 5 * len(credited), DIFF)
+        )
+    )
 
 
 def goal(*own, **options):

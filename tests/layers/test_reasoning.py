@@ -5,9 +5,10 @@ import time
 import pytest
 
 from git_provenance.core.session import Event, Slice
-from git_provenance.layers.intent import intent
-from git_provenance.layers.reasoning import MAX_REASONS, reasoning
+from git_provenance.layers.passages import Conversation
+from git_provenance.layers.reasoning import MAX_REASONS
 from git_provenance.layers.sentences import sentences
+from git_provenance.layers.why import pick_why
 
 WHY = "I'll store the fee in cents instead of euros, because floats drift when an order is summed."
 CODE = ["def delivery_fee(order):", "    return FEE_CENTS if order.total < THRESHOLD else 0"]
@@ -33,6 +34,10 @@ def slice_of(*own, earlier=()):
         event.at = line
     credited = {event: 2 for event in events if event.path == "shop/fees.py"}
     return Slice(list(earlier), events[len(earlier) :], [], credited, frozenset({"shop/fees.py"}), 2, DIFF)
+
+
+def reasoning(slice_):
+    return pick_why(Conversation(slice_))["reasoning"]
 
 
 def reasons(*own, **options):
@@ -180,5 +185,5 @@ def test_long_repetitive_text_is_quick(unit):
     text = unit * (200_000 // len(unit))
     piece = slice_of(asked(text), said(text), said(f"The fee fails because {text[:500]}"), edit())
     started = time.process_time()
-    intent(piece), reasoning(piece)
+    reasoning(piece)
     assert time.process_time() - started < 2

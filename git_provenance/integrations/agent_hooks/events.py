@@ -103,7 +103,7 @@ def _save_progress(repo: Repo, dialect: HookDialect, session: Session | None) ->
     if session and (standing := resume_sources.load_session_state(repo, session)).has_work:
         saved = checkpoints.of_branch(repo, checkpoints.branch_of(repo))
         old = next((each for each in saved if each.get("session") == session.id), None)
-        checkpoints.save(repo, resume_sources.updated_checkpoint(standing, old, quickly=True))
+        checkpoints.save(repo, resume_sources.updated_checkpoint(standing, old))
 
 
 def _session_of(repo: Repo, payload: Json) -> Session | None:

@@ -1,22 +1,19 @@
-"""Intent: the user's own words for this commit, and how they steered it afterwards."""
+"""Intent: what was asked for in this commit, and how the user steered it."""
 
 from __future__ import annotations
 
 from git_provenance.core.record import Intent, quote
-from git_provenance.core.session import Slice
-from git_provenance.layers.intent.goal import goal_of
+from git_provenance.layers.intent.goal import find_goal
 from git_provenance.layers.intent.steering import steering_prompts
+from git_provenance.layers.passages import Conversation
 from git_provenance.layers.prompts import gist
 
-GOAL_LENGTH = 480
 _PROMPT_LENGTH = 200
 
 
-def intent(slice_: Slice) -> Intent:
-    goal = goal_of(slice_)
+def intent(conversation: Conversation) -> Intent:
+    goal = find_goal(conversation)
     if not goal:
         return {}
-    return {
-        "goal": quote(gist(goal.text, GOAL_LENGTH), goal),
-        "prompts": [quote(gist(event.text, _PROMPT_LENGTH), event) for event in steering_prompts(slice_, goal)],
-    }
+    prompts = steering_prompts(conversation, goal.event)
+    return {"goal": goal.as_quote(), "prompts": [quote(gist(event.text, _PROMPT_LENGTH), event) for event in prompts]}

@@ -1,70 +1,95 @@
-"""Picks the prompt that states a commit's goal."""
+"""Picks the words that state a commit's goal: the user's where they stand alone, else a plan's or the agent's."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
+import heapq
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
 
-from git_provenance.core.session import Event, Slice
-from git_provenance.layers.prompts import HEAD, is_question, is_reply, is_trivial, stands_alone
-from git_provenance.layers.sentences import content_words
+from git_provenance.core.record import Goal as StoredGoal
+from git_provenance.core.record import cite, without_empty
+from git_provenance.core.session import Event
+from git_provenance.core.text import shorten
+from git_provenance.layers.passages import Conversation
+from git_provenance.layers.passages.passage import PASSAGE_LENGTH, Passage, joined, speaker_of
+from git_provenance.layers.prompts import is_request, is_trivial
 
-_OWN_TASK = 50  # a prompt with this many content words is more than an answer, whatever it follows
-
-
-def goal_of(slice_: Slice) -> Event | None:
-    """The prompt that led to the first committed edit, or the one that began the discussion that it ends."""
-    events, boundary = slice_.earlier + slice_.own, len(slice_.earlier)
-    prompts = [n for n, event in enumerate(events) if is_substantial(event)]
-    own = [n for n in prompts if n >= boundary]
-    # Earlier edits set the goal only if they are most of the commit.
-    mostly_earlier = 2 * sum(slice_.credited.get(event, 0) for event in slice_.earlier) > slice_.size
-    start = 0 if mostly_earlier else boundary
-    first_edit = next((n for n in range(start, len(events)) if events[n] in slice_.credited), 0)
-    before = [n for n in prompts if n < first_edit]
-    if not before:
-        fallback = own[:1] or prompts[-1:]
-        return events[fallback[0]] if fallback else None
-    return _opening_prompt(events, before, slice_)
+GOAL_LENGTH = PASSAGE_LENGTH
+_RIVALS = 5
+_WORTH_ADDING = 0.05  # a further sentence of the same message needs this much of the first one's chance
+_MOST_SENTENCES = 3
+_WRITERS = {"message": "agent", "thinking": "agent", "plan": "plan", "summary": "summary"}
 
 
-def _opening_prompt(events: Sequence[Event], prompts: Sequence[int], slice_: Slice) -> Event:
-    """Goes back from the last of the prompts, for as long as each only follows up on the one before."""
-    boundary = len(slice_.earlier)
-    chosen = events[prompts[-1]]
-    subject = content_words(" ".join(slice_.vocabulary)) if len(prompts) > 1 else frozenset()
-    for current, previous in pairwise(reversed(prompts)):
-        text, between = events[current].text, events[previous:current]
-        same_work = (previous >= boundary or current < boundary) and not any(event.changes_code for event in between)
-        follows_up = not stands_alone(text) or (current >= boundary and _responds(events[current], between))
-        if not (is_reply(chosen.text) or (same_work and follows_up)):
-            break
-        subject |= content_words(text[:HEAD])
-        earlier = events[previous].text
-        words = content_words(earlier[:HEAD])
-        on_subject = len(words & subject) >= 2 and not (is_question(earlier) and len(words) <= 3)
-        if is_reply(chosen.text) or (on_subject and not is_reply(earlier)):
-            chosen = events[previous]
+class Goal(NamedTuple):
+    event: Event
+    text: str
+
+    @classmethod
+    def of(cls, passages: Sequence[Passage]) -> Goal:
+        """A prompt that fits is quoted whole, as it was typed."""
+        event = passages[0].event
+        whole = " ".join(event.text[: 2 * GOAL_LENGTH].split())
+        if speaker_of(event) == "user" and len(event.text) <= GOAL_LENGTH:
+            return cls(event, whole)
+        return cls(event, shorten(joined(passages).rstrip(":："), GOAL_LENGTH))
+
+    def as_quote(self) -> StoredGoal:
+        stored: StoredGoal = {"text": self.text, "by": _WRITERS.get(speaker_of(self.event), "")}
+        return cast(StoredGoal, without_empty({**stored, **cite(self.event)}))
+
+
+def find_goal(conversation: Conversation) -> Goal | None:
+    chances = {passage: conversation.goal_chances[passage] for passage in _candidates(conversation)}
+    quotes = [_around(passage, chances) for passage in heapq.nlargest(_RIVALS, chances, key=chances.__getitem__)]
+    best = max(quotes, key=lambda passages: sum(map(chances.__getitem__, passages)), default=None)
+    return Goal.of(best) if best else None
+
+
+def _candidates(conversation: Conversation) -> list[Passage]:
+    if named := _items_asked_for(conversation):
+        return named
+    passages = conversation.passages
+    if retold := [passage for passage in passages if passage.speaker == "summary"]:  # no request is left but there
+        return [passage for passage in retold if _says_something(passage) and not passage.sentence.endswith(":")]
+    nudges = {event for event in conversation.slice.events if event.kind == "prompt" and is_trivial(event.text)}
+    passed_over = {passage for item in conversation.items if item.taken is False for passage in item.passages}
+    return [p for p in passages if p.event not in nudges and p not in passed_over and _says_something(p)]
+
+
+def _says_something(passage: Passage) -> bool:
+    return len(passage.words) >= (1 if passage.speaker in ("user", "plan") else 3)
+
+
+def _items_asked_for(conversation: Conversation) -> list[Passage]:
+    """What "fix 6" or "do 2 and 3" names, if that is the one request behind the commit's edits."""
+    asked, behind_edits = None, set()
+    for event in conversation.slice.events:
+        if event.kind == "prompt" and (is_request(event) or any(item.answer is event for item in conversation.items)):
+            asked = event
+        elif event in conversation.slice.credited:
+            behind_edits.add(asked)
+    if len(behind_edits) != 1 or not (asked := behind_edits.pop()) or is_request(asked):
+        return []
+    # An answer that only chooses how the task is done leaves the task the goal.
+    named = [item for item in conversation.items if item.answer is asked and not item.is_alternative]
+    return [passage for item in named for passage in item.passages[:2]]
+
+
+def _around(anchor: Passage, chances: Mapping[Passage, float]) -> list[Passage]:
+    """The anchor, and the likeliest other sentences of its message that fit. A user's are filled up with the next."""
+    same = [passage for passage in chances if passage.event is anchor.event]
+    likely = heapq.nlargest(_MOST_SENTENCES, same, key=chances.__getitem__)
+    chosen, room = [anchor], GOAL_LENGTH - len(anchor.written)
+    for passage in likely:
+        is_new = all(passage.sentence != other.sentence for other in chosen)
+        if is_new and len(passage.written) + 3 <= room and chances[passage] >= _WORTH_ADDING * chances[anchor]:
+            chosen.append(passage)
+            room -= len(passage.written) + 3
+    for passage in same[same.index(anchor) + 1 :] if anchor.speaker == "user" else ():
+        if passage not in chosen:
+            room -= len(passage.written) + 3
+            if room < 0 or passage.opens_block:
+                break
+            chosen.append(passage)
     return chosen
-
-
-def is_substantial(event: Event) -> bool:
-    return event.kind == "prompt" and not is_trivial(event.text)
-
-
-def _responds(prompt: Event, turn: Sequence[Event]) -> bool:
-    """Whether the prompt answers the agent's question, or comes in mid-turn to correct it."""
-    words = content_words(prompt.text[:HEAD])
-    if prompt.name == "plan" or prompt.text.startswith("/") or len(words) >= _OWN_TASK:
-        return False
-    last = next(event for event in reversed(turn) if event.kind not in ("usage", "context"))
-    if last.kind != "message" or prompt.name == "queued":
-        return last.outcome == "failed" or prompt.name == "queued"
-    takes_it_up = is_reply(prompt.text) or len(words & content_words(last.text[-HEAD:])) >= 3
-    return takes_it_up and _ends_in_question(last.text)
-
-
-def _ends_in_question(message: str) -> bool:
-    """A list of answers to choose from may follow the question."""
-    prose = [line for line in message[-HEAD:].split("\n") if line.strip() and line[0] not in "-123456789 |"]
-    return any("?" in line or "？" in line for line in prose[-2:])

@@ -1,41 +1,31 @@
-"""Picks the prompts with which the user steered the work after stating its goal."""
+"""Picks the prompts, other than the goal, with which the user steered the work."""
 
 from __future__ import annotations
 
-from git_provenance.core.session import Event, Slice
-from git_provenance.layers.cues import CONSTRAINT
-from git_provenance.layers.intent.goal import is_substantial
-from git_provenance.layers.prompts import HEAD, is_question, stands_alone
+from git_provenance.core.session import Event
+from git_provenance.layers.passages import Conversation
+from git_provenance.layers.prompts import is_request
 
 _MAX_PROMPTS = 6
 
 
-def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
-    """Later prompts that changed the work. If there are too many, those that led to the most lines."""
-    events = slice_.earlier + slice_.own
-    start = max(events.index(goal) + 1, len(events) - len(slice_.work))
+def steering_prompts(conversation: Conversation, goal: Event) -> list[Event]:
+    """Those that led to the commit's edits. If there are too many, those that led to the most lines."""
+    slice_, answers = conversation.slice, {item.answer for item in conversation.items}
     lines: dict[Event, int] = {}
     current = None
-    for event in events[start:]:
-        if is_substantial(event):
+    for event in slice_.earlier + slice_.own:
+        if is_request(event) or event in answers:
             if current and event.text.startswith(current.text.rstrip(".")):  # typed again, or extended
                 del lines[current]
             current, lines[event] = event, 0
-        elif current:
-            lines[current] += slice_.credited.get(event, 0)
-    earlier = set(slice_.earlier)
+        elif current and event in slice_.credited:
+            lines[current] += max(1, slice_.credited[event])
+    if not slice_.credited:  # as in an exported chat: any later request may have
+        own = slice_.own[slice_.own.index(goal) :] if goal in slice_.own else slice_.own
+        lines = {event: 1 for event in own if event in lines and not event.text.endswith(("?", "？"))}
     steering = [
-        prompt
-        for prompt, count in lines.items()
-        if not goal.text.startswith(prompt.text.rstrip("."))
-        and (count or (prompt not in earlier and _steers(prompt.text, edits_known=bool(slice_.credited))))
+        prompt for prompt, count in lines.items() if count and not goal.text.startswith(prompt.text.rstrip("."))
     ]
     kept = set(sorted(steering, key=lambda prompt: -lines[prompt])[:_MAX_PROMPTS])
     return [prompt for prompt in steering if prompt in kept]
-
-
-def _steers(prompt: str, *, edits_known: bool) -> bool:
-    """Whether a prompt that no committed edit follows still bears on the change."""
-    if CONSTRAINT.search(prompt[:HEAD]):
-        return True
-    return not (is_question(prompt) or prompt.startswith("/")) and (not edits_known or stands_alone(prompt))

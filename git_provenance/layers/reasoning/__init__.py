@@ -1,72 +1,36 @@
-"""Reasoning: the sentences that say why, quoted whole and best first."""
+"""Reasoning: the few sentences that say why, quoted whole and best first."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Sequence
 
-from git_provenance.core.record import Reason, cite
-from git_provenance.core.session import Event, Slice
-from git_provenance.layers.intent import GOAL_LENGTH
-from git_provenance.layers.intent.goal import goal_of
-from git_provenance.layers.prompts import gist
-from git_provenance.layers.reasoning.candidates import Candidate, find_candidates, is_by_user
+from git_provenance.core.record import Quote, Reason, cite
+from git_provenance.layers.passages import Conversation
+from git_provenance.layers.passages.passage import Passage
+from git_provenance.layers.reasoning.backed_out import backed_out_approaches
+from git_provenance.layers.reasoning.ranking import best_passages, quote_of
+from git_provenance.layers.reasoning.stated_reasons import stated_reasons
 
 MAX_REASONS = 10
-_BUDGET = 1800  # characters, for all the reasons
-_WORTH_KEEPING = 1.8
-_CROWDING = 0.06  # the longer the list, the more it takes to get on it
-_ECHO_BONUS, _REPEAT_PENALTY = 0.6, 2.5
-_SAME = 0.75  # two passages that share this much of their words say the same
-_MAX_RIVALS = 80
 
 
-def reasoning(slice_: Slice, without: Container[Event] = ()) -> list[Reason]:
-    goal = goal_of(slice_)
-    shown = gist(goal.text, GOAL_LENGTH).replace("**", "") if goal else ""
-    candidates = [candidate for candidate in find_candidates(slice_, goal, without) if candidate.text != shown]
-    # What the goal already puts on the screen is repeated only if no other reason was given.
-    chosen = _choose_best([candidate for candidate in candidates if candidate.text.strip("…") not in shown])
-    return [_as_reason(candidate) for candidate in chosen or _choose_best(candidates)[:1]]
+def reasoning(conversation: Conversation, shown: Iterable[Quote] = ()) -> list[Reason]:
+    """`shown` are the quotes that the record has elsewhere, which are not repeated."""
+    stated = stated_reasons(conversation)
+    reasons = [
+        as_reason(passages[0], stated.kinds.get(passages[0]) or conversation.kind_of(passages[0]), quote_of(passages))
+        for passages in best_passages(stated.chances, [each["text"] for each in shown])
+    ]
+    for passage, files in backed_out_approaches(conversation):
+        others = [reason for reason in reasons if passage.sentence not in reason["text"]]
+        reasons = [*others[:2], as_reason(passage, "rejected") | {"files": files}, *others[2:]]
+    return reasons
 
 
-def _choose_best(candidates: list[Candidate]) -> list[Candidate]:
-    """The best, then each time the one that adds most to those before it."""
-    rivals = sorted(candidates, key=lambda candidate: -candidate.score)[:_MAX_RIVALS]
-    # A point that is made again in another message is one that mattered, and that still held.
-    echoes, repeats = dict.fromkeys(rivals, 0.0), dict.fromkeys(rivals, 0.0)
-    for one, two in combinations(rivals, 2):
-        if one.event is not two.event and not one.words.isdisjoint(two.words):
-            shared = _overlap(one, two)
-            echoes[one], echoes[two] = max(echoes[one], shared), max(echoes[two], shared)
-
-    def worth(candidate: Candidate) -> float:
-        return candidate.score + _ECHO_BONUS * echoes[candidate] - _REPEAT_PENALTY * max(0, repeats[candidate] - 0.25)
-
-    chosen: list[Candidate] = []
-    room = _BUDGET
-    while rivals and len(chosen) < MAX_REASONS:
-        best = max(rivals, key=worth)
-        if worth(best) < _WORTH_KEEPING + _CROWDING * len(chosen):
-            break
-        chosen.append(best)
-        room -= len(best.text)
-        for other in rivals:
-            repeats[other] = max(repeats[other], _overlap(best, other))
-        rivals = [other for other in rivals if repeats[other] < _SAME and len(other.text) <= room]
-    return chosen
-
-
-def _overlap(one: Candidate, other: Candidate) -> float:
-    if one.text in other.text or other.text in one.text:
-        return 1
-    return len(one.words & other.words) / max(4, min(len(one.words), len(other.words)))
-
-
-def _as_reason(candidate: Candidate) -> Reason:
-    by = "user" if is_by_user(candidate.event) else "agent"
-    reason: Reason = {"kind": candidate.kind, "text": candidate.text, "by": by, "how": "quoted"}
-    return {**reason, **cite(candidate.event)}
+def as_reason(passage: Passage, kind: str, text: str = "") -> Reason:
+    by = "user" if passage.speaker == "user" else "agent"
+    reason: Reason = {"kind": kind, "text": text or passage.text, "by": by, "how": "quoted"}
+    return {**reason, **cite(passage.event)}
 
 
 def best_reasons(reasons: Sequence[Reason]) -> list[Reason]:

@@ -10,25 +10,21 @@ from git_provenance.core.record import Review, cite
 from git_provenance.core.session import Event, ScrubExcerpt
 from git_provenance.core.text import shorten
 from git_provenance.layers.markdown_blocks import blocks
-from git_provenance.layers.phrases import any_phrase
 
 _MAX_REVIEWS = 8
 _REVIEWER = r"(?i)review|audit|critic|critique|\bvet\b"
 _OTHER_TASK = r"(?i)fix|address|explore|find|fetch|read"
 _VERDICT_LABEL = r"(?i)\b(?:verdict|assessment|recommendation|conclusion|decision|overall|ready to merge\?)"
 _FINDINGS_HEADING = r"(?i)critical|important|must|issue|finding|concern|high"
-_OBJECTS = any_phrase(
-    r"""
-    request(?:s|ed|ing)?[ _-]changes ; changes[ _](?:requested|required|needed) ; needs[ _](?:work|changes|fixes)
-    (?:not|\w+n't|cannot) (?:yet )?(?:be )?(?:approved?|ready|merge) ; reject(?:ed)? ; block(?:ed)?(?! ) ; must be fixed
-    with (?:\w+ )?(?:fixes|changes) ; merge\?\W*no ; verdict\W*fail(?:ed)?
-    """
+_OBJECTS = (
+    r"(?i)\b(?:request(?:s|ed|ing)?[ _-]changes|changes[ _](?:requested|required|needed)"
+    r"|needs[ _](?:work|changes|fixes)|(?:not|\w+n['’]t|cannot) (?:yet )?(?:be )?(?:approved?|ready|merge)"
+    r"|reject(?:ed)?|block(?:ed)?(?! )|must be fixed|with (?:\w+ )?(?:fixes|changes)"
+    r"|merge\?\W*no|verdict\W*fail(?:ed)?)(?!\w)"
 )
-_APPROVES = any_phrase(
-    r"""
-    approved? ; lgtm ; looks good ; ready to merge(?!\?) ; merge\?\W*yes ; ship it ; verdict\W*pass(?:ed)?
-    ^no (?:\w+ ){0,2}(?:issues|findings|problems|concerns|vulnerabilities)(?: found)?(?=\W*$)
-    """
+_APPROVES = (
+    r"(?i)\b(?:approved?|lgtm|looks good|ready to merge(?!\?)|merge\?\W*yes|ship it|verdict\W*pass(?:ed)?"
+    r"|^no (?:\w+ ){0,2}(?:issues|findings|problems|concerns|vulnerabilities)(?: found)?(?=\W*$))(?!\w)"
 )
 
 
@@ -76,9 +72,9 @@ def _judge_review(event: Event) -> JudgedReview:
 
 def _first_verdict(texts: Sequence[str]) -> str:
     for text in texts:
-        if _OBJECTS.search(text[:300]):  # first, since "not approved" is no approval
+        if re.search(_OBJECTS, text[:300]):  # first, since "not approved" is no approval
             return "request-changes"
-        if _APPROVES.search(text[:300]):
+        if re.search(_APPROVES, text[:300]):
             return "approve"
     return "comment"
 

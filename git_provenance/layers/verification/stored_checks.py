@@ -20,7 +20,7 @@ from git_provenance.layers.verification.checks.tools import TOOLS
 
 _DIGEST_LENGTH = 8  # enough to tell words apart, and far too little to recover a random key from
 # What a person chose could be guessed, so its digest is too short to confirm a guess: one wrong one in 256 fits it.
-_GUESSABLE = ("[REDACTED:password]", "[REDACTED:secret]", PURGED_MARKER)
+_GUESSABLE = ("[REDACTED:private", "[REDACTED:password]", "[REDACTED:secret]", PURGED_MARKER)
 _GUESSABLE_DIGEST_LENGTH = 2
 _REPLACED = r"\[REDACTED:[^\]]*\]|~"
 _MAX_PASSED_TESTS = 2000  # a name that is left out only fails to clear a failure

@@ -10,9 +10,10 @@ from git_provenance.core.session import Event, Slice
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import shorten
 from git_provenance.core.timestamps import format_time, parse_time
-from git_provenance.layers.intent import intent
 from git_provenance.layers.markdown_blocks import blocks
+from git_provenance.layers.passages import Conversation
 from git_provenance.layers.reasoning import reasoning
+from git_provenance.layers.why import pick_why
 from git_provenance.recording.memento.note_parser import Entry
 from git_provenance.scrub.session_scrubber import SessionScrubber
 
@@ -35,13 +36,14 @@ def convert_entries(
             for event in _latest_events(entries, session, summary=True)
             for point in _reasons_in_summary(scrubber.event(event))
         ]
+        why = pick_why(Conversation(clean_slice))
         when = parse_time(entry.captured)
         record = {
             "source": "memento",
             "agent": {"name": shorten(scrubber.text(entry.provider), _LONGEST_NAME)},
             "session": {"id": shorten(scrubber.text(session), _LONGEST_NAME), "matched_by": "explicit"},
-            "intent": intent(clean_slice),
-            "reasoning": summary + reasoning(clean_slice),
+            "intent": why["intent"],
+            "reasoning": summary + why["reasoning"],
         }
         head = {"provenance": FORMAT, "id": record_id(session, "memento", [commit]), "revision": 1}
         captured = {"at": format_time(when) if when and 0 < when < 2**36 else "", "commit": commit}
@@ -58,7 +60,7 @@ def _latest_events(entries: Sequence[Entry], session: str, *, summary: bool) -> 
 
 def _reasons_in_summary(summary: Event) -> list[Reason]:
     """The reasons in a model's summary or, if it gives none, its first statements."""
-    found = reasoning(Slice([], [summary], [], {}, frozenset()))
+    found = reasoning(Conversation(Slice([], [summary], [], {}, frozenset())))
     if not found:
         texts = [block.text for block in blocks(summary.text) if len(block.text.split()) > 7]
         found = [{"kind": "decision", "text": shorten(text, _LONGEST_REASON), "by": "agent"} for text in texts]

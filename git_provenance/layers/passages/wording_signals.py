@@ -1,0 +1,76 @@
+"""A passage's shape in its message, and its words."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from git_provenance.layers.passages.passage import Passage
+from git_provenance.layers.passages.place_signals import band
+from git_provenance.layers.prompts import is_pasted
+
+CODE = "`"  # the token for any name, path or address: which one it is says nothing in another project
+_CODE = re.compile(r"`[^`]*`|(?<!\S)\S*?(?:\w[_/.]\w|[a-z][A-Z]|://)\S*", re.A)
+# A word, a number or a sign. In scripts without spaces each letter is a token, so that pairs of tokens are words.
+_TOKEN = re.compile(r"[a-zß-ÿа-яё]+(?:'[a-z]+)?|\d+|[^\s_]")
+# The weights were fitted on English, Japanese and Chinese. These words borrow the weight of the English one.
+_TRANSLATIONS = {
+    word: english
+    for english, words in {
+        "because": "weil denn porque pois parce puisque perché poiché omdat потому поскольку",
+        "instead": "statt anstatt anstelle plutôt invece вместо",
+        "cause": "ursache causa причина",
+        "problem": "problema problème проблема",
+        "must": "muss darf debe deve doit нельзя",
+        "never": "niemals nunca jamais никогда",
+        "not": "nicht kein keine não не",
+        "but": "aber pero mais но",
+    }.items()
+    for word in words.split()
+}
+
+
+def shape_marks(passage: Passage, *, is_last: bool) -> list[str]:
+    tokens, block = tokens_of(passage.sentence), passage.block
+    prose = sum(map(str.isalpha, tokens))
+    marks = [
+        block.kind,
+        f"{block.kind} depth {min(block.depth, 2)}",
+        f"topic words {band(len(passage.words), 2, 4, 6, 9, 13, 20)}",
+        f"words {band(prose, 3, 6, 10, 16, 25)}",
+        f"code {band(tokens.count(CODE) / max(len(tokens), 1), 0.01, 0.1, 0.25)}",
+        f"signs {band(1 - prose / max(len(tokens), 1), 0.2, 0.35, 0.5)}",
+        f"sentence {band(passage.number, 1, 2, 4, 10)}",
+        f"opens {block.kind} {passage.opens_block}",
+        f"ends with {passage.sentence[-1] if passage.sentence[-1] in '.:?!。：？' else 'no stop'}",
+    ]
+    if passage.speaker == "user" and is_pasted(passage.sentence):
+        marks.append("pasted")
+    if is_last:
+        marks.append("last sentence")
+    if passage.points_back:
+        marks.append(f"points back, quoted {bool(passage.context)}")
+    return marks
+
+
+def word_marks(passage: Passage) -> list[str]:
+    tokens, block, before = tokens_of(passage.sentence), passage.block, passage.before
+    marks = [f"word:{token}" for token in tokens]
+    marks += [f"pair:{one} {two}" for one, two in pairwise(("^", *tokens))]
+    marks.append(f"start:{' '.join(tokens[:2])}")
+    marks += [f"ending:{token[-2:]}" for token in tokens if len(token) > 5 and token.endswith(("ed", "ing", "ly"))]
+    if passage.speaker == "user":
+        marks += [f"asked:{token}" for token in tokens]
+    titles = (*tokens_of(passage.label), *tokens_of(block.heading[:60]), *tokens_of(block.lead_in[:100]))
+    marks += [f"title:{token}" for token in titles]
+    marks += [f"label:{token}" for token in tokens_of(passage.label)]
+    if before and len(before.sentence) < 50:  # "Found it."
+        marks += [f"before:{token}" for token in tokens_of(before.sentence)]
+    return marks
+
+
+@lru_cache(maxsize=256)
+def tokens_of(text: str) -> tuple[str, ...]:
+    tokens = _TOKEN.findall(_CODE.sub(f" {CODE} ", text).lower().replace("’", "'"))
+    return tuple("0" if token.isdigit() else _TRANSLATIONS.get(token, token) for token in tokens)

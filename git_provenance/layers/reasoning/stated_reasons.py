@@ -1,0 +1,66 @@
+"""Corrects the fitted chances where the conversation itself settles what a passage is.
+
+These cases are too rare in the labelled commits to be learnt, and a reader is misled when they go wrong.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from git_provenance.layers.passages import Conversation
+from git_provenance.layers.passages.passage import Passage
+from git_provenance.layers.passages.wording_signals import tokens_of
+from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
+
+_RULE = (
+    r"(?i)\b(?:must(?:n't)?|never|always|avoid|make sure|instead|rather than|should(?:n't| not| only))\b"
+    r"|(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|不要|必须|必須|ないで|必ず|禁止|반드시"
+)
+_PLAUSIBLE_RULE = 0.1  # below this chance, a rule is mostly about how to work: "don't amend"
+_TAKES_BACK = re.compile(
+    r"(?:(?:But|Oh|Ah|Hmm+),? )?(?:[Ww]ait\b(?! for| until)|No[,—]|On second thought|Scratch that|Never mind"
+    r"|(?:Actually,? )?(?:I was wrong|(?:[Tt]hat|[Mm]y \w+ \w+)(?:'s| is| was) (?:wrong|not (?:it|right|the)\b)))"
+)
+
+
+class StatedReasons(NamedTuple):
+    chances: dict[Passage, float]
+    kinds: dict[Passage, str]
+
+
+def stated_reasons(conversation: Conversation) -> StatedReasons:
+    passages = conversation.passages
+    unfit = set(_withdrawn(conversation))
+    chances = {p: conversation.reason_chances[p] for p in passages if p not in unfit and _is_a_statement(p)}
+    kinds = {}
+    for passage, chance in chances.items():
+        if passage.speaker == "user" and chance > _PLAUSIBLE_RULE and _sets_a_rule(passage):
+            chances[passage], kinds[passage] = max(chance, WORTH_SHOWING + 0.05), "constraint"
+    for item in conversation.items:
+        if item.is_alternative and item.taken is False:
+            kinds |= dict.fromkeys(item.passages, "rejected")
+    return StatedReasons(chances, kinds)
+
+
+def _is_a_statement(passage: Passage) -> bool:
+    if passage.block.kind in ("heading", "row") or passage.speaker == "summary":
+        return False
+    is_adrift = passage.points_back and not passage.before
+    return not (is_adrift or passage.sentence.rstrip("*_").endswith(("?", "？")))
+
+
+def _sets_a_rule(passage: Passage) -> bool:
+    return bool(re.search(_RULE, passage.sentence)) or not {"must", "never"}.isdisjoint(tokens_of(passage.sentence))
+
+
+def _withdrawn(conversation: Conversation) -> Iterator[Passage]:
+    """What the agent took back with its next words, in the same message or in the next."""
+    said = [passage for passage in conversation.passages if passage.speaker in ("message", "thinking")]
+    for passage, following in pairwise(said):
+        if _TAKES_BACK.match(following.written):
+            yield passage
+            if following.event is not passage.event and passage.before:  # its last words were "Let me check"
+                yield passage.before
