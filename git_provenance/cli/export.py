@@ -9,6 +9,7 @@ import click
 from git_provenance.cli import output, report
 from git_provenance.git.repository import Repo
 from git_provenance.queries.export.json_lines import FORMATS, export_lines
+from git_provenance.recording.late_secret_search import remove_all_late_secrets
 
 
 @click.command(short_help="Print records as JSON Lines, for DuckDB, Spark or Agent Trace.")
@@ -17,8 +18,9 @@ from git_provenance.queries.export.json_lines import FORMATS, export_lines
 @output.format_option(*FORMATS)
 def export(revisions: tuple[str, ...], name: str | None, form: str) -> None:
     """Print one line of JSON for each record of each commit in RANGE (default: all of HEAD), newest first."""
-    printed = False
-    for line in export_lines(Repo.discover(), revisions, form, name):
+    repo, printed = Repo.discover(), False
+    remove_all_late_secrets(repo)
+    for line in export_lines(repo, revisions, form, name):
         sys.stdout.buffer.write(line)
         printed = True
     if not printed:

@@ -6,6 +6,7 @@ import click
 
 from git_provenance.cli import output, report
 from git_provenance.cli.session_argument import sessions_named
+from git_provenance.core.record import session_ids
 from git_provenance.core.text import one_line
 from git_provenance.git.repository import Repo
 from git_provenance.handoff import brief, handoff_files, resume_sources
@@ -31,6 +32,8 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
     It describes the latest session that did work here, or SESSION, and names the others.
     """
     repo = Repo.discover().with_work_tree()
+    if layout:  # the files may be committed
+        _remove_late_secrets(repo, resume_sources.gather_sources(repo))
     if session:
         found = resume_sources.gather_for_name(repo, session, lambda: sessions_named(repo, [session])[0])
     else:
@@ -46,6 +49,13 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
             report.say(f"wrote {name}")
     else:
         click.echo(view.as_text(facts, budget), nl=False)
+
+
+def _remove_late_secrets(repo: Repo, sources: resume_sources.Sources) -> None:
+    from git_provenance.recording.late_secret_search import remove_late_secrets  # on demand: it loads the scrubber
+
+    recorded = session_ids(record for _, records in sources.commits for record in records)
+    remove_late_secrets(repo, recorded | {state["session"] for state in sources.states if state.get("session")})
 
 
 @click.command(short_help="Save where a session's work stands, without a commit.")

@@ -8,6 +8,7 @@ import click
 
 from git_provenance.cli import output, report
 from git_provenance.core.errors import UsageError
+from git_provenance.core.record import session_ids
 from git_provenance.git.repository import Repo
 from git_provenance.queries.review import commit_range
 from git_provenance.queries.review.branch_review import BranchReview
@@ -27,6 +28,11 @@ def review(revisions: str | None, form: str, transcript: bool) -> None:
     if transcript and form != "html":
         raise UsageError("--transcript goes with --format html; `git provenance show --transcript` prints one.")
     digest = read_digest(repo := Repo.discover(), revisions)
+    if form in ("html", "markdown"):  # these are made to be passed on
+        from git_provenance.recording.late_secret_search import remove_late_secrets  # on demand: it loads the agents
+
+        if remove_late_secrets(repo, session_ids(record for entry in digest.entries for record in entry.records)):
+            digest = BranchReview.read(repo, digest.span, strict=False)
     if form == "json":
         output.print_json(digest.as_json() | {"commits": [entry.as_json() for entry in digest.entries]})
     elif form == "html":

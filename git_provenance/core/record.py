@@ -241,10 +241,10 @@ def is_for_tree(record: Record, tree: str) -> bool:
 
 
 def merge(records: Iterable[Record]) -> list[Record]:
-    """One record per id: a tombstone wins, then the higher revision, then the higher hash."""
+    """One record per id: a tombstone wins, then the higher revision, then a whole copy, then the higher hash."""
 
-    def rank(record: Record) -> tuple[bool, int, str]:
-        return record.get("purged") is True, record["revision"], digest(record)
+    def rank(record: Record) -> tuple[bool, int, bool, str]:
+        return record.get("purged") is True, record["revision"], "withheld" not in record, digest(record)
 
     best: dict[str, Record] = {}
     for record in records:
@@ -255,6 +255,10 @@ def merge(records: Iterable[Record]) -> list[Record]:
     return sorted(
         best.values(), key=lambda r: ((conform(r.get("session"), SessionInfo) or {}).get("started", ""), r["id"])
     )
+
+
+def session_ids(records: Iterable[Record]) -> set[str]:
+    return {known_part(record).get("session", {}).get("id", "") for record in records} - {""}
 
 
 def worst_status(records: Iterable[Record]) -> str:

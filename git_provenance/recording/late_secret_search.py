@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from git_provenance import agents
 from git_provenance.core.cache_files import CacheFile
@@ -13,12 +13,11 @@ from git_provenance.core.state_registry import SECRET_SEARCHES
 from git_provenance.git.repository import Repo
 from git_provenance.git.settings_file import load_settings
 from git_provenance.matching import session_loader, shell_effects
-from git_provenance.matching.partial_session import PartialSession
 from git_provenance.matching.secret_search import learn_secrets
 from git_provenance.recording.late_secrets import RevealedSecrets, remove_from_stored
-from git_provenance.scrub.known_secrets import Secret
 from git_provenance.scrub.rules_version import rules_version
 from git_provenance.scrub.session_scrubber import SessionScrubber
+from git_provenance.store import slices
 from git_provenance.store.purged_sessions import session_hash
 
 _log = logging.getLogger(__name__)
@@ -26,9 +25,18 @@ _log = logging.getLogger(__name__)
 
 def remove_late_secrets(repo: Repo, session_ids: Iterable[str]) -> bool:
     """Returns whether any record changed."""
+    return _remove_secrets_of(repo, list(_transcripts_of(session_ids)))
+
+
+def remove_all_late_secrets(repo: Repo) -> None:
+    """For every session that has worked here and has a record."""
+    _remove_secrets_of(repo, [each for each in agents.near(repo.worktrees) if slices.marks(repo.state, each.id)])
+
+
+def _remove_secrets_of(repo: Repo, transcripts: Sequence[agents.Stored]) -> bool:
     changed: set[str] = set()
-    for stored in _transcripts_of(session_ids):
-        rules = json.dumps([rules_version(), load_settings(repo).secrets])
+    rules = json.dumps([rules_version(), load_settings(repo).secrets]) if transcripts else ""
+    for stored in transcripts:
         last_search = CacheFile(SECRET_SEARCHES, repo.state, session_hash(stored.id), rules)
         state = _state_of(stored)  # before it is read, since it may grow meanwhile
         if last_search.load() != state and (revealed := _search(repo, stored)):
@@ -60,10 +68,5 @@ def _search(repo: Repo, stored: agents.Stored) -> RevealedSecrets | None:
         _log.warning("cannot search session %s for secrets again: %s", stored.id[:8], cause_of(error))
         return None
     scrubber = SessionScrubber([], load_settings(repo), str(repo.top))
-    secrets = []
-    if isinstance(session, PartialSession):
-        secrets += [Secret(*each) for each in session.unread_part.secrets]
-        secrets += [secret for event in session.unread_part.secret_events for secret in scrubber.learn(event)]
-    for _, new in learn_secrets(scrubber, session, shell_effects.with_shell_effects(session.events)):
-        secrets += new
-    return RevealedSecrets(session, secrets, scrubber.text)
+    learn_secrets(scrubber, session, shell_effects.with_shell_effects(session.events))
+    return RevealedSecrets(session, scrubber)

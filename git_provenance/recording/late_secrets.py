@@ -7,55 +7,68 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
+from git_provenance.core.cache_files import CacheFile
+from git_provenance.core.hashing import sha256
 from git_provenance.core.record import Record, known_part
+from git_provenance.core.record_with_slice import RecordWithSlice
 from git_provenance.core.session import Session
-from git_provenance.core.state_registry import JSON, LOG_ROWS, REDACT, SLICES
+from git_provenance.core.state_registry import JSON, LOG_ROWS, REDACT, SECRET_SEARCHES, SLICES
 from git_provenance.core.text import count
 from git_provenance.git.notes_refs import RECORDS_REF
 from git_provenance.git.repository import Repo
-from git_provenance.scrub.known_secrets import SHORTEST, KnownSecrets, Secret
+from git_provenance.recording.draft_storage import warn_on_failure
+from git_provenance.scrub.known_secrets import SHORTEST, Secret
+from git_provenance.scrub.session_scrubber import SessionScrubber
 from git_provenance.store import free_text, local_state, notes_tree, removals, slices, unreachable_notes
 from git_provenance.store.notes import Store
+from git_provenance.store.purged_sessions import session_hash
 
 _log = logging.getLogger(__name__)
 SecretsById = Mapping[str, set[Secret]]
 
 
 class RevealedSecrets:
-    """All the secrets that one session has shown so far. `scrub` is the scrubber that has learnt them."""
+    """All the secrets that one session has shown so far."""
 
-    def __init__(self, session: Session, secrets: Collection[Secret], scrub: Callable[[str], str]) -> None:
+    def __init__(self, session: Session, scrubber: SessionScrubber) -> None:
         self.session_ids = list(filter(None, (session.id, session.parent)))  # a fork repeats its parent's turns
-        self.secrets, self._scrub = secrets, scrub
+        self.secrets, self._scrub = scrubber.secrets, scrubber.text
 
     def found_in(self, document: Any) -> set[Secret]:
         """A search for known values, which is many times quicker than scrubbing again."""
         texts = [text for text in free_text.all_texts(document) if len(text) >= SHORTEST]
-        if not any(self._known.find("\n".join(texts))):
+        if not any(self.secrets.find("\n".join(texts))):
             return set()
-        return {secret for text in texts if self._redact_text(text) != text for _, _, secret in self._known.find(text)}
+        leaking = [text for text in texts if self._redact_text(text) != text]
+        return {secret for text in leaking for _, _, secret in self.secrets.find(text)}
 
     def redact(self, document: Any) -> Any:
         return free_text.map_texts(document, self._redact_text)
 
     def _redact_text(self, text: str) -> str:
-        return self._scrub(text) if any(self._known.find(text)) else text
-
-    @cached_property
-    def _known(self) -> KnownSecrets:
-        known = KnownSecrets()
-        for secret in self.secrets:
-            known.add(secret)
-        return known
+        return self._scrub(text) if any(self.secrets.find(text)) else text
 
 
-def remove_from_stored(repo: Repo, revealed: RevealedSecrets) -> set[str]:
-    """Cleans the session's records, slices, checkpoints and drafts. Returns the ids of the records that changed."""
+def remove_if_new(repo: Repo, revealed: RevealedSecrets, unsaved: Iterable[RecordWithSlice]) -> None:
+    """For a commit, which reads nothing that is stored unless the session has shown another secret since the last."""
+    values = sorted(secret.value for secret in revealed.secrets)
+    summary = len(values), sha256("\n".join(values), 2)  # 8 bits are too few to confirm a guess
+    last_seen = CacheFile(SECRET_SEARCHES, repo.state, f"{session_hash(revealed.session_ids[0])}.secrets")
+    if last_seen.load() != summary:
+        with warn_on_failure():
+            remove_from_stored(repo, revealed, unsaved)
+            last_seen.save(summary)
+
+
+def remove_from_stored(repo: Repo, revealed: RevealedSecrets, unsaved: Iterable[RecordWithSlice] = ()) -> set[str]:
+    """Cleans the session's records, slices, checkpoints and drafts. Returns the ids of the records that changed.
+
+    `unsaved` are records in the making. Those that revise a stored one are kept a revision ahead of it.
+    """
     store = Store(repo)
     marks = [mark for session_id in revealed.session_ids for mark in slices.marks(repo.state, session_id)]
     ids = {mark["id"] for mark in marks}
@@ -66,6 +79,9 @@ def remove_from_stored(repo: Repo, revealed: RevealedSecrets) -> set[str]:
             if entry.record["id"] in ids:
                 found[entry.record["id"]] |= revealed.found_in(entry.record)
     if found := {record_id: secrets for record_id, secrets in found.items() if secrets}:
+        for each in unsaved:
+            if each.record["id"] in found:
+                each.record = revealed.redact(each.record) | {"revision": each.record["revision"] + 1}
         _revise_records(store, found, revealed)
         _tell_user(repo, found)
     return set(found)

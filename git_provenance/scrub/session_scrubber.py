@@ -16,7 +16,7 @@ from git_provenance.core.text import ANSI, well_formed
 from git_provenance.scrub import secret_file_output
 from git_provenance.scrub.event_context import EventContext
 from git_provenance.scrub.excerpts import ScrubbedSource
-from git_provenance.scrub.known_secrets import Secret
+from git_provenance.scrub.known_secrets import KnownSecrets, Secret
 from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.secret_file_names import is_secret_file
 
@@ -58,6 +58,11 @@ class SessionScrubber:
     def add_secrets(self, secrets: Iterable[Secret]) -> None:
         for secret in secrets:
             self._scrubber.known.add(secret)
+
+    @property
+    def secrets(self) -> KnownSecrets:
+        """Those that the session has shown, and that are removed wherever they occur."""
+        return self._scrubber.known
 
     def knows(self, values: Iterable[str]) -> bool:
         return all(value in self._scrubber.known for value in values)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from git_provenance.core.record import Record, known_part, merge
+from git_provenance.core.record import Record, known_part, merge, session_ids
 from git_provenance.git.notes_refs import RECORDS_REF, SLICES_REF
 from git_provenance.sharing import transport, withheld_layers
 from git_provenance.sharing.eraser import Eraser
@@ -95,7 +95,7 @@ class RecordPacker:
         return record if record in there else withheld_layers.publishable_record(record, self._rules.layers, there)
 
     def _without_late_secrets(self, offered: RecordsByCommit) -> RecordsByCommit:
-        sessions = _sessions_of(self._leaving(offered))
+        sessions = session_ids(self._leaving(offered))
         if self._dry_run:
             return self._rules.without_late_secrets(dict(offered), sessions)
         return self._offered_records(offer_new=True) if self._rules.remove_late_secrets(sessions) else offered
@@ -172,17 +172,13 @@ class RecordPacker:
             return
         if self._eraser.reason_to_hold(record) or not slices.path_of(self._repo.state, record).exists():
             return
-        self._rules.remove_late_secrets(_sessions_of([record]))
+        self._rules.remove_late_secrets(session_ids([record]))
         if rows := withheld_layers.publishable_rows(slices.load(self._repo.state, record) or [], self._rules.layers):
             data = shared_slices.encode(self._rules.scrub(rows))
             if len(data) <= shared_slices.LIMIT:
                 self._publication.files_for(SLICES_REF)[shared_slices.path_of(record)] = data
             else:
                 _log.warning("the transcript of record %s is too large to share.", record["id"])
-
-
-def _sessions_of(records: Iterable[Record]) -> set[str]:
-    return {known_part(record).get("session", {}).get("id", "") for record in records} - {""}
 
 
 def _count_redactions(record: Record) -> int:

@@ -147,9 +147,10 @@ def _entries(value: object) -> list[dict[str, Any]]:
 
 
 def _with_tiebreak(record: dict[str, Any], rival: Record, *, wins: bool) -> Record:
-    """Of two copies with one revision the higher hash wins, so this counts up until the hash falls on the wanted side.
+    """Counts up until the record's hash falls on the wanted side of its rival's.
 
-    A lower revision would tie with an older copy, and a new rule would make releases overwrite each other for ever.
+    Release 0.1.0 picks between two copies of one revision by hash alone. If it picked otherwise than `merge` does,
+    clones of the two releases would overwrite each other for ever.
     """
     rivals_digest = digest(rival)
     for number in range(_MOST_TRIES):

@@ -3,10 +3,11 @@
 import uuid
 
 import pytest
-from harness import TAX, Claude
+from harness import FAILED, TAX, Claude
 from sharing.team import all_objects, notes_history, work
 
 from git_provenance.agents.transcript import LONG_TRANSCRIPT_BYTES
+from git_provenance.views.handoff_layouts import LAYOUTS
 
 
 @pytest.fixture
@@ -81,9 +82,11 @@ def test_what_was_published_is_replaced_and_the_user_is_told_to_rotate_it(team, 
     ann.run("checkpoint", "--share")
     ann.run("push", "--transcripts")
     reveal(session, secret)
-    work(ann, "fee", session=session)
+    session.add_discount()
+    ann.git("add", "-A")
 
-    said = ann.run("push").stderr
+    said = ann.run("commit", session.id, "-m", "Add a discount").stderr
+    ann.run("push")
 
     assert "rotate it" in said
     for ref in team.origin.git("for-each-ref", "--format=%(refname)", "refs/notes").split():
@@ -103,3 +106,38 @@ def test_it_is_found_in_a_transcript_that_is_read_from_a_bookmark(team, secret):
     assert list(ann.path.glob(".git/provenance/cache/bookmarks/*"))
     ann.run("push", "--transcripts")
     assert secret not in all_objects(team.origin)
+
+
+@pytest.mark.parametrize("options", [(), ("--amend",)])
+def test_the_next_commit_removes_it_so_the_transcript_is_not_needed(team, secret, options):
+    ann = team.clone("ann", "init")
+    session = use(ann, secret)
+    ann.run("checkpoint", "--share", "--trap", f"The gateway wants {secret}")
+    reveal(session, secret)
+    session.add_discount().bash("pytest -q", FAILED, 1)
+    ann.run("preview")
+    assert secret in ann.note()
+
+    session.commit("Add a discount", *options)
+    session.path.unlink()
+
+    assert secret not in all_objects(ann) + ann.everything_stored()
+    ann.run("push", "--transcripts")
+    assert "Call the gateway" in notes_history(team.origin) and secret not in all_objects(team.origin)
+    assert ann.record()["verification"]["status"] == "failed"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("export",),
+        ("review", "HEAD~..HEAD", "--format", "html", "--transcript"),
+        ("resume", "--write", next(iter(LAYOUTS))),
+    ],
+)
+def test_files_that_are_made_to_be_passed_on_do_not_have_it(team, secret, command):
+    ann = team.clone("ann")
+    reveal(use(ann, secret), secret)
+    made = ann.run(*command).stdout
+    made += "".join(path.read_text() for path in ann.path.rglob("*.md"))
+    assert "Call the gateway" in made and secret not in made + ann.everything_stored()

@@ -106,6 +106,7 @@ def test_the_author_keeps_the_layers_through_their_own_edit_or_purge(team, clean
     turn_off(ann, "intent")
     ann.run("push")
     ann.run(*cleaning, stdin="loses cents")
+    assert "Initech" in json.dumps(ann.record())
     ann.run("sync")
     assert "Initech" in json.dumps(ann.record()) and "Initech" not in all_objects(team.origin)
 

@@ -39,7 +39,8 @@ def described(part):
 
 def test_the_schema_has_the_keys_and_types_of_the_code():
     Draft202012Validator.check_schema(SCHEMA)
-    assert described(SCHEMA) == declared(Record) | {"cleaned": (list, "string")}
+    of_one_copy = {"cleaned": (list, "string"), "withheld": (dict, "boolean"), "tiebreak": "integer"}
+    assert described(SCHEMA) == declared(Record) | of_one_copy
     assert SCHEMA["properties"]["provenance"]["const"] == FORMAT
     assert SCHEMA["$defs"]["Verification"]["properties"]["status"]["enum"] == list(STATUSES)
 
