@@ -28,6 +28,8 @@ from git_provenance.store.notes import Store
 from git_provenance.store.purged_sessions import session_hash
 
 _log = logging.getLogger(__name__)
+# An id that was printed beside a secret can pass for one, and an entry without its ids is lost.
+_ID_KEYS = ("session", "head", "base", "parents", "amends")
 SecretsById = Mapping[str, set[Secret]]
 
 
@@ -94,8 +96,10 @@ def _clean_session_files(repo: Repo, revealed: RevealedSecrets) -> None:
         for path in files.entries() if (files.kind.form, files.kind.purge) == (JSON, REDACT) else ():
             with suppress(FileNotFoundError):  # a commit has used the entry up meanwhile
                 data = path.read_bytes()
-                if any(name in data for name in names) and revealed.found_in(entry := files.read(path, dict)):
-                    files.write_json(revealed.redact(entry), path)
+                entry = files.read(path, dict) if any(name in data for name in names) else None
+                if entry and revealed.found_in(entry):
+                    ids = {key: entry[key] for key in _ID_KEYS if key in entry}
+                    files.write_json(revealed.redact(entry) | ids, path)
 
 
 def _clean_slices(repo: Repo, record_id: str, revealed: RevealedSecrets) -> set[Secret]:
