@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from git_provenance.core.session import Event, Slice
+from git_provenance.core.session import PLAN, Event, Slice
 from git_provenance.core.text import shorten
 from git_provenance.layers.markdown_blocks import Block, blocks
 from git_provenance.layers.prompts import is_request
@@ -62,7 +62,7 @@ class Passage:
 def speaker_of(event: Event) -> str:
     """`user`, or else the kind of an agent's words. A plan may come as a prompt, but an agent wrote it."""
     if event.kind == "prompt":
-        return "plan" if event.name == "plan" else "user"
+        return "plan" if event.name == PLAN else "user"
     return event.kind
 
 
