@@ -14,7 +14,7 @@ import regex
 from git_provenance.core.pattern_syntax import compile_untrusted, split_tokens
 
 _WRAPPERS = (
-    r"/(?P<body>(?:\\.|\[[^\]]*+\]|[^/\\])++)/(?P<flags>[gimsuxy]*)",  # JavaScript, Ruby, Perl
+    r"/(?P<body>(?>(?:\\.|\[[^\]]*+\]|[^/\\])+))/(?P<flags>[gimsuxy]*)",  # JavaScript, Ruby, Perl
     r"r?'(?P<body>[^']+)'(?P<flags>)",  # TOML's triple quotes, of which YAML leaves one pair
     r'r"(?P<body>[^"]+)"(?P<flags>)',
 )
@@ -22,7 +22,7 @@ _RESPELLINGS = (
     (r"\{ *(\d+) *(,?) *(\d*) *\}", r"{\1\2\3}"),  # {6, 8}
     (r"\\\{(\d+,?\d*)\\\}", r"{\1}"),  # grep's \{6\}
 )
-_GLOB = r"(?:[\w.:/@=#*?-]|\[[\w-]+\])++"
+_GLOB = r"(?>(?:[\w.:/@=#*?-]|\[[\w-]+\])+)"
 _WILDCARD = r"^\*|[^.\]]\*|[^.\]*]\?\?"  # which a regular expression hardly ever has
 _KEY_CHARACTER = r"[\w+/=~-]"
 _ANY_RUN = rf"{_KEY_CHARACTER}*(?:\.{_KEY_CHARACTER}+)*"

@@ -8,7 +8,7 @@ from git_provenance.scrub.findings import SECRET, Finding
 from git_provenance.scrub.lazy_patterns import compiled
 from git_provenance.scrub.text_scan import Scan
 
-_BLOB = r"[A-Za-z0-9+/]{24,}+(?:(?<=[A-Za-z0-9+/]{60})\r?\n[A-Za-z0-9+/]++(?=[=\r\n]|$))*+={0,2}"
+_BLOB = r"[A-Za-z0-9+/]{24,}+(?>(?:(?<=[A-Za-z0-9+/]{60})\r?\n[A-Za-z0-9+/]++(?=[=\r\n]|$))*)={0,2}"
 _RULES = (
     private_keys.find_private_keys,
     token_shapes.find_tokens,

@@ -54,7 +54,7 @@ _ERROR = (
 _TOKEN = r"""\"([^"\s\\]++)\\?\"(?!\s?:)|'([^'\s]++)'(?!\s?:)|`([^`\s]++)`|([^\s"'`\\|\u2502]++)"""
 _SETTING = r"(?:--?)?[A-Za-z_][\w.-]{0,80}+=(?=[^=])"
 _STRUCTURE = r"""\s|^[\[{]["\[{]|^[\[\]{}]++,?$|^map\[|^(?:[A-Z][A-Z_\d]++|[a-z_.]{3,}+)=[^=]|:$|",$"""
-_CELL = r"[^\s|\u2502]++(?: [^\s|\u2502]++)*+"
+_CELL = r"[^\s|\u2502]++(?>(?: [^\s|\u2502]++)*)"
 _HEADER = r"[\s|\u2502]*+(?:[A-Z][A-Za-z_-]*+[\s|\u2502]*+){2,}"
 _PASSPHRASE = r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}"
 _CHOSEN = r"(?=.*[a-z])(?=.*[A-Z!@#$%^&*])[^\s/\\:,;(){}\[\]<>=|]+"
@@ -64,9 +64,9 @@ _NUMBERED_TERMS = word_set(
 )
 _NOT_A_VALUE = (
     r"[\d.:,TZ+/-]++[A-Za-z]{0,3}|(?:\d++[a-z]{1,2}){1,3}|[0-9a-f]{7,11}|sha\d++[:-].*"  # times, sizes and hashes
-    r"|[\w-]++(?:\.[\w-]++)*\.[a-z]{2,}(?::\d++)*+(?:/\S*)?|[\w.-]++:\d++|\S+@\S+\.[a-z]+"  # hosts, files, addresses
-    r"|[A-Z]{2,10}-\d++|[A-Za-z/@_-]++\d++(?:\.\d++)++|\w++\(.*\)"  # tickets, versions and calls
-    r"|[A-Z][A-Z\d]*+(?:_[A-Z\d]{1,15}+)++|--?[a-z][a-z\d-]*+|[a-z_]++=\d++"  # variables, options and counts
+    r"|[\w-]++(?:\.[\w-]++)*\.[a-z]{2,}(?>(?::\d++)*)(?:/\S*)?|[\w.-]++:\d++|\S+@\S+\.[a-z]+"  # hosts, files, addresses
+    r"|[A-Z]{2,10}-\d++|[A-Za-z/@_-]++\d++(?>(?:\.\d++)+)|\w++\(.*\)"  # tickets, versions and calls
+    r"|[A-Z][A-Z\d]*+(?>(?:_[A-Z\d]{1,15}+)+)|--?[a-z][a-z\d-]*+|[a-z_]++=\d++"  # variables, options and counts
 )
 
 

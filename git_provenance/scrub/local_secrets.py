@@ -25,7 +25,7 @@ _URL_NAME_CUES = ("webhook", "dsn")
 _ASSIGNMENT = (
     r"(?m)^[ \t\ufeff]*+(?:[#;-]++[ \t]*+)?(?:(?:export|set|declare -x)[ \t]++|\$env:)?"
     r"[\"']?(?P<name>[\w./@-]{1,100}+)[\"']?[ \t]*+(?:=|:(?=[ \t\"']))[ \t]*+"
-    r"(?:(?P<quote>[\"'`])(?P<quoted>(?:\\[\s\S]|(?!(?P=quote))[\s\S]){0,20000}+)(?P=quote)(?=[\s,;#}]|\Z)|(?P<bare>.*))"
+    r"(?:(?P<quote>[\"'`])(?P<quoted>(?>(?:\\[\s\S]|(?!(?P=quote))[\s\S]){0,20000}))(?P=quote)(?=[\s,;#}]|\Z)|(?P<bare>.*))"
 )
 # What passwords for local development are made of.
 _COMMON_WORDS = word_set(

@@ -15,7 +15,7 @@ _LINE_REACH = 500
 _NAMED_AS_TAG = r" (?:tags?|blocks?|markers?|elements?|sections?|placeholders?)\b"
 # A time stamp, a process with its id, or a key of `log show --style json`.
 _LOG_LINE = r"^\W*(?:[\w-]+ +){0,2}\d\d:\d\d:\d\d|\w\[\d+(?::\w+)?\]|\[com\.apple\.|eventmessage"
-_NAME = r"[A-Z][a-z]++(?:[A-Z][a-z]++)*+"
+_NAME = r"[A-Z][a-z]++(?>(?:[A-Z][a-z]++)*)"
 # Capitalised words inside a sentence, several at its start, and words with digits.
 _NAMES = rf"(?<=[a-z,:] ){_NAME}(?: {_NAME})*|\b{_NAME}(?: {_NAME})+|\b(?=[\w-]{{0,40}}\d{{3}})\w[\w-]*+"
 
