@@ -26,6 +26,7 @@ SPREAD = {
     "shape": (0.2, 0.15, 0.1),
     "word": (0.15, 0.17, 0.3),
     "pair": (0.1, 0.13, 0.2),
+    "sense": (0.3, 1, 2),
     "start": (0.2, 0.15, 0.2),
     "ending": (0, 0.2, 0.2),
     "asked": (0.2, 0.17, 0.2),
@@ -83,7 +84,7 @@ class Table:
             value, slope = loss(values @ scaled)
             return value + scaled @ scaled / 2, values.T @ slope + scaled
 
-        best = optimize.minimize(penalised, 0 * spread, jac=True, method="L-BFGS-B", options={"maxiter": 100})
+        best = optimize.minimize(penalised, 0 * spread, jac=True, method="L-BFGS-B", options={"maxiter": 70})
         hundredths = np.rint(100 * best.x * spread).astype(int).tolist()
         return {
             name: weight for name, weight in zip(self.names, hundredths, strict=True) if abs(weight) >= SMALLEST[model]

@@ -8,6 +8,7 @@ from git_provenance.core.record import Quote, Reason, cite
 from git_provenance.layers.passages import Conversation
 from git_provenance.layers.passages.passage import Passage
 from git_provenance.layers.reasoning.backed_out import backed_out_approaches
+from git_provenance.layers.reasoning.options_turned_down import options_turned_down
 from git_provenance.layers.reasoning.ranking import best_passages, quote_of
 from git_provenance.layers.reasoning.stated_reasons import stated_reasons
 
@@ -21,6 +22,7 @@ def reasoning(conversation: Conversation, shown: Iterable[Quote] = ()) -> list[R
         as_reason(passages[0], stated.kinds.get(passages[0]) or conversation.kind_of(passages[0]), quote_of(passages))
         for passages in best_passages(stated.chances, [each["text"] for each in shown])
     ]
+    reasons += [as_reason(quoted[0], "rejected", quote_of(quoted)) for quoted in options_turned_down(conversation)]
     for passage, files in backed_out_approaches(conversation):
         others = [reason for reason in reasons if passage.sentence not in reason["text"]]
         reasons = [*others[:2], as_reason(passage, "rejected") | {"files": files}, *others[2:]]

@@ -12,14 +12,12 @@ from typing import NamedTuple
 
 from git_provenance.layers.passages import Conversation
 from git_provenance.layers.passages.passage import Passage
-from git_provenance.layers.passages.wording_signals import tokens_of
+from git_provenance.layers.passages.wording_signals import senses_in
 from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
 
-_RULE = (
-    r"(?i)\b(?:must(?:n't)?|never|always|avoid|make sure|instead|rather than|should(?:n't| not| only))\b"
-    r"|(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|不要|必须|必須|ないで|必ず|禁止|반드시"
-)
+_FORBIDS = r"(?i)(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|ないで"
 _PLAUSIBLE_RULE = 0.1  # below this chance, a rule is mostly about how to work: "don't amend"
+_PLAUSIBLE_GROUND = 0.15
 _TAKES_BACK = re.compile(
     r"(?:(?:But|Oh|Ah|Hmm+),? )?(?:[Ww]ait\b(?! for| until)|No[,—]|On second thought|Scratch that|Never mind"
     r"|(?:Actually,? )?(?:I was wrong|(?:[Tt]hat|[Mm]y \w+ \w+)(?:'s| is| was) (?:wrong|not (?:it|right|the)\b)))"
@@ -33,15 +31,18 @@ class StatedReasons(NamedTuple):
 
 def stated_reasons(conversation: Conversation) -> StatedReasons:
     passages = conversation.passages
-    unfit = set(_withdrawn(conversation))
+    passed_over = (passage for item in conversation.items if item.taken is False for passage in item.passages)
+    unfit = {*_withdrawn(conversation), *passed_over}
     chances = {p: conversation.reason_chances[p] for p in passages if p not in unfit and _is_a_statement(p)}
     kinds = {}
     for passage, chance in chances.items():
         if passage.speaker == "user" and chance > _PLAUSIBLE_RULE and _sets_a_rule(passage):
             chances[passage], kinds[passage] = max(chance, WORTH_SHOWING + 0.05), "constraint"
-    for item in conversation.items:
-        if item.is_alternative and item.taken is False:
-            kinds |= dict.fromkeys(item.passages, "rejected")
+    if max(chances.values(), default=1) < WORTH_SHOWING:
+        # A terse agent gives its one reason in passing, with nothing around it that would mark it as one.
+        grounds = [p for p, chance in chances.items() if chance > _PLAUSIBLE_GROUND and _gives_a_ground(p)]
+        if grounds:
+            chances[max(grounds, key=chances.__getitem__)] = WORTH_SHOWING
     return StatedReasons(chances, kinds)
 
 
@@ -53,7 +54,12 @@ def _is_a_statement(passage: Passage) -> bool:
 
 
 def _sets_a_rule(passage: Passage) -> bool:
-    return bool(re.search(_RULE, passage.sentence)) or not {"must", "never"}.isdisjoint(tokens_of(passage.sentence))
+    return bool(senses_in(passage.sentence) & {"rule", "contrast"} or re.search(_FORBIDS, passage.sentence))
+
+
+def _gives_a_ground(passage: Passage) -> bool:
+    is_unsure = passage.sentence.startswith(("Maybe", "Perhaps")) or passage.sentence.endswith(":")
+    return passage.speaker != "user" and not is_unsure and bool(senses_in(passage.sentence) - {"rule"})
 
 
 def _withdrawn(conversation: Conversation) -> Iterator[Passage]:
