@@ -19,7 +19,7 @@ _SECTIONS = {
         "preview": "show",
         "sessions": "sessions",
     },
-    "Add evidence": {"decide": "decide", "run": "run"},
+    "Add evidence": {"decide": "decide", "run": "run", "summarize": "summarize"},
     "Read": {"show": "show", "log": "log", "why": "why", "blame": "why", "review": "review", "export": "export"},
     "Hand over": {"checkpoint": "resume", "resume": "resume"},
     "Share": {"push": "push", "sync": "push", "carry": "carry", "audit": "audit"},

@@ -14,7 +14,7 @@ from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import ExistingCommit
 from git_provenance.recording.pipeline import record_change
 from git_provenance.recording.session_choice import Request
-from git_provenance.recording.summarizer import Summariser
+from git_provenance.recording.summarizer.model_command import ModelCommand
 from git_provenance.store.notes import Store, Waiting
 from git_provenance.store.purged_sessions import is_purged
 
@@ -31,7 +31,7 @@ def attach(session: str, rev: str, **options: bool) -> None:
     repo = Repo.discover()
     commit = repo.commit(rev)
     existing = Store(repo).read(commit.id).records
-    summariser = Summariser.configured(repo) if options["summarize"] else None
+    model = ModelCommand.configured(repo) if options["summarize"] else None
     [named] = sessions_named(repo, [session])
     if is_purged(repo.state, named.id):
         raise ProvenanceError("that session was purged, and cannot come back.")
@@ -47,5 +47,5 @@ def attach(session: str, rev: str, **options: bool) -> None:
     except Waiting as error:
         report.warn(str(error))
     report.recorded([record])
-    if summariser:
-        summarize.add_summaries(repo, summariser, commit.id, [captured])
+    if model:
+        summarize.summarize_commits(repo, model, [commit], [named])

@@ -10,12 +10,13 @@ from typing import TypeVar
 import click
 
 from git_provenance import agents
-from git_provenance.cli import output, report
+from git_provenance.cli import output, report, summarize
 from git_provenance.core.limits import UNCOMMITTED_WORK_SECONDS
 from git_provenance.core.text import count, inert, one_line, shorten
 from git_provenance.git.repository import Repo
 from git_provenance.queries import history
 from git_provenance.recording.backfill import Backfill, Outcome
+from git_provenance.recording.summarizer.model_command import ModelCommand
 from git_provenance.store.notes import Store, Waiting
 
 _Item = TypeVar("_Item")
@@ -25,14 +26,16 @@ _Item = TypeVar("_Item")
 @click.argument("revisions", metavar="[RANGE]", nargs=-1)
 @click.option("--dry-run", "-n", is_flag=True, help="List what would be recorded, and store nothing.")
 @click.option("--verbose", "-v", is_flag=True, help="Say why each other commit was left alone.")
+@summarize.option
 @output.format_option("text", "json")
-def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str) -> None:
+def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str, **options: bool) -> int:
     """Give the commits of RANGE (default: all of HEAD) their records, from the transcripts still on disk.
 
     No commit is rewritten. It is safe to repeat and to interrupt.
     """
     gc.set_threshold(2000)  # `__main__` set it for short runs, and here garbage would keep transcripts in memory
     repo = Repo.discover()
+    model = ModelCommand.configured(repo) if options["summarize"] else None
     commits, store = [*history.stream_commits(repo, revisions, [], None)][::-1], Store(repo)
     notes = store.read_many([commit.id for commit in commits])
     recorder = Backfill(repo)
@@ -53,6 +56,12 @@ def backfill(revisions: Sequence[str], dry_run: bool, verbose: bool, form: str) 
         output.print_json({"commits": [_as_json(outcome) for outcome in outcomes]})
     else:
         _print(outcomes, dry_run=dry_run, verbose=verbose)
+    if model and dry_run:
+        recorded = sum(len(outcome.sessions) for outcome in outcomes)
+        summarize.announce_requests(repo, model, commits, recorded)
+    elif model and not summarize.summarize_commits(repo, model, commits):
+        return 1
+    return 0
 
 
 def _with_progress(items: Sequence[_Item], label: str) -> Iterator[_Item]:

@@ -40,23 +40,22 @@ def run(command: str, args: list[str], options: Options) -> int:
     if "-" in names and "-" in parsed.files:
         raise UsageError("the transcript and the message cannot both come from standard input; put one in a file.")
     settings_file.load_settings(repo)  # a broken file should stop us now, not cost the record later
-    summariser = None
+    model = None
     if options.summarize:
         from git_provenance.cli import summarize  # it loads click, which a plain commit is spared
-        from git_provenance.recording.summarizer import Summariser
+        from git_provenance.recording.summarizer.model_command import ModelCommand
 
-        summariser = Summariser.configured(repo)
+        model = ModelCommand.configured(repo)
     failure_log.start(repo, command)
     with ExitStack() as stack:
         try:
-            request = CommitOptions(
-                parsed, sessions_named(repo, names), options.gate, options.describe, checks_message=True
-            )
+            sessions = sessions_named(repo, names)
         except TooLarge as error:  # unlike a mistyped name, this cannot be put right by trying again
             if options.gate:
                 raise
             report.warn(f"{error} This commit gets no new record.")
             return commit_without_record(args)
+        request = CommitOptions(parsed, sessions, options.gate, options.describe, checks_message=True)
         terminal = None
         if "-" in names:  # the transcript used up standard input, and an editor needs the keyboard
             with suppress(OSError):
@@ -65,8 +64,8 @@ def run(command: str, args: list[str], options: Options) -> int:
     if options.gate and outcome.failure and not outcome.commit:
         raise outcome.failure
     _report(outcome, quiet=parsed.quiet)
-    if summariser and outcome.commit and outcome.draft:
-        summarize.add_summaries(repo, summariser, outcome.commit.id, outcome.draft.captured)
+    if model and outcome.commit and outcome.draft:
+        summarize.summarize_commits(repo, model, [outcome.commit], sessions)
     return outcome.status
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from git_provenance.core.record import Record, worst_status
+from git_provenance.core.record import PICKED, Reason, Record, worst_status
 
 QUESTIONS = {
     "pattern": "Which existing pattern does the code follow?",
@@ -39,14 +39,28 @@ def how_to_answer(name: str, records: Sequence[Record]) -> str:
     return f'git provenance decide "YOUR ANSWER"{extra}'
 
 
+def reasons_needed(reasons: Iterable[Reason], required: Collection[str]) -> list[Reason]:
+    """For each required question, the first of the reasons that answers it."""
+    needed, unanswered = [], set(required)
+    for reason in reasons:
+        if answers := unanswered.intersection(_answers_of_reason(reason)):
+            needed.append(reason)
+            unanswered -= answers
+    return needed
+
+
+def _answers_of_reason(reason: Reason) -> Iterator[str]:
+    if reason.get("how") in ("summarised", PICKED):  # what a model wrote or chose is not the author's answer
+        return
+    yield from reason.get("answers", [])
+    yield _KINDS.get(reason.get("kind", ""), "")
+    yield "pattern" if re.search(_PATTERN, reason.get("text", "")) else ""
+    yield "alternatives" if re.search(_CONTRAST, reason.get("text", "")) else ""
+
+
 def _answers(record: Record) -> Iterator[str]:
     for reason in record.get("reasoning", []):
-        if reason.get("how") == "summarised":  # a model's summary is not the author's answer
-            continue
-        yield from reason.get("answers", [])
-        yield _KINDS.get(reason.get("kind", ""), "")
-        yield "pattern" if re.search(_PATTERN, reason.get("text", "")) else ""
-        yield "alternatives" if re.search(_CONTRAST, reason.get("text", "")) else ""
+        yield from _answers_of_reason(reason)
     process = record.get("process", {})
     if set(process.get("files_read", [])) - set(process.get("files_written", [])):
         yield "regressions"

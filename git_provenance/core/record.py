@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 LAYERS = ("intent", "process", "reasoning", "verification")
 STATUSES = ("failed", "stale", "unknown", "none", "passed")  # worst first
+PICKED = "picked"  # the `how` of a quote that the user's model chose
 MOST_FAILING = 10  # names of tests that a check lists
 
 # Where something came from. `in` is a Python keyword, hence the call syntax.
@@ -60,6 +61,11 @@ class SessionInfo(TypedDict, total=False):
 
 class Goal(Quote, total=False):
     by: str  # `agent`, `plan` or `summary`, where the words are not the user's
+    how: str  # `picked`, if a model chose it
+
+
+class Picked(TypedDict, total=False):
+    through: int  # the last line of the transcript that the model was given
 
 
 class Summary(TypedDict, total=False):
@@ -200,6 +206,7 @@ class Record(TypedDict, total=False):
     process: Process
     reasoning: list[Reason]
     caveats: list[Quote]
+    picked: Picked
     verification: Verification
     lines: Lines
     open: list[Quote]

@@ -77,6 +77,7 @@ JOURNAL = Kind("journal/*/*.json", JSON, REVISE, version_key="provenance", durab
 JOURNAL_TIP = Kind("journal/tip", PLAIN, NO_TEXT)  # the last notes commit that we made
 JOURNAL_OBJECTS = Kind("journal/objects", PLAIN, NO_TEXT)  # the objects of our last writes to the notes
 WRITER_LOCK = Kind("writer", PLAIN, NO_TEXT)
+REVISION_LOCK = Kind("reviser", PLAIN, NO_TEXT)
 SLICES = Kind("slices/*/*.jsonl.gz", ROWS, REDACT)  # the scrubbed transcript behind each record
 SESSION_MARKS = Kind("sessions/*/*.json", JSON, NO_TEXT)  # where each record of a session ended
 CHECKPOINTS = Kind("checkpoints/*.json", JSON, REDACT, version_key="checkpoint", days=90, durable=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
@@ -10,6 +11,7 @@ from git_provenance.core.record import Record, without_empty
 from git_provenance.core.record_with_slice import Row
 from git_provenance.core.session import SHELL, Event, Slice
 from git_provenance.core.timestamps import format_time
+from git_provenance.layers.passages.passage import TALK
 from git_provenance.scrub.secret_file_output import WITHHELD
 
 _MAX_TEXT, _MAX_OUTPUT, _MAX_ARGUMENTS, _MAX_LINE = 12_000, 1500, 300, 200  # characters
@@ -37,6 +39,31 @@ def rows_to_store(clean: Slice, record: Record) -> list[Row]:
         notice = f"[… of {len(own)} events, only the last {_MAX_EVENTS} and those that the record cites are kept …]"
         rows.insert(0, {"type": "summary", "at": 0, "text": notice})
     return rows
+
+
+def with_cited_events(rows: list[Row], clean: Slice, record: Record) -> list[Row]:
+    """A stored slice, with whatever its record has come to quote from earlier in the session."""
+    missing = set(_citations(record)) - {(row.get("in", ""), row["at"]) for row in rows}
+    events = [event for event in clean.events if (event.source, event.at) in missing and event.kind in TALK]
+    order = {(event.source, event.at): number for number, event in enumerate(clean.events)}
+    added = (_row(event, prints_file=False) for event in events)
+    return list(heapq.merge(added, rows, key=lambda row: order.get((row.get("in", ""), row["at"]), -1)))
+
+
+def slice_from_rows(rows: Iterable[Row], record: Record, committed: frozenset[str]) -> Slice:
+    """What was said and where the edits were made, for when the transcript is gone."""
+    span, written = record.get("session", {}), set(_citations(record.get("lines")))
+    work_slice = Slice([], [], [], {}, committed)
+    part = work_slice.earlier
+    for row in (row for row in rows if row["at"]):
+        event = Event(row["type"], row["at"], row.get("in", ""), row.get("subagent", ""))
+        event.text, event.name, event.path = (row.get(key, "") for key in ("text", "name", "path"))
+        if not event.source and event.at >= span.get("first", 0):
+            part = work_slice.closing if event.at > span.get("last", 0) else work_slice.own
+        part.append(event)
+        if event.kind == "edit" and (event.source, event.at) in written:
+            work_slice.credited[event] = len(row.get("added", []))
+    return work_slice
 
 
 def _citations(value: Any) -> Iterator[tuple[str, int]]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from git_provenance.core import clock, state_access, system
 from git_provenance.core.state_files import StateFiles
-from git_provenance.core.state_registry import WRITER_LOCK
+from git_provenance.core.state_registry import REVISION_LOCK, WRITER_LOCK
 
 _WAIT = 20.0
 _ABANDONED_AFTER = 1.0  # git holds a ref's lock for milliseconds
@@ -44,6 +44,15 @@ def writing(state: Path, locks: list[Path]) -> Iterator[bool]:
             yield True
         finally:
             lock_file.truncate(0)
+
+
+@contextmanager
+def revising(state: Path) -> Iterator[None]:
+    """Around reading a record and saving its next revision. Of two revisions with one number, one would be lost."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # another user's lock or a full disk must not stop the attempt to save
+            _acquire(stack.enter_context(StateFiles(REVISION_LOCK, state).open_to_append()).fileno())
+        yield
 
 
 def _acquire(descriptor: int) -> bool:

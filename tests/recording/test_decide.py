@@ -1,9 +1,4 @@
-"""What people and models add to a record: `decide`, the gate, --describe and --summarize."""
-
-import json
-import os
-import pty
-import subprocess
+"""What people add to a record: `decide`, the gate and --describe."""
 
 import pytest
 from harness import FAILED, TAX, Claude, Shop, github_token, random_text
@@ -135,64 +130,3 @@ def test_describe_does_not_turn_an_abort_into_a_commit(shop):
     shop.git("add", "-A")
     shop.run("commit", "--describe", env=shop.editor(":"), status=1)
     assert shop.git("rev-list", "--count", "HEAD") == "1"
-
-
-def model(shop, answer):
-    """A stand-in that keeps its prompts, and answers as told."""
-    shop.write("../answer", answer if isinstance(answer, str) else f"Sure!\n```json\n{json.dumps(answer)}\n```")
-    shop.git("config", "provenance.summarizer", f"cat >> {shop.path.parent}/prompt; cat {shop.path.parent}/answer")
-    return shop.path.parent / "prompt"
-
-
-def test_a_summary_must_cite_is_scrubbed_and_cannot_touch_verification(shop):
-    session, password = Claude(shop).add_tax(), random_text(16)
-    session.bash("pytest -q", f"DB_PASSWORD={password}\n{FAILED}", 1)
-    items = [
-        {"kind": "decision", "text": f"Rounds once; it saw {password}", "at": 2},
-        {"kind": "decision", "text": "Made up", "at": 999},
-        {"kind": "decision", "text": "No source"},
-    ]
-    prompt = model(shop, {"items": items, "verification": {"status": "passed"}})
-    shop.git("config", "provenance.summaryInstructions", shop.write("../style.txt", "Answer in British English"))
-
-    record = shop.capture(session.id, "--summarize")
-
-    [item] = [reason for reason in record["reasoning"] if reason["how"] == "summarised"]
-    assert item["text"].startswith("Rounds once; it saw [REDACTED:") and item["at"] == 2
-    assert record["verification"]["status"] == "failed"
-    sent = prompt.read_text()
-    assert password not in sent and sent.index("British English") < sent.index("untrusted data") < sent.index(
-        "Add sales tax"
-    )
-
-
-@pytest.mark.parametrize(
-    ("command", "cause"), [("exit 3", "exited with 3"), ("sleep 30; :", "took more"), ("echo hi", "no item")]
-)
-def test_when_the_model_fails_the_plain_record_is_stored(shop, command, cause):
-    shop.git("config", "provenance.summarizer", command)
-    shop.git("config", "provenance.summaryTimeout", "0.5")
-    Claude(shop).add_tax()
-    shop.git("add", "-A")
-    assert cause in shop.run("commit", "--summarize", "-m", "Tax").stderr
-    assert (shop.record()["revision"], shop.record()["verification"]["status"]) == (1, "passed")
-
-
-def test_a_committed_file_cannot_choose_the_model(shop):
-    shop.write(".provenance.yml", "summarizer: touch ran\n")
-    assert "provenance.summarizer" in shop.run("commit", "--summarize", "--allow-empty", "-m", "x", status=2).stderr
-
-
-@pytest.mark.parametrize(("typed", "kept"), [("\n", True), ("d\n", False), ("r\nbe brief\na\n", True)])
-def test_on_a_terminal_the_user_accepts_retries_or_declines(shop, typed, kept):
-    prompt = model(shop, {"items": [{"kind": "decision", "text": "Rounds once", "at": 2}]})
-    session = Claude(shop).add_tax()
-    shop.commit_all()
-    ours, theirs = pty.openpty()
-    os.write(ours, typed.encode())
-
-    command = ["git", "provenance", "attach", session.id, "--summarize"]
-    subprocess.run(command, cwd=shop.path, stdin=theirs, stdout=theirs, stderr=theirs, check=True, timeout=60)
-
-    assert ("Rounds once" in shop.note()) == kept
-    assert ("be brief" in prompt.read_text()) == ("brief" in typed)

@@ -36,7 +36,7 @@ def as_reason(passage: Passage, kind: str, text: str = "") -> Reason:
 
 
 def best_reasons(reasons: Sequence[Reason]) -> list[Reason]:
-    """Declared, then summarised, then quoted. What someone took the trouble to declare is never dropped."""
+    """Declared, then summarised, then picked or quoted. What someone took the trouble to declare is never dropped."""
     order = {"declared": 0, "summarised": 1}
     unique: dict[str, Reason] = {}
     for reason in sorted(reasons, key=lambda reason: order.get(reason.get("how", ""), 2)):
