@@ -25,7 +25,7 @@ def test_words_fit_their_place(shop):
     session = Claude(shop).add_tax()
     shop.git("remote", "add", "upstream", "../elsewhere")
     shop.git("branch", "a$(reboot)")
-    assert words(shop, "s") == ["sessions", "show", "sync", "scrub"]
+    assert words(shop, "s") == ["sessions", "summarize", "show", "sync", "scrub"]
     assert words(shop, "show", "--format", "") == ["text", "json", "markdown", "yaml"]
     assert words(shop, "commit", "") == words(shop, "purge", "--session", "") == [session.id]
     assert words(shop, "attach", session.id, "") == words(shop, "show", "--at", "3", "") == ["HEAD", "main"]
