@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 import click
 
+from git_provenance.cli.decide import check_goal
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.text import count, decode_file, inert
 from git_provenance.git import remotes
-from git_provenance.git.repository import Repo
-from git_provenance.sharing import quote_removal
+from git_provenance.git.repository import Commit, Repo
+from git_provenance.sharing import goal_correction, quote_removal
 from git_provenance.sharing.purge import (
     purge_target,
     release_target,
@@ -80,18 +81,23 @@ def _read_string() -> str:
     return decode_file(sys.stdin.buffer.read())
 
 
-@click.command(short_help="Drop a quote from a record.")
+@click.command(short_help="Drop a quote from a record, or correct its goal.")
 @click.argument("rev", default="HEAD")
 @click.option("--list", "listing", is_flag=True, help="Number the quotes, and change nothing.")
 @click.option("--drop", "numbers", type=int, multiple=True, metavar="N", help="Drop quote N; may be repeated.")
-def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
+@click.option("--goal", metavar="GOAL", help="State the commit's goal in your own words; an empty text removes that.")
+def edit(rev: str, listing: bool, numbers: Sequence[int], goal: str | None) -> None:
     """Drop quotes from the records of REV (default HEAD), in your editor or by number, and mark the records as edited.
 
-    Nothing can be reworded, and results cannot be changed.
+    No quote can be reworded, and results cannot be changed. A goal from --goal is shown as declared, above the quote.
     """
+    if goal is not None and (listing or numbers):
+        raise UsageError("--goal goes without --list and --drop. Run them one after the other.")
     repo = Repo.discover()
     commit = repo.commit(rev)
-    if listing:
+    if goal is not None:
+        _correct_goal(repo, commit, goal.strip())
+    elif listing:
         click.echo("\n".join(quote.line for quote in quote_removal.list_quotes(repo, commit)))
     elif dropped := quote_removal.drop_quotes(repo, commit, numbers):
         click.echo(
@@ -103,3 +109,13 @@ def edit(rev: str, listing: bool, numbers: Sequence[int]) -> None:
             )
     else:
         click.echo("Nothing was dropped.")
+
+
+def _correct_goal(repo: Repo, commit: Commit, goal: str) -> None:
+    check_goal(repo, goal)
+    if not goal_correction.correct_goal(repo, commit, goal):
+        click.echo("Nothing was changed.")
+        return
+    click.echo(f"{'Stated the' if goal else 'Removed the stated'} goal of {commit.id[:7]}.")
+    if remotes.names(repo):
+        click.echo("If the record was published, the next `git provenance sync` updates it.")

@@ -44,7 +44,7 @@ _RUN = {
 }
 _SHAPES: dict[Kind, Any] = {
     kinds.DECISIONS: {
-        **dict.fromkeys(("text", "by", "session", "name?", "branch?"), str),
+        **dict.fromkeys(("text", "by", "session", "name?", "branch?", "goal?"), str),
         **dict.fromkeys(("rejected", "answers", "supersedes?", "existing_branches?"), _TEXTS),
         "made_at?": _TIME,
     },

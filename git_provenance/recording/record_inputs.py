@@ -18,7 +18,7 @@ from git_provenance.recording.second_thoughts import follow_announced_purges
 from git_provenance.recording.session_choice import Choice, Request
 from git_provenance.store import check_runs
 from git_provenance.store.check_runs import TreeRun
-from git_provenance.store.decisions import Decision
+from git_provenance.store.decisions import Decision, stated_goal
 
 _log = logging.getLogger(__name__)
 
@@ -29,6 +29,7 @@ class RecordInputs(NamedTuple):
     policy: Settings
     match: Match | None  # None for a commit that no session belongs to, but for which `decide` or `run` was used
     decisions: Sequence[Decision]
+    stated_goal: Record  # the `summary`, if `decide --goal` gave the commit one
     runs: Sequence[tuple[TreeRun, list[str]]]  # each with the files in which its tree differed from the change's
     existing: Sequence[Record]  # the commit's records so far
     facts: CommitFacts | None  # from when the commit was made, if this is a later pass
@@ -41,7 +42,10 @@ def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) 
     stored = [] if request.only_inherits else check_runs.stored_runs(repo)
     runs = tree_runs.runs_for(repo, change, stored, [match.timeline for match in choice.matches])
     has_new_run = any(run.differences and not (differences and choice.keeps_records) for run, differences in runs)
-    if not (choice.matches or choice.decisions or has_new_run):
+    goal = stated_goal(choice.decisions)
+    # A goal alone needs no record of its own where an inherited one can hold it.
+    has_declared = any(decision.text for decision in choice.decisions) or (goal and not choice.keeps_records)
+    if not (choice.matches or has_declared or has_new_run):
         return []
     follow_announced_purges(repo, [match.timeline.session for match in choice.matches])
     policy = load_settings(repo)
@@ -53,7 +57,17 @@ def gather_inputs(repo: Repo, change: Change, request: Request, choice: Choice) 
 
     def inputs_for(match: Match | None, decisions: Sequence[Decision]) -> RecordInputs:
         return RecordInputs(
-            repo, change, policy, match, decisions, runs, choice.revised, request.facts, request.no_verify, message
+            repo,
+            change,
+            policy,
+            match,
+            decisions,
+            goal,
+            runs,
+            choice.revised,
+            request.facts,
+            request.no_verify,
+            message,
         )
 
     if not choice.matches:

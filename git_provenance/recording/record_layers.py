@@ -28,6 +28,8 @@ def scrub(raw: Slice, judged: Verdict | None, scrubber: SessionScrubber) -> tupl
 def pick_goal_and_reasons(clean: Slice, inputs: RecordInputs) -> Record:
     wanted, layers = inputs.policy.layers, Record()
     why = pick_why(Conversation(clean, inputs.message)) if {"intent", "reasoning"} & set(wanted) else Record()
+    if "intent" in wanted:
+        layers |= inputs.stated_goal
     if inputs.match and "intent" in wanted:
         layers |= {"intent": why["intent"], "open": open_items(clean)}
     if inputs.match and "process" in wanted:

@@ -58,7 +58,7 @@ class Choice(NamedTuple):
         remade = {each.record["id"] for each in made}
         # A revision up, so that each wins over the plain copy that git makes under notes.rewriteRef.
         kept = [
-            RecordWithSlice(r | {"revision": r["revision"] + 1})
+            RecordWithSlice(r | decisions.stated_goal(self.decisions) | {"revision": r["revision"] + 1})
             for r in self.inherited.records
             if r["id"] not in remade
         ]

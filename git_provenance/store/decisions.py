@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
 from git_provenance.core import clock
 from git_provenance.core.files import name_in_time_order
 from git_provenance.core.hashing import sha256
-from git_provenance.core.record import Reason
+from git_provenance.core.record import Reason, Record, Summary
 from git_provenance.core.state_files import known_fields
 from git_provenance.core.state_registry import DECISIONS
 from git_provenance.git import branches
@@ -17,7 +17,7 @@ from git_provenance.git.repository import Repo
 
 @dataclass
 class Decision:
-    text: str
+    text: str  # empty if only a goal was stated
     rejected: list[str]
     answers: list[str]  # questions of the gate
     by: str  # agent or user
@@ -27,14 +27,27 @@ class Decision:
     branch: str = ""  # the hash of the name of the branch that it was made on. Without one, it goes with any commit
     existing_branches: list[str] = field(default_factory=list)  # the same for every branch that there was then
     made_at: float = field(default_factory=clock.now)
+    goal: str = ""  # of the whole commit
 
     def reasons(self) -> list[Reason]:
+        if not self.text:
+            return []
         kind = {"edge-cases": "edge-case", "problem": "root-cause"}.get(next(iter(self.answers), ""), "decision")
         first: Reason = {"kind": kind, "text": self.text, "by": self.by, "how": "declared"}
         return [
             first | {"answers": self.answers, "supersedes": self.supersedes},
             *(first | {"kind": "rejected", "text": text, "instead": self.text} for text in self.rejected),
         ]
+
+
+def declared_summary(goal: str) -> Summary:
+    return {"text": goal, "how": "declared"}
+
+
+def stated_goal(decisions: Sequence[Decision]) -> Record:
+    """What the latest goal among these decisions adds to each record of their commit."""
+    goals = [decision.goal for decision in decisions if decision.goal]
+    return {"summary": declared_summary(goals[-1])} if goals else {}
 
 
 def add(repo: Repo, decision: Decision) -> None:
