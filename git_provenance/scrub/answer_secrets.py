@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from git_provenance.scrub.credential_names import name_words
+from git_provenance.scrub.credential_names import credential_noun_in, name_words
 from git_provenance.scrub.expected_values import (
     Odds,
     Value,
     looks_chosen,
     looks_generated,
+    looks_like_secret,
     looks_opaque,
     values_in,
     values_in_line,
@@ -20,6 +21,7 @@ from git_provenance.scrub.sentence_secrets import FOREIGN_KEYS, FOREIGN_PASSWORD
 _END_OF_MESSAGE = 1500  # characters; a question that waits for its answer comes last
 _SHORT_ANSWER = 400
 _FEW_WORDS = 6
+_ONE_SENTENCE = 12  # words
 _FOREIGN_PASSWORDS = FOREIGN_PASSWORDS.split("|")
 _PASSWORDS = ("password", "passphrase", "passcode", *_FOREIGN_PASSWORDS)
 _FOREIGN_NOUNS = (*_FOREIGN_PASSWORDS, *FOREIGN_KEYS.split("|"))
@@ -121,3 +123,17 @@ def find_beside_mention(prompt: str) -> Iterator[Value]:
             yield from (value for value in values_in_line(login[1], PASSWORD) if looks_chosen(value.text))
         if mentions and any(map(_is_odd_word, line.split())):
             yield from (value for value in values_in_line(line, PASSWORD) if looks_chosen(value.text))
+
+
+def find_handed_over(prompt: str) -> Iterator[Value]:
+    """The first or last word of a short prompt, if the other words call it a credential."""
+    words = prompt.split() if len(prompt) <= _SHORT_ANSWER else []
+    if not 2 <= len(words) <= _ONE_SENTENCE:
+        return
+    for word, others in ((words[0], words[1:]), (words[-1], words[:-1])):
+        if _is_odd_word(word) and credential_noun_in(name_words(" ".join(others))):
+            yield from (value for value in values_in_line(prompt) if value.text in word and looks_opaque(value.text))
+    noun, last = words[-2:]
+    # After the verb "pass" comes a name such as `utf8mb4`, which seldom ends in a number.
+    if noun.lower() in ("pw", "pwd", "pass") and last.isalnum() and last[-2:].isdigit() and looks_like_secret(last):
+        yield Value(last, PASSWORD)

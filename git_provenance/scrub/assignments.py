@@ -47,7 +47,7 @@ _VALUE = (
     r"|[;&,](?![\w -]{1,30}+[=:]|[\s\"'&]))+))"
 )
 _NEXT_ITEM = r"[\"'], ?[\"']([^\s\"']++)"
-_TYPE_OR_NAME = r"[a-z]*(?:[A-Z][a-z]+)+|[A-Z]+|.{,5}|bool(?:ean)?|number|unknown|object|varchar|hashed"
+_TYPE_OR_NAME = r"[a-z]*(?:[A-Z][a-z]+)+|[A-Z]+|.{,5}|bool(?:ean)?|number|unknown|object|varchar|hashed|\w+\dArray"
 _NAME_REVERSED = r"([\w-]*)(?:(?P<line>[\w.]*[ \t]*(?:- *)?(?:\n|$|\u2192))|(?P<sentence> [A-Za-z]))?"
 _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _AMBIGUOUS = ("pass", "pin", "pw")
@@ -108,13 +108,15 @@ def _judge_assignment(before: str, join: str, joint: str, rest: str) -> Finding 
     value, start, quoted = read_value(rest, 0)
     if not role or len(value) < 4:
         return None
+    if join == "space" and before.endswith(f"${name}"):  # a variable is used, and the next argument follows
+        return None
     after = rest[start + len(value) : start + len(value) + 2]
     setting = not quoted and _is_setting(name, position, joint, value, after)
     # `db_password` is a variable in code, but a password in a setting that has a digit or a name in capitals.
     word = setting and compiled(r"\w*[a-z]\w*").fullmatch(value) and (name.isupper() or compiled(r"\d").search(value))
     if not quoted and not word and is_code(value):
         return None
-    if joint.isspace() and (is_term(value) or (value.startswith("-") and not is_random(value))):
+    if (joint.isspace() or join == "cell") and (is_term(value) or (value.startswith("-") and not is_random(value))):
         return None
     kind = PASSWORD if role is Role.PASSWORD and "secret" not in name.lower() else SECRET
     # In Markdown, what follows a colon in backticks is as often a command or a name.

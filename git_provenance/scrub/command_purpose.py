@@ -16,6 +16,7 @@ STORES = word_set(
 )
 GENERATORS = word_set("pwgen apg mkpasswd diceware xkcdpass age-keygen oathtool")
 PASSWORD_READERS = word_set("passwd smbpasswd vncpasswd kinit cryptsetup ssh-add openconnect htpasswd argon2")
+_CLIPBOARDS = word_set("pbpaste wl-paste xclip xsel")
 _CIPHERS = word_set("gpg gpg2 age rage sops openssl")
 # Programs whose arguments are files, patterns and packages, which are often called after a credential.
 _ORDINARY = word_set(
@@ -77,6 +78,8 @@ class Command:
             return Odds.NONE
         if program in GENERATORS or (program == "openssl" and "rand" in terms) or self.reads_random_device:
             return Odds.SURE
+        if program in _CLIPBOARDS:
+            return Odds.POSSIBLE
         if program == "printenv":
             return Odds.SURE if any(map(names_credential, arguments)) else Odds.NONE
         if program in ("cat", "head", "tail"):
@@ -90,7 +93,7 @@ class Command:
             script = next((word for word in arguments if not word.startswith("-")), "")
             return Odds.LIKELY if any(map(names_credential, compiled(_NAME).findall(script))) else Odds.NONE
         if code := self._inline_code(stdin):
-            return Odds.LIKELY if _code_prints_secret(code) else Odds.NONE
+            return Odds.LIKELY if code_prints_secret(code) else Odds.NONE
         if not terms or self.selects_public_field:
             return Odds.NONE
         if self.options & _REVEALING_OPTIONS or (program in _CIPHERS and "-d" in self.options):
@@ -103,7 +106,8 @@ class Command:
         verbs = self._verbs()
         if self.program in ("curl", "wget", "http"):
             paths = [word.partition("?")[0] for word in self.arguments if "/" in word and " " not in word]
-            return Odds.LIKELY if any(names_credential(posixpath.basename(path)) for path in paths) else Odds.NONE
+            names = [posixpath.basename(path.rstrip("/")) for path in paths]
+            return Odds.LIKELY if any(name in _LOGINS or names_credential(name) for name in names) else Odds.NONE
         if verbs & _DESCRIBES:
             # A list of keys, unlike one of secrets, often has their values.
             return Odds.SURE if "list" in verbs and "keys" in terms and self._subject else Odds.NONE
@@ -111,7 +115,9 @@ class Command:
             return Odds.SURE
         if self._subject:
             return Odds.SURE if verbs & _READS or self.program in ("pass", "gopass") else Odds.LIKELY
-        if terms & {"genkey", "genpsk", "keygen"} or any(map(_selects_credential, self.arguments)):
+        if any(map(_selects_credential, self.arguments)):
+            return Odds.SURE
+        if terms & {"genkey", "genpsk", "keygen"}:
             return Odds.LIKELY
         reads_setting = "get" in terms and terms & _SETTINGS and not any(map(is_public_label, self.arguments))
         return Odds.POSSIBLE if reads_setting else Odds.NONE
@@ -197,7 +203,12 @@ def _shows_credential(option: str) -> bool:
 
 
 def _selects_credential(sql: str) -> bool:
-    return sql[:7].lower() == "select " and names_credential(sql[7:100].strip().partition(" ")[0])
+    """Whether a query's first column is a credential, by its own name or by that of its table."""
+    if sql[:7].lower() != "select ":
+        return False
+    column, _, rest = sql[7:300].lower().strip().partition(" ")
+    table = rest.partition("from ")[2].partition(" ")[0].removesuffix(";")
+    return credential_noun_in(name_words(table)[-2:]) if column in ("*", "key", "value") else names_credential(column)
 
 
 def is_credential_file(path: str) -> bool:
@@ -208,7 +219,7 @@ def is_credential_file(path: str) -> bool:
     return names_credential(stem.removesuffix("_file").removesuffix("-file")) or path.endswith(f"secrets/{stem}")
 
 
-def _code_prints_secret(code: str) -> bool:
+def code_prints_secret(code: str) -> bool:
     if holds_any(code, _GENERATOR_CALLS):
         return True
     printed = " ".join(compiled(_PRINT_CALL).findall(code)) if "\n" in code else code

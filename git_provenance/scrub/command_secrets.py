@@ -26,7 +26,7 @@ from git_provenance.scrub.lazy_patterns import compiled, holds_any, word_set
 # A line that has none of these, in lower case, has nothing to do with secrets.
 _CUES = (
     *"pw token key _pat jwt psk signin lock seal activate register enroll join reveal sensitive unmask".split(),
-    *"gpg rand base64 xxd env var config param".split(),
+    *"gpg rand base64 xxd paste xclip xsel env var config param".split(),
     *("age -d", "sudo -s", " -p", " -w", " -k", " -u"),
     *command_purpose.ACCOUNT_CUES,
     *(f"{name} " for name in command_purpose.STORES | command_purpose.GENERATORS | command_purpose.PASSWORD_READERS),
@@ -48,9 +48,10 @@ _VALUE_OPTIONS = word_set("--value --body -b -w -p --data --data-raw --secret-st
 _PASSWORD_OPTIONS = word_set("-p -P -w -W -pw")
 _NAME_OPTIONS = word_set("-u -U -n -h -H -d -D -l -o -f -b -c -C -i -e -g -G -m")
 _SETTING = r"(?:--?[\w-]++=)?([A-Za-z_][\w.:\[\]-]{0,80}+)=(?=[^=])|(--?[\w-]++)="
-_JSON_OR_LOGIN = r'\{\s?"|[\w.-]++:[^\s/]++$'
+_FIELDS_OR_LOGIN = r'\{\s?"|[\w.-]++:[^\s/]++$|\w++=[^\s&]*+&'
 # A variable in full: not its length, its first letters, or a word that says whether it is set.
 _VARIABLE = r"\$(?:env:)?(\w++)|\$\{(\w++)(?:\}|:?[-?=])"
+_LITERAL_VARIABLE = r"(?<![^\s;&(])(\w{1,60}+)=[\"']?([^\s\"'`$;&|]{8,200}+)"
 _MAX_DEPTH = 3
 _MAX_WORDS = 200
 
@@ -66,6 +67,19 @@ def find_for_command(line: str, output: str) -> tuple[list[Value], list[Value]]:
         printed = [value for value in printed if is_unmistakable(value.text) or (value.spread and value.text in lines)]
     # What a command repeats from its own line is the name of a secret, or a word such as `unset`.
     return reading.given, [value for value in printed if len(value.text) >= 32 or value.text not in line[:2000]]
+
+
+def expand_variables(line: str) -> str:
+    """The line with the values in place of the variables that it sets to what may be a secret.
+
+    In `K=…; curl -H "X-Api-Key: $K"`, only the use tells what the value is.
+    """
+    if "$" not in line or "=" not in line:
+        return line
+    values = {name: value for name, value in compiled(_LITERAL_VARIABLE).findall(line) if looks_like_secret(value)}
+    if not values:
+        return line
+    return compiled(r"\$(\w++)|\$\{(\w++)\}").sub(lambda use: values.get(use[1] or use[2], use[0]), line)
 
 
 class _Line:
@@ -182,8 +196,9 @@ def _unmistakable_arguments(command: Command) -> Iterator[Value]:
             yield Value(value, PASSWORD)
         elif takes_key and looks_opaque(word):
             yield Value(word)
-        elif compiled(_JSON_OR_LOGIN).match(word) and (command.handles_accounts or "config" in command.terms):
-            yield from (found for found in values_in_line(word, PASSWORD) if looks_chosen(found.text))
+        elif compiled(_FIELDS_OR_LOGIN).match(word) and (command.handles_accounts or "config" in command.terms):
+            fields = compiled(r"&(?=\w++=)").sub(" ", word)
+            yield from (found for found in values_in_line(fields, PASSWORD) if looks_chosen(found.text))
 
 
 def _precedes_name(word: str) -> bool:

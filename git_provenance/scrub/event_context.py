@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from git_provenance.core.session import Event
 from git_provenance.core.text import ANSI
 from git_provenance.scrub import answer_secrets, tool_secrets
-from git_provenance.scrub.command_purpose import is_credential_file
+from git_provenance.scrub.command_purpose import code_prints_secret, is_credential_file
 from git_provenance.scrub.command_secrets import find_for_command
-from git_provenance.scrub.expected_values import Odds, Value, values_in, whole_value
+from git_provenance.scrub.expected_values import Odds, Value, looks_chosen, values_in, values_in_line, whole_value
 from git_provenance.scrub.lazy_patterns import compiled, holds_any
 
 Found = Iterator[tuple[str, list[Value]]]  # a text of an event, and secrets in it
@@ -30,7 +30,9 @@ class EventContext:
 
     def find(self, event: Event) -> Found:
         if event.kind == "command":
-            self._last_output = event.output
+            asked, self._last_output = self._last_output[-200:].rstrip(), event.output
+            if asked.endswith(":") and answer_secrets.prompts_for_secret(asked.rpartition("\n")[2]):
+                yield event.text, [value for value in values_in_line(event.text) if looks_chosen(value.text)]
             yield from _find_around_command(event, event.text, event.output)
         elif event.kind == "tool":
             yield from self._find_in_call(event)
@@ -53,6 +55,7 @@ class EventContext:
         question, self._question = self._question, None
         yield prompt.text, _find_in_answer(question, prompt)
         yield prompt.text, list(answer_secrets.find_beside_mention(prompt.text))
+        yield prompt.text, list(answer_secrets.find_handed_over(prompt.text))
         if holds_any(prompt.text, ("$ ", "% ", "\u276f ")):  # pasted from a terminal
             for pasted in compiled(_SHELL_PROMPT).split(prompt.text)[1:]:
                 line, _, output = pasted.partition("\n")
@@ -78,6 +81,8 @@ class EventContext:
         yield call.text, list(tool_secrets.find_in_fields(fields, pointers, all_secret=purpose.sets_secret))
         if call.outcome != "failed" and purpose.prints_secret() is Odds.SURE:
             yield call.output, list(values_in(call.output, Odds.SURE))
+        elif any(code_prints_secret(code) for code in tool_secrets.code_of(fields)):
+            yield call.output, list(values_in(call.output, Odds.LIKELY))
         if types:
             yield call.text, list(self._find_in_keystrokes(fields))
 

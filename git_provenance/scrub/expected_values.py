@@ -18,7 +18,7 @@ class Odds(IntEnum):
 
     NONE = 0
     POSSIBLE = 1  # a value counts if it has a line to itself, is random, and is not shaped like an id
-    LIKELY = 2  # it counts if it has a line to itself and looks like any secret
+    LIKELY = 2  # it counts if it has a line to itself and looks like any secret, or is an opaque field of JSON
     SURE = 3  # it counts anywhere in the text, and a value that is the whole text may be any word
 
 
@@ -37,7 +37,7 @@ _PUBLIC_LABELS = word_set(
     """id ids uid uuid guid name names title arn version versions revision commit sha digest checksum fingerprint
     etag type kind namespace path file host hostname region user username login account email owner by
     project vault tenant subscription accessor time date at created updated expires age status model image branch
-    public pub bucket description algorithm request trace session"""
+    public pub bucket description algorithm request trace session jti kid sub cursor"""
 )
 _VALUE_LABELS = word_set("value plaintext secret password")
 # What a program or a person says in place of a secret.
@@ -54,8 +54,10 @@ _ERROR = (
 _TOKEN = r"""\"([^"\s\\]++)\\?\"(?!\s?:)|'([^'\s]++)'(?!\s?:)|`([^`\s]++)`|([^\s"'`\\|\u2502]++)"""
 _SETTING = r"(?:--?)?[A-Za-z_][\w.-]{0,80}+=(?=[^=])"
 _STRUCTURE = r"""\s|^[\[{]["\[{]|^[\[\]{}]++,?$|^map\[|^(?:[A-Z][A-Z_\d]++|[a-z_.]{3,}+)=[^=]|:$|",$"""
+# The id that begins a row as sqlite3 prints it. With no further cell, `1|…` may be a token, as Laravel's are.
+_ROW_ID = rf"(?m)^(?:\d++|{UUID})\|(?=[^\n|]*+\|)"
 _CELL = r"[^\s|\u2502]++(?>(?: [^\s|\u2502]++)*)"
-_HEADER = r"[\s|\u2502]*+(?:[A-Z][A-Za-z_-]*+[\s|\u2502]*+){2,}"
+_HEADER = r"[\s|\u2502]*+(?:[A-Z][A-Za-z_-]*+[\s|\u2502]*+){2,}|\|? ?[a-z_]++(?>(?: *+\| *+[a-z_]++)+) *+\|?"
 _PASSPHRASE = r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}"
 _CHOSEN = r"(?=.*[a-z])(?=.*[A-Z!@#$%^&*])[^\s/\\:,;(){}\[\]<>=|]+"
 # Words that a number follows in ordinary names, as in `OAuth2Client`.
@@ -143,12 +145,16 @@ def _is_random_with_signs(value: str) -> bool:
 def values_in(text: str, odds: Odds, kind: str = SECRET) -> Iterator[Value]:
     if not odds:
         return
+    if "|" in text:
+        text = compiled(_ROW_ID).sub("| ", text)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if odds < Odds.SURE:
         counts = looks_like_secret if odds is Odds.LIKELY else looks_opaque
         for line in lines if len(lines) <= _FEW_LINES else ():
             if _is_bare(line) and counts(value := line.strip("\"'")):
                 yield Value(value, kind)
+            elif odds is Odds.LIKELY and line.startswith(('{"', '"')):
+                yield from (found for found in values_in_line(line, kind) if looks_opaque(found.text))
     elif len(set(lines)) == 1 and (_is_bare(lines[0]) or compiled(_PASSPHRASE).fullmatch(lines[0])):
         yield from whole_value(lines[0].strip("\"'"), kind)
     else:
@@ -171,7 +177,8 @@ def _values_in_lines(lines: list[str], kind: str) -> Iterator[Value]:
             if len(cells) > 1 and compiled(_HEADER).fullmatch(line):
                 headings = cells
                 continue
-            if len(cells) == len(headings) and headings[0].lower() != "key":  # under `Key`, each row has its own label
+            labels_each_row = [heading.lower() for heading in headings[:2]] == ["key", "value"]
+            if len(cells) == len(headings) and not labels_each_row:
                 cells = [cell for cell, heading in zip(cells, headings, strict=True) if not is_public_label(heading)]
                 line = " ; ".join(cells)
             for value in values_in_line(line, kind):

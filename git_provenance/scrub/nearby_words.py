@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from git_provenance.scrub.credential_names import Role, classify_name
+from git_provenance.scrub.expected_values import is_public_label, looks_chosen, looks_generated, looks_opaque
 from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
-from git_provenance.scrub.lazy_patterns import compiled
+from git_provenance.scrub.lazy_patterns import compiled, holds_any
 from git_provenance.scrub.text_scan import Scan
 from git_provenance.scrub.value_shapes import UUID, Need, is_code, is_random, is_stand_in, is_term, judge_value
 from git_provenance.scrub.vendor_prefixes import PUBLIC
@@ -22,6 +23,14 @@ _PASSWORD = (
     r"(?:(?<=[\s(=:,])[\"'`]([^\s\"'`]{8,64}+)[\"'`]|(?:[:=>]| is|it's"
     r"|actually|now|try|use) ++([^\s\"'`]{8,64}+)(?=[ \t]*+(?:\r?\n|$)))"
 )
+# A line that announces a secret, and then a line of one word, maybe after the name of a container or a job.
+_ANNOUNCED = (
+    r"K(?:assword|assphrase|oken|ecret|ey)"
+    r"( (?:\(|(?:for|to|is|was|has|of|below|and|you|that|which|in|on)\b)[^\n]{0,120}?(?::|below\.)|\**+:)[*\r]*+\n"
+    r"(?>(?:(?:[\w.-]{1,40}+ ++\|)?[ \t\r]*+(?:```\w*+)?\n){0,3})"
+    r"(?:[\w.-]{1,40}+ ++\|)?[ \t]*+`?([^\s\"'`]{8,200}+)`?[ \t\r]*+(?:\n|$)"
+)
+_WORDS_OF_HEADING = 4
 _CHOSEN_BY_PERSON = r"(?=.*\d)[^/\\:(){}\[\]<>=_.-]+"
 
 
@@ -61,10 +70,29 @@ def _is_token(lead: str, value: str, after: str) -> bool:
     )
 
 
+def _find_announced(scan: Scan) -> Iterator[Finding]:
+    """A value on a line of its own under a sentence such as "Use this password to proceed:"."""
+    for match in compiled(_ANNOUNCED).finditer(scan.marked):
+        value, rest = scan.text[match.start(2) : match.end(2)], match[1].strip("*:")
+        line = scan.folded[max(match.start() - 60, 0) : match.start()].rpartition("\n")[2]
+        line += scan.folded[match.start() : match.end()].partition("\n")[0]
+        if _strongest_role(line) is not Role.CREDENTIAL or compiled(_PUBLIC_WORD).search(line):
+            continue
+        # What is shaped like an id or a name counts only under a heading such as "API key:".
+        is_heading = not rest and len(line.split()) <= _WORDS_OF_HEADING
+        counts = looks_generated if is_heading else looks_opaque
+        if counts(value) and not is_public_label(rest):
+            yield Finding(*match.span(2), SECRET)
+        elif "passw" in line and looks_chosen(value) and not is_code(value):
+            yield Finding(*match.span(2), PASSWORD)
+
+
 def find_near_words(scan: Scan) -> Iterator[Finding]:
     if "K" not in scan.marked:
         return
     text = scan.text
+    if holds_any(text, (":\n", ":\r", "*\n", "below.")):
+        yield from _find_announced(scan)
     for start, end in scan.runs:
         if "K" in scan.marked[max(start - 70, 0) : end + 32]:
             for token in compiled(_TOKEN).finditer(text, start, end + 2):

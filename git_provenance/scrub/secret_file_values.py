@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from git_provenance.scrub.findings import SECRET, Finding
 from git_provenance.scrub.lazy_patterns import compiled
-from git_provenance.scrub.value_shapes import Need, has_random_part, is_mixed, judge_value
+from git_provenance.scrub.value_shapes import Need, has_random_part, is_mixed, is_term, judge_value
 
 _LINE = (
-    r"(?m)^[ \t]*+(?:\d++(?:\t|\u2192|[:|] ?)[ \t]*+)?(?:[#+-][ \t]*+)?(?:export +)?"
+    r"(?m)^[ \t]*+(?:\d++(?:\t|\u2192|[:|] ?)[ \t]*+)?(?:[#+-][ \t]*+|\{(?=\"))?(?:export +)?"
     r"(?:[\"']?(?P<name>[\w./@-]{1,100}+)[\"']?[ \t]*+(?:=(?![=\s]*$)|:(?=[\s\"']))[ \t]*+)?"
     r"(?:\"(?P<double>[^\"\n]*+)\"|'(?P<single>[^'\n]*+)'|(?P<bare>\S++))"
 )
@@ -31,6 +31,8 @@ def find_values(text: str) -> Iterator[Finding]:
         if len(value) < 7 or is_public_setting(line["name"] or "", value):
             continue
         if not line["name"] and compiled(r"[\w.-]+[=:]").fullmatch(value) and not has_random_part(value):
+            continue
+        if not line["name"] and "#" in line[0] and is_term(value):  # a comment that names a section
             continue
         slug = compiled(r"[a-z0-9]+(?:[-_./][a-z0-9]+)+|[a-z]+\d").fullmatch(value)
         phrase = line["name"] and compiled(r"[a-z]{3,}(?:[ -][a-z]{3,}){3,}").fullmatch(value)

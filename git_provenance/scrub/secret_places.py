@@ -10,11 +10,11 @@ from git_provenance.scrub.assignments import read_value
 from git_provenance.scrub.findings import PASSWORD, SECRET, Finding
 from git_provenance.scrub.lazy_patterns import compiled, holds_any
 from git_provenance.scrub.text_scan import Scan
-from git_provenance.scrub.value_shapes import Need, is_code, judge_value
+from git_provenance.scrub.value_shapes import UUID, Need, is_code, judge_value
 
 
 class Place(NamedTuple):
-    """Runs on lower-cased text that holds one of `words` (both, for `a+b`) and one of `cues`.
+    """Runs on lower-cased text that holds one of `words` (all, for `a+b`) and one of `cues`.
 
     The cues are pieces of the pattern; they spare compiling and running it.
     The value is group 1, or else follows the match.
@@ -75,7 +75,7 @@ PLACES = (
         need=Need.MIXED,
         cues=("-p ",),
     ),
-    Place("login", r"login +([\w+/=-]{20,}+)(?![^\s\"'`])", SECRET, Need.RANDOM),
+    Place("login", r"login(?: +|=)([\w+/=-]{20,}+)(?![^\s\"'`])", SECRET, Need.RANDOM),
     Place("keygen", rf"ssh-keygen{_ARGS}-[np] +(?=[\"'])"),
     Place("curl", rf"curl{_ARGS}(?:-[a-z]{{0,4}}u *|--(?:proxy-)?user[ =])[\"']?{_USER}:(?!//)"),
     Place("http+a https+a http+auth https+auth", rf"https?{_ARGS}(?:-a|--auth)[ =][\"']?{_USER}:(?!//)", cues=("-a",)),
@@ -111,13 +111,16 @@ PLACES = (
     Place("wifi", r"wpa_passphrase +\S+ +"),
     # SQL and configuration files
     Place("identified", r"identified (?:with \w+ )?(?:by|as) +(?=[\"'])"),
-    Place("identified", r"identified by +", need=Need.MIXED),
+    Place("identified", r"(?:create|alter|grant) [^;]{1,200}?identified by +", need=Need.MIXED),
     Place("password", r"(?:(?:with|encrypted|login|user \w+|role \w+) password|password for \S+ ?=) +(?=')"),
     Place(
         "machine+password login+password",
         r"(?:machine|login) +\S{1,100}+\s{1,20}+(?:login +\S{1,100}+\s{1,20}+)?"
         r"password +(\S++)(?=\s*$|\s*\n| +machine)",
     ),
+    Place("sensitive+true+value", r'sensitive": ?true,[^{}]{0,80}?"value": ?(?=")', SECRET),
+    # A secret's id is harmless, except that Vault and Consul call a UUID so that is the secret itself.
+    Place("secretid secret+id", rf"secret_?id[\"':= ]++({UUID})", SECRET, cues=("secretid", "secret_id")),
     Place("requirepass masterauth", r"(?m)^(?:requirepass|masterauth) +(?=\S+$)"),
     # Scripts that type into a field for a password, or answer a program that asks for one
     Place(

@@ -29,12 +29,12 @@ _VALUE_THEN_NOUN = (
 _LOGIN_NOUNS = {"cred(?:ential)?s": ("creds", "credentials"), "log ?in": ("login", "log in")}  # with their cues
 _USER_THEN_PASSWORD = r"(?: (?:are|is|with|as)|:){1,2} +`?[\w.@-]{2,40}+`?(?: ?/ ?|:)"
 _PASSWORD_OF_WORDS = (
-    r"pass(?:word|phrase)(?: is:?|:) ((?:[a-z]{3,12}[ -]){3,11}[a-z]{3,12}"
+    r"pass(?:word|phrase)(?: is:?|:) ([a-z]{3,12}(?:(?: [a-z]{3,12}){3,11}|(?:-[a-z]{3,12}){3,11})"
     r"|(?<=is )[a-z]{6,20})(?=\.?[ \t]*+(?:\r?\n|$))"
 )
 # "The password is …" is most often followed by a description.
 _DESCRIPTION = (
-    r"\b(?:and|for|with|but|from|when|that|was|are|has|too|very|only)\b|^\w+(?:ed"
+    r"\b(?:and|for|with|but|from|when|that|was|are|has|too|very|only|before|after)\b|^\w+(?:ed"
     r"|ing|le|ive|ct|nt|ous|al|ly|ry|ss|id|ate|wn|en|rt|re|ic|xt|lt|ay|ve|er)$"
 )
 _WORTH_READING = r"[\"']|\S{0,40}?(?:[\d!@#$%^&]|[a-z][A-Z])|\S{16}"

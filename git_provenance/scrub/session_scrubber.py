@@ -14,6 +14,7 @@ from git_provenance.core.session import Event, Slice, is_inside
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import ANSI, well_formed
 from git_provenance.scrub import secret_file_output
+from git_provenance.scrub.command_secrets import expand_variables
 from git_provenance.scrub.event_context import EventContext
 from git_provenance.scrub.excerpts import ScrubbedSource
 from git_provenance.scrub.known_secrets import KnownSecrets, Secret
@@ -149,6 +150,7 @@ class SessionScrubber:
             if text:
                 scrubber.learn(text)
         if event.kind == "command":
+            scrubber.learn(expand_variables(event.text))
             names_secret_file = secret_file_output.command_names_secret_file(event.text)
             shows_secret_file = names_secret_file and secret_file_output.only_prints_secret_files(event.text)
         else:

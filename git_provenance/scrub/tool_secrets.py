@@ -12,6 +12,7 @@ from git_provenance.scrub.lazy_patterns import compiled, word_set
 Fields = dict[str, object]
 
 _VALUE_FIELDS = word_set("value values text input chars keys data content plaintext string")
+_CODE_FIELDS = word_set("function script code expression")
 # Fields that say what the value is for, and those that point at a field in a snapshot of a page.
 _LABEL_FIELDS = word_set("element selector label name field placeholder locator target key id type variable xpath")
 _POINTER_FIELDS = ("ref", "uid")
@@ -70,6 +71,10 @@ def entered_values(fields: Fields) -> list[str]:
 
 def labels_of(fields: Fields) -> list[str]:
     return [value for name, value in fields.items() if isinstance(value, str) and _role(name) in _LABEL_FIELDS]
+
+
+def code_of(fields: Fields) -> list[str]:
+    return [value for name, value in fields.items() if isinstance(value, str) and _role(name) in _CODE_FIELDS]
 
 
 def _role(field: str) -> str:

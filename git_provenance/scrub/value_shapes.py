@@ -59,13 +59,13 @@ _FILE = r"[\w./-]+\.(?:json|ya?ml|txt|pem|key|env|toml|ini|conf|md|py|go|[jt]sx?
 _FILLER = r"(?i)x{6}|\*{3}|\u2022{3}|\.{3}$|\u2026$|\A(.)\1*$|(?<![a-z])your[-_ ][a-z]{2}|[-_]here$"
 _PATTERN_OR_VERSION = (
     r"\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[:P]|\\[Swd][+*]|%s.?%s|^ABCDEFGHIJKLMNOPQRSTUVWXYZabc"
-    r"|^[\^~>=v]*\d+\.\d+\.\d"
+    r"|^[\^~>=v]*\d+\.\d+\.\d|^\d{4}-\d\d-\d\dT\d\d:\d\d"
 )
 _CODE = r"[&*!@$:+(\[-]{0,2}[A-Za-z_]\w*+(?>(?:(?:\.|\?\.|->|::)[A-Za-z_$]\w*+)*)"
 _MESSAGE = r"(?i)\b(?:pass\w*|secrets?|tokens?|keys?|must|should|enter|required|invalid|cannot|please|not|the|to)\b"
 _TERM = (
     r"options?|flags?|arguments?|\d{1,4}[+-]?[a-z]{0,10}|v\d[\d.]*|[A-Za-z][a-z]+(?:[!?]|\*\*:?)"
-    r"|(?i:(?:base|sha|aes|utf|argon|pbkdf|md|oauth|u?int)-?\d{1,3}(?:id)?(?:-\w+)*)"
+    r"|(?i:(?:base|sha|aes|utf|argon|pbkdf|md|oauth|http|u?int)-?\d{1,3}(?:id)?(?:-\w+)*|1password|web3[a-z]*)"
 )
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
@@ -141,7 +141,7 @@ def is_code(value: str) -> bool:
         return False
     if compiled(r"\.|->|::").search(name):
         return not compiled(r"\d{2}").search(name) and not (len(name) > 24 and has_random_part(name))
-    named = compiled(r"(?i)_|pass|pwd|secret|token|key|^(?:u?int|float|bytes|base)\d+$").search(name)
+    named = compiled(r"(?i)_|pass|pwd|secret|token|key|^(?:u?int|float|bytes|base)\d+(?:array)?$").search(name)
     return bool(named) and not compiled(r"\d{3}").search(name) and not has_random_part(name)
 
 

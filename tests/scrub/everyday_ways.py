@@ -26,6 +26,22 @@ def chat(question, answer):
 
 
 SECRETS = [
+    run("docker logs ci", "Please use the following password to proceed:\n\n@hex@\n\nStarting"),
+    run("docker compose logs es", "es-1  | Password for the elastic user (shown once):\nes-1  |   @rnd@\n"),
+    run("psql -c 'select * from auth_token'", " key | user_id\n-----+----\n @hex40@ | 1\n(1 row)"),
+    run("terraform output -json", '{"db": {"sensitive": true, "type": "string", "value": "@pw@"}}'),
+    run("consul acl bootstrap", "SecretID:   @uuid@\nLocal:      false"),
+    run("scanner -Dscan.login=@hex40@"),
+    run("curl localhost/auth/login -d @form", '{"access":"@rnd@","expires":3600}'),
+    run("curl localhost/login -d 'u=dana&p=@pw@'"),
+    run('K=@hex@; curl -H "X-Api-Key: $K" localhost'),
+    run("P=@pw@; mysql -u root -p$P shop"),
+    run("pbpaste", "@hex@"),
+    run("curl localhost/sanctum/token -d @form", "12|@hex@"),
+    [*run("tmux capture-pane -p", "pi@box's password:"), *run("tmux send-keys '@pw@' Enter")],
+    tool("browser_evaluate", '### Result\n"@rnd@"', function="() => localStorage.getItem('authToken')"),
+    chat("Done.", "@hex@ <- that's the api key"),
+    chat("Done.", "user pi pw @pw@"),
     run("op read op://dev/shop/credential", "@pw@\n"),
     run("op item get Shop --fields password --reveal", "@word@\n"),
     run("bw get password shop", "@pw@"),
@@ -165,6 +181,12 @@ SECRETS = [
 ]
 
 LOOKALIKES = [
+    run("./bisect.sh", "First bad commit for the token refresh:\n@hex40@"),
+    run("sqlite3 shop.db 'select * from api_keys'", "@uuid@|ci|2026-01-03"),
+    run("psql -c 'select * from api_keys'", " id | name\n----+----\n @uuid@ | ci"),
+    run("curl localhost/login -d @form", '{"error":"locked","requestId":"@rnd@"}'),
+    run('ID=@uuid@; curl -H "Authorization: Bearer $TOKEN" localhost/x/$ID'),
+    chat("Done.", "the cache key is @hex@"),
     run("git rev-parse HEAD", "@hex40@"),
     run("git log -1 --format=%H -- src/token.py", "@hex40@"),
     run("git commit -m 'Show the secret once' && git rev-parse HEAD", "@hex40@"),

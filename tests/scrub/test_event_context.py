@@ -104,3 +104,20 @@ def test_a_session_keeps_its_id_that_was_printed_beside_a_secret(shop):
     session.add_discount()
     shop.capture(session.id)
     assert shop.record()["session"]["id"] == session.id
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        (chat("Where do you keep the API key?", "in 1Password"), "1Password"),
+        (chat("Done.", "the password is bcrypt-hashed before saving"), "bcrypt-hashed"),
+        (run("cat keys.ts", "function open(\n  userPrivateKey: Uint8Array\n)"), "Uint8Array"),
+        (run("cat login.md", "| Email + Password | Web3Auth checks it |"), "Web3Auth"),
+        (run("cat .env", "# Web3Auth\nDEBUG=1"), "Web3Auth"),
+        (run("cat ids.md", "Checkpoints are identified by 12-char ids"), "12-char"),
+        (run("gh issue list", "325\tFinish the quality pass\t2026-05-15T21:22:18Z"), "2026-05-15T21:22:18Z"),
+        (run("source .env; ./server", '{"jsonrpc":"2.0","id":1}'), '{"jsonrpc":"2.0"'),
+    ],
+)
+def test_a_technical_term_beside_a_word_for_a_secret_is_kept(case, words):
+    assert words in scrubbed(filled(case)[0])
