@@ -45,6 +45,7 @@ class Commit:
     status: str | None  # of its tests; `missing` if an agent's commit has no record; None for a person's commit
     records: list[Record]  # only known keys with the right types, and no tombstones
     problems: list[str]  # what could not be read or believed
+    goal: dict[str, str] | None = None  # the `text` of its summary or quoted goal, and the `source` of those words
 
 
 def show(revision: str = "HEAD", *, repo: str | os.PathLike[str] = ".") -> Commit:
@@ -70,7 +71,7 @@ def schema() -> dict[str, Any]:
 
 
 def _as_api_commit(entry: commit_entries.CommitEntry) -> Commit:
-    return Commit(entry.commit.id, entry.subject, entry.status, entry.records, entry.problems)
+    return Commit(entry.commit.id, entry.subject, entry.status, entry.records, entry.problems, entry.goal)
 
 
 def _open_repo(directory: str | os.PathLike[str]) -> Repo:

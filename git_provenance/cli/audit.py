@@ -20,7 +20,7 @@ def audit(revisions: str | None, strict: bool, form: str) -> int:
     RANGE is BASE..HEAD, or a branch (default HEAD) against the default branch. The policy is BASE's
     .provenance.yml, so a branch cannot loosen it.
     """
-    digest = read_digest(repo := Repo.discover(), revisions, strict=strict)
+    digest = read_digest(repo := Repo.discover(), revisions, strict=strict).for_audit()
     if form == "json":
         output.print_json({"ok": digest.ok} | digest.as_json())
     else:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from git_provenance.core import wording
 from git_provenance.core.record import known_part
 from git_provenance.core.text import count, inert, one_line, shorten
 from git_provenance.git import remotes
@@ -100,7 +101,7 @@ def _list_publication(heading: str, publication: Publication, most: int) -> None
         parts.append(count(checkpoints, "checkpoint"))
     click.echo(inert(f"{heading}: {', '.join(parts[:-1])} and {parts[-1]}."))
     for (commit, _), record in list(records.items())[:most]:
-        goal = known_part(record).get("intent", {}).get("goal", {}).get("text", "")
+        goal = "".join(each.marked for each in wording.goals([known_part(record)]))
         click.echo(f"  {commit[:7]}  {'(purged)' if record.get('purged') else shorten(one_line(goal), 80)}".rstrip())
     if most < len(records):
         click.echo(f"  and {len(records) - most} more; `git provenance sync --dry-run` lists them all")

@@ -13,7 +13,7 @@ _LENGTH = 200
 
 
 def describe(records: Sequence[Record]) -> list[str]:
-    goals = [record.get("intent", {}).get("goal", {}).get("text", "") for record in records]
+    goals = [goal.marked for goal in wording.goals(records)]
     rejected = [
         r.get("text", "") for record in records for r in record.get("reasoning", []) if r.get("kind") == "rejected"
     ]

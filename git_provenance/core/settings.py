@@ -23,7 +23,19 @@ FILES = (FILE, ".provenance.yaml")
 PRIVACY_KEYS = ("secrets", "layers")  # the default branch's hold on every branch
 CHECK_KINDS = ("test", "lint", "typecheck", "build")
 # What `review` and `audit` can find, most serious first.
-FINDINGS = ("failed", "invalid", "missing", "gate", "stale", "unbacked", "flagged", "unknown", "purged", "untested")
+FINDINGS = (
+    "failed",
+    "invalid",
+    "missing",
+    "gate",
+    "stale",
+    "unbacked",
+    "flagged",
+    "unknown",
+    "purged",
+    "untested",
+    "caveat",
+)
 _COMPILE_SECONDS = 1.0  # of processor time, for all of the team's patterns
 
 

@@ -1,4 +1,4 @@
-"""Who gets Ctrl-C while another program runs in the foreground: that program, or our own work."""
+"""Who gets Ctrl-C while another program runs in the foreground, and a time limit for our own work."""
 
 from __future__ import annotations
 
@@ -30,3 +30,19 @@ def interruptible() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def cpu_time_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError in the block, even inside a regular expression. Only the main thread can use it."""
+
+    def expire(*_: object) -> None:
+        raise TimeoutError
+
+    before = signal.signal(signal.SIGVTALRM, expire)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)  # it repeats, in case the block swallows the error
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)

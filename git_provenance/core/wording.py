@@ -14,14 +14,16 @@ from git_provenance.core.record import (
     Flag,
     OpenFailure,
     Process,
+    Quote,
     Reason,
     Record,
     Review,
     Verification,
     full_length,
 )
-from git_provenance.core.text import count
+from git_provenance.core.text import count, shorten
 
+LEADING_REASONS = 4  # how many a view shows before it points to the rest
 MARKS = {"passed": "✓", "failed": "✗"}
 LEFT_OPEN = "Not seen to pass since failing in an earlier commit"
 _FLAGS = {
@@ -34,6 +36,30 @@ _ACCUSATIONS = {  # by a claim's `why`
     "failed": "has no run behind it: the tests failed when they last ran",
     "filtered": "has only a few tests behind it, picked by name",
 }
+_GOAL_MARKS = {  # by a goal's source. The user's own words need none
+    "user": "",
+    "declared": "declared",
+    "summarised": "model's summary",
+    "agent": "agent's words",
+    "plan": "from a plan",
+    "summary": "agent's recap",
+    "unknown": "source unknown",
+}
+
+
+class ShownGoal(NamedTuple):
+    text: str
+    source: str  # a summary's `how`, a quote's `by`, `user` or `unknown`
+    at: str = ""
+
+    @property
+    def mark(self) -> str:
+        return _GOAL_MARKS[self.source]
+
+    @property
+    def marked(self) -> str:
+        """The mark comes first, where no cut can take it."""
+        return f"({self.mark}) {self.text}" if self.mark else self.text
 
 
 class Concern(NamedTuple):
@@ -60,6 +86,50 @@ def source(reason: Reason) -> str:
     """A reference that also says when the words are not a quote."""
     how = {"declared": "declared", "summarised": "model"}.get(reason.get("how", ""), "")
     return f"{how} {reference(reason)}".strip()
+
+
+def summary_or_goal(record: Record) -> ShownGoal | None:
+    """What a record's work was for: its summary, or else the quoted goal."""
+    summary = record.get("summary", {})
+    if not summary.get("text"):
+        return quoted_goal(record)
+    how = summary.get("how", "")
+    return ShownGoal(summary["text"], how if how in ("declared", "summarised") else "unknown")
+
+
+def quoted_goal(record: Record) -> ShownGoal | None:
+    goal = record.get("intent", {}).get("goal", {})
+    if not goal.get("text"):
+        return None
+    by = goal.get("by", "user")
+    return ShownGoal(goal["text"], by if by in ("user", "agent", "plan", "summary") else "unknown", reference(goal))
+
+
+def goal_behind_summary(record: Record) -> ShownGoal | None:
+    """The quoted goal, where a summary has taken its place."""
+    return quoted_goal(record) if record.get("summary", {}).get("text") else None
+
+
+def quote_label(goal: ShownGoal) -> str:
+    return "asked" if goal.source == "user" else "quoted"
+
+
+def goals(records: Sequence[Record]) -> list[ShownGoal]:
+    """Those of a commit's records, each once."""
+    return list({goal.marked: goal for goal in map(summary_or_goal, records) if goal}.values())
+
+
+def prompts_beside(record: Record, reasons: Sequence[Reason]) -> list[Quote]:
+    """The further prompts, but for those among the shown `reasons`: a short one is often a constraint too."""
+    shown = {reason.get("text") for reason in reasons}
+    return [prompt for prompt in record.get("intent", {}).get("prompts", []) if prompt.get("text") not in shown]
+
+
+def reason_files(reason: Reason) -> str:
+    """What follows the text of a reason that names files."""
+    if not (files := reason.get("files")):
+        return ""
+    return f" ({'backed out of' if reason.get('kind') == 'rejected' else 'in'} {shorten(names(files), 200)})"
 
 
 def agent(record: Record) -> str:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from git_provenance.core.invisible_text import visible
+from git_provenance.core import wording
 from git_provenance.core.record import STATUSES, Record, shown_part, worst_status
 from git_provenance.git.repository import Commit, Repo
+from git_provenance.queries.commit_subject import shown_subject
 from git_provenance.recording import lookup
 from git_provenance.store import removals
 from git_provenance.store.note_text import Note
@@ -42,11 +43,16 @@ class CommitEntry:
 
     def as_json(self) -> dict[str, Any]:
         about = {"commit": self.commit.id, "subject": self.subject, "agents": self.agents}
-        return about | {"status": self.status, "records": self.records}
+        return about | {"status": self.status, "goal": self.goal, "records": self.records}
 
     @property
     def subject(self) -> str:
-        return visible(self.commit.subject)
+        return shown_subject(self.commit)
+
+    @property
+    def goal(self) -> dict[str, str] | None:
+        """The summary or goal of the first record that has one, as JSON and the API give it."""
+        return next(({"text": goal.text, "source": goal.source} for goal in wording.goals(self.records)), None)
 
     @cached_property
     def agents(self) -> list[str]:

@@ -14,6 +14,7 @@ from git_provenance.core.wording import Title
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.trailers import record_ids_in
 from git_provenance.queries import missing_records
+from git_provenance.queries.commit_subject import shown_subject
 from git_provenance.recording import lookup
 from git_provenance.store import shared_slices, slices
 
@@ -32,7 +33,9 @@ class CommitRecords:
     def title(self) -> Title:
         commit = self.commit
         return (
-            Title(commit.id[:7], commit.subject, commit.tree) if commit else Title("preview", "not committed yet", "")
+            Title(commit.id[:7], shown_subject(commit), commit.tree)
+            if commit
+            else Title("preview", "not committed yet", "")
         )
 
     def load_slices(self) -> dict[str, list[Row]]:

@@ -17,6 +17,7 @@ from git_provenance.git.repository import LOG, Commit, Repo, literal, parse_log
 from git_provenance.git.runner import GitError, encode
 from git_provenance.matching.line_ranges import bounds
 from git_provenance.queries.commit_records import load_local_slice
+from git_provenance.queries.commit_subject import shown_subject
 from git_provenance.recording import lookup
 
 _MOST_REASONS, _MOST_COMMITS = 3, 200
@@ -57,13 +58,15 @@ class Origin:
     def as_json(self) -> dict[str, Any]:
         return {
             "commit": self.commit.id,
-            "subject": self.commit.subject,
+            "subject": shown_subject(self.commit),
             "record": self.record["id"],
             "agent": self.record.get("agent"),
+            "summary": self.record.get("summary"),
             "goal": self.record.get("intent", {}).get("goal"),
             "prompt": self.prompt,
             "edit": self.edit,
             "reasoning": self.reasons,
+            "caveats": self.record.get("caveats", []),
             "verification": self.record.get("verification"),
         }
 
@@ -214,9 +217,9 @@ def _line_history(repo: Repo, line: Line) -> Iterator[tuple[str, str, int, int]]
 
 def _build_origin(repo: Repo, commit: Commit, record: Record, path: str, edit: LineRange | None, text: str) -> Origin:
     intent = record.get("intent", {})
-    prompts = [prompt for prompt in (intent.get("goal"), *intent.get("prompts", [])) if prompt]
+    goal, prompts = intent.get("goal", {}), intent.get("prompts", [])
     at = _position_of_edit(repo, record, edit)
-    earlier_prompts = [prompt for prompt in prompts[1:] if prompt.get("at", 0) <= at and "in" not in prompt]
+    earlier_prompts = [prompt for prompt in prompts if prompt.get("at", 0) <= at and "in" not in prompt]
     names = set(re.findall(r"\w{4,}", f"{text} {os.path.splitext(os.path.basename(path))[0]}".lower()))
 
     def distance(reason: Reason) -> tuple[bool, bool, float]:
@@ -225,7 +228,8 @@ def _build_origin(repo: Repo, commit: Commit, record: Record, path: str, edit: L
         mentions = not names.isdisjoint(re.findall(r"\w{4,}", reason.get("text", "").lower()))
         return reason.get("how") != "declared", not mentions, gap if gap >= 0 else -2 * gap
 
-    prompt = earlier_prompts[-1] if earlier_prompts else next(iter(prompts), None)
+    opening: Quote | None = goal if goal and goal.get("by", "user") == "user" else None
+    prompt = earlier_prompts[-1] if earlier_prompts else opening
     return Origin(commit, record, prompt, sorted(record.get("reasoning", []), key=distance)[:_MOST_REASONS], edit)
 
 

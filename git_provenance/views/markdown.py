@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from git_provenance.core import wording
-from git_provenance.core.record import Reason, Record
+from git_provenance.core.record import Quote, Reason, Record
 from git_provenance.core.text import one_line
 
 _JOINER = "\u2060"  # invisible, and enough to keep a forge from linking what it splits
@@ -42,12 +42,16 @@ def _record_lines(record: Record, tree: str, *, full: bool) -> Iterator[str]:
     yield from (escape(wording.byline(record)), "")
     for concern in wording.warnings(record):
         yield from (f"> **!** {escape(concern.text)} {code(concern.at)}".rstrip(), "")
+    reasons = record.get("reasoning", [])
     sections = {
         "Intent": _intent_items(record),
-        "Reasoning": map(reason_item, record.get("reasoning", [])),
+        "Reasoning": map(reason_item, reasons[: wording.LEADING_REASONS]),
+        "Caveats": map(_quote_item, record.get("caveats", [])),
         "Verification": _verification_items(record, tree),
         "Process": _process_items(record, full=full),
-        "Open": (_list_item(escape(todo.get("text", "")), wording.reference(todo)) for todo in record.get("open", [])),
+        "Open": map(_quote_item, record.get("open", [])),
+        "More reasons": map(reason_item, reasons[wording.LEADING_REASONS :]),
+        "Also asked": map(_quote_item, wording.prompts_beside(record, reasons)),
     }
     for title, section in sections.items():
         if items := list(section):
@@ -56,15 +60,19 @@ def _record_lines(record: Record, tree: str, *, full: bool) -> Iterator[str]:
 
 def reason_item(item: Reason) -> str:
     kind = escape(item.get("kind", "reason").replace("-", " "))
-    return _list_item(f"**{kind}:** {escape(item.get('text', ''))}", wording.source(item))
+    text = item.get("text", "") + wording.reason_files(item)
+    return _list_item(f"**{kind}:** {escape(text)}", wording.source(item))
+
+
+def _quote_item(quote: Quote) -> str:
+    return _list_item(escape(quote.get("text", "")), wording.reference(quote))
 
 
 def _intent_items(record: Record) -> Iterator[str]:
-    intent = record.get("intent", {})
-    if goal := intent.get("goal"):
-        yield _list_item(escape(goal.get("text", "")), wording.reference(goal))
-    for prompt in intent.get("prompts", []):
-        yield _list_item(f"then: {escape(prompt.get('text', ''))}", wording.reference(prompt))
+    if goal := wording.summary_or_goal(record):
+        yield _list_item(escape(goal.marked), goal.at)
+    if quoted := wording.goal_behind_summary(record):
+        yield _list_item(f"{wording.quote_label(quoted)}: {escape(quoted.marked)}", quoted.at)
 
 
 def _verification_items(record: Record, tree: str) -> Iterator[str]:

@@ -12,15 +12,14 @@ from git_provenance.core.text import count
 from git_provenance.queries.commit_entries import CommitEntry, Totals
 from git_provenance.views import range_wording
 from git_provenance.views.layout import Page
-from git_provenance.views.text_width import pad, shorten_to
+from git_provenance.views.text_width import pad, shorten_in_middle, shorten_to, width_of
 
 if TYPE_CHECKING:  # `log` does without the review's code
     from git_provenance.queries.review.branch_review import BranchReview
     from git_provenance.queries.review.findings import Finding
 
 _COLOURS = {"passed": "green", "failed": "red", "missing": "red", "stale": "yellow", "unknown": "yellow"}
-_INDENT = " " * 9
-_ITEMS, _LAST_YEAR = 3, 253_402_300_799
+_ITEMS, _PROMPTS, _LAST_YEAR = 3, 2, 253_402_300_799
 
 
 def review(page: Page, digest: BranchReview) -> None:
@@ -35,14 +34,18 @@ def review(page: Page, digest: BranchReview) -> None:
         page.row(range_wording.all_clear(digest.totals))
     page.gap()
     goals: set[str] = set()
+    has_more = False
     for entry in digest.entries:
         if entry.records:
             page.gap()
         _add_title(page, entry)
         for gist in range_wording.gists(entry, _ITEMS):
-            _add_gist(page, gist, goal_known=gist.goal in goals)
-            goals.add(gist.goal)
+            _add_gist(page, gist, goals)
+            has_more |= bool(gist.rest)
             page.gap()
+    if has_more:
+        page.gap()
+        page.row("The rest: git provenance show COMMIT --process", style="dim")
 
 
 def audit(page: Page, digest: BranchReview) -> None:
@@ -65,10 +68,9 @@ def log(page: Page, entry: CommitEntry, matches: Sequence[tuple[str, str]]) -> N
         date = datetime.fromtimestamp(min(entry.commit.authored, _LAST_YEAR), UTC).date()
         who = [wording.byline(record) for record in entry.records[:_ITEMS]] or entry.agents
         _add_indented_row(page, "", f"{date} · {'; '.join(who)}", limit=1, style="cyan")
-    goals = (record.get("intent", {}).get("goal", {}).get("text", "") for record in entry.records[:_ITEMS])
-    said = [("goal", goal) for goal in goals if goal]
-    for label, text in dict.fromkeys([*said, *matches[:_ITEMS]]):
-        _add_indented_row(page, label, text, limit=0 if (label, text) in matches else 2)
+    goals = {("goal", goal.text): goal.marked for goal in wording.goals(entry.records)}
+    for label, text in dict.fromkeys([*list(goals)[:_ITEMS], *matches[:_ITEMS]]):
+        _add_indented_row(page, label, goals.get((label, text), text), limit=0 if (label, text) in matches else 2)
     if entry.records or entry.agents:
         page.gap()
 
@@ -108,32 +110,38 @@ def _colour_of(finding: Finding) -> str:
 
 
 def _add_title(page: Page, entry: CommitEntry) -> None:
-    status = range_wording.status(entry)
-    page.row(entry.commit.subject, tag=f"{entry.commit.id[:7]}  ", style="yellow", at=status, limit=1)
+    status, first_line = range_wording.status(entry), len(page.lines)
+    page.row(entry.subject, tag=f"{entry.commit.id[:7]}  ", style="yellow", at=status, limit=2 if page.is_narrow else 1)
     if status and (colour := _COLOURS.get(entry.status or "")):
-        page.lines[-1] = page.lines[-1].removesuffix(page.paint(status, "dim")) + page.paint(status, colour)
+        dim, coloured = page.paint(status, "dim"), page.paint(status, colour)
+        page.lines[first_line:] = [line.replace(dim, coloured) for line in page.lines[first_line:]]
 
 
-def _add_gist(page: Page, gist: range_wording.Gist, *, goal_known: bool) -> None:
+def _add_gist(page: Page, gist: range_wording.Gist, known_goals: set[str]) -> None:
+    """A goal that an earlier commit had too gets one line."""
     _add_indented_row(page, "", gist.byline, style="cyan")
     if gist.goal:
-        _add_indented_row(page, "goal", gist.goal, limit=1 if goal_known else 4)
-    for prompt in gist.prompts:
-        _add_indented_row(page, "then", prompt["text"], limit=2)
+        _add_indented_row(page, "goal", gist.goal.marked, limit=1 if gist.goal.text in known_goals else 4)
+        known_goals.add(gist.goal.text)
     for reason in gist.reasons:
         by_model = " (a model's summary)" if reason.get("how") == "summarised" else ""
-        _add_indented_row(page, reason.get("kind", "reason"), reason["text"] + by_model)
-    for (check, command, outcome), label in zip(gist.checks, chain(["checks"], repeat(" ")), strict=False):
-        _add_indented_row(
-            page, label, f"{wording.MARKS.get(check.get('result', ''), '?')} {command} · {outcome}", limit=2
-        )
-    for todo in gist.open:
+        after = wording.reason_files(reason) + by_model
+        _add_indented_row(page, reason.get("kind", "reason"), reason["text"], after=after)
+    for prompt in gist.prompts[:_PROMPTS]:
+        _add_indented_row(page, "also asked", prompt["text"], limit=1)
+    labels = repeat("check") if page.is_narrow else chain(["checks"], repeat(" "))
+    for (check, command, outcome), label in zip(gist.checks, labels, strict=False):
+        command = shorten_in_middle(command, max(30, page.width - 26 - width_of(outcome)))  # to keep the outcome
+        mark = wording.MARKS.get(check.get("result", ""), "?")
+        _add_indented_row(page, label, f"{mark} {command} · {outcome}", limit=2)
+    for todo in gist.open[:_ITEMS]:
         _add_indented_row(page, "open", todo["text"], limit=2)
 
 
-def _add_indented_row(page: Page, label: str, text: str, *, limit: int = 0, style: str = "") -> None:
-    """Indented under a commit's subject."""
-    inner = Page(page.width - len(_INDENT), page.colour)
+def _add_indented_row(page: Page, label: str, text: str, *, limit: int = 0, style: str = "", after: str = "") -> None:
+    """Indented under a commit's subject. `after` follows the text, even one that is cut short."""
+    indent = " " * (2 if page.is_narrow else 9)
+    inner = Page(page.width - len(indent), page.colour)
     tag = label and pad(shorten_to(label.replace("-", " "), 10), 12)
-    inner.row(range_wording.shorten_quote(text), tag=tag, style="dim" if tag else style, limit=limit)
-    page.lines += [_INDENT + line for line in inner.lines]
+    inner.row(range_wording.shorten_quote(text) + after, tag=tag, style="dim" if tag else style, limit=limit)
+    page.lines += [indent + line for line in inner.lines]

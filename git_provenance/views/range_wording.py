@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from git_provenance.core import wording
 from git_provenance.core.record import Check, Quote, Reason, Record
 from git_provenance.core.text import count, shorten
+from git_provenance.core.wording import ShownGoal
 from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry, Totals
 
 if TYPE_CHECKING:  # `log` does without the review's code
@@ -22,7 +24,8 @@ STATUS = {
     "passed": "tests passed",
     "missing": "no record",
 }
-_LENGTH, _CHECKS, _COMMITS = 600, 3, 8
+_LENGTH, _CHECKS, _COMMITS, _MOST_QUOTES = 600, 3, 8, 20
+_Quote = TypeVar("_Quote", bound=Quote)
 
 
 @dataclass
@@ -31,32 +34,56 @@ class Gist:
 
     record: Record
     byline: str
-    goal: str
-    prompts: list[Quote]
-    reasons: list[Reason]
+    goal: ShownGoal | None
+    reasons: list[Reason]  # the leading ones
     checks: list[tuple[Check, str, str]]  # each with its command and its outcome
     open: list[Quote]
+    # What is one step away.
+    quoted_goal: ShownGoal | None  # if a summary has taken its place
+    more_reasons: list[Reason]
+    prompts: list[Quote]
+
+    @property
+    def rest(self) -> str:
+        """What is one step away, in words; empty if nothing is."""
+        parts = ["the quoted goal"] if self.quoted_goal else []
+        parts += [count(len(self.more_reasons), "more reason")] if self.more_reasons else []
+        parts += [count(len(self.prompts), "further prompt")] if self.prompts else []
+        return ", ".join(parts)
 
 
-def gists(entry: CommitEntry, most: int) -> Iterator[Gist]:
+def gists(entry: CommitEntry, leading: int = wording.LEADING_REASONS) -> Iterator[Gist]:
+    """`leading` is how many reasons come before the rest."""
     for record in entry.records[:MOST_RECORDS_SHOWN]:
-        intent = record.get("intent", {})
         checks = wording.telling_checks(record.get("verification", {}).get("checks", []), _CHECKS)
-        prompts = intent.get("prompts", [])[:most]
-        asked = {each.get("text") for each in prompts}  # a short prompt is often quoted as a constraint too
-        reasons = [each for each in record.get("reasoning", []) if each.get("text") not in asked][:most]
+        reasons = record.get("reasoning", [])[:_MOST_QUOTES]
+        prompts = wording.prompts_beside(record, reasons[:leading])[:_MOST_QUOTES]
+        asked = {prompt.get("text") for prompt in prompts}
         yield Gist(
             record,
             shorten_quote(wording.byline(record)),
-            shorten_quote(intent.get("goal", {}).get("text", "")),
-            [each | {"text": shorten_quote(each.get("text", ""))} for each in prompts],
-            [each | {"text": shorten_quote(each.get("text", ""))} for each in reasons],
+            _shortened_goal(wording.summary_or_goal(record)),
+            _shortened(reasons[:leading]),
             [
                 (c, shorten(wording.command(c), 120), shorten_quote(wording.outcome(c, record, entry.commit.tree)))
                 for c in checks
             ],
-            [each | {"text": shorten_quote(each.get("text", ""))} for each in record.get("open", [])[:most]],
+            _shortened(record.get("open", [])[:_MOST_QUOTES]),
+            _shortened_goal(wording.goal_behind_summary(record)),
+            _shortened([reason for reason in reasons[leading:] if reason.get("text") not in asked]),
+            _shortened(prompts),
         )
+
+
+def _shortened(quotes: Sequence[_Quote]) -> list[_Quote]:
+    copies = [copy(each) for each in quotes]
+    for each in copies:
+        each["text"] = shorten_quote(each.get("text", ""))
+    return copies
+
+
+def _shortened_goal(goal: ShownGoal | None) -> ShownGoal | None:
+    return goal._replace(text=shorten_quote(goal.text)) if goal else None
 
 
 def shorten_quote(text: str) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from git_provenance.core import wording
-from git_provenance.core.record import Reason, Record, worst_status
+from git_provenance.core.record import Quote, Reason, Record, worst_status
 from git_provenance.views.layout import Page
 from git_provenance.views.text_width import pad, shorten_in_middle, shorten_to, width_of
 
 _COLOURS = {"passed": "green", "failed": "red"}
 _VERDICTS = {"approve": "passed", "request-changes": "failed"}
-_PROMPTS, _REASONS, _REASON_LINES, _CHECKS, _OPEN = 2, 5, 8, 4, 2
+_PROMPTS, _CAVEATS, _CHECKS, _OPEN = 2, 3, 4, 2
+_LAST_REASON_WITHIN = 600  # characters of all the leading reasons; beyond that, one fewer is shown
 _WARNINGS = 30  # more than we ever record, but a fetched record can have thousands
 
 
@@ -44,15 +45,16 @@ def add_warnings(page: Page, record: Record) -> None:
     page.gap()
 
 
-def add_reasons(page: Page, items: Sequence[Reason], lines: int = 1000) -> int:
-    """Stops once `lines` are filled, and returns how many it showed."""
-    start = len(page.lines)
-    for number, (reason, label) in enumerate(zip(items, _label_once("Reasoning"), strict=False)):
-        if len(page.lines) - start >= lines:
-            return number
+def add_reasons(page: Page, items: Sequence[Reason]) -> None:
+    for reason, label in zip(items, _label_once("Reasoning"), strict=False):
         tag = pad(shorten_to(reason.get("kind", "").replace("-", " "), 10), 11)
-        page.row(reason.get("text", ""), label=label, tag=tag, style="dim", at=wording.source(reason))
-    return len(items)
+        text = reason.get("text", "") + wording.reason_files(reason)
+        page.row(text, label=label, tag=tag, style="dim", at=wording.source(reason))
+
+
+def add_quotes(page: Page, heading: str, quotes: Sequence[Quote], lines: int) -> None:
+    for quote, label in zip(quotes, _label_once(heading), strict=False):
+        page.row(quote.get("text", ""), label=label, at=wording.reference(quote), limit=lines)
 
 
 def add_verification(page: Page, record: Record, tree: str, limit: int) -> None:
@@ -61,9 +63,9 @@ def add_verification(page: Page, record: Record, tree: str, limit: int) -> None:
         return
     checks, labels = layer.get("checks", []), _label_once("Verification")
 
-    def row(result: str, text: str, at: str) -> None:
+    def row(result: str, text: str, at: str, lines: int = 2) -> None:
         tag, style = f"{wording.MARKS.get(result, '?' if result else '-')} ", _COLOURS.get(result, "yellow")
-        page.row(text, label=next(labels), tag=tag, style=style, at=at, limit=2 if limit else 0)
+        page.row(text, label=next(labels), tag=tag, style=style, at=at, limit=lines if limit else 0)
 
     if layer.get("status") == "none":
         row("", "no tests ran", "")
@@ -73,11 +75,8 @@ def add_verification(page: Page, record: Record, tree: str, limit: int) -> None:
             command = shorten_in_middle(command, max(30, page.width - 25 - width_of(outcome)))
         row(check.get("result", "unknown"), f"{command} · {outcome}", wording.reference(check))
     for review in layer.get("reviews", [])[-limit:]:
-        row(
-            _VERDICTS.get(review.get("verdict", ""), ""),
-            wording.review(review, notes=not limit),
-            wording.reference(review),
-        )
+        result = _VERDICTS.get(review.get("verdict", ""), "")
+        row(result, wording.review(review, notes=not limit), wording.reference(review), 2 if result else 1)
     for claim in () if limit else layer.get("claims", []):
         if claim.get("backed"):
             row("passed", f'"{claim.get("text", "")}" has a run behind it', wording.reference(claim))
@@ -95,21 +94,30 @@ def _add_layers(page: Page, record: Record, tree: str, sharing_screen: int) -> i
     def most(limit: int) -> int:
         return max(1, limit // sharing_screen) if sharing_screen else 1000
 
-    intent, why, todos = record.get("intent", {}), record.get("reasoning", []), record.get("open", [])
-    prompts, labels = intent.get("prompts", []), _label_once("Intent")
-    if goal := intent.get("goal"):
-        page.row(goal.get("text", ""), label=next(labels), at=wording.reference(goal), limit=most(4))
+    if goal := wording.summary_or_goal(record):
+        page.row(goal.marked, label="Intent", at=goal.at, limit=max(2, most(4)))
     elif "agent" in record and "process" in record and "intent" not in record:
-        page.row("none recorded", label=next(labels), style="dim")
-    for prompt in prompts[: most(_PROMPTS)]:
-        text, at = prompt.get("text", ""), wording.reference(prompt)
-        page.row(text, label=next(labels), tag="then: ", style="dim", at=at, limit=most(1))
-    shown = add_reasons(page, why[: most(_REASONS)], most(_REASON_LINES))
+        page.row("none recorded", label="Intent", style="dim")
+    if quoted := wording.goal_behind_summary(record):
+        tag = f"{wording.quote_label(quoted)}: "
+        page.row(quoted.marked, label="", tag=tag, style="dim", at=quoted.at, limit=most(1))
+    reasons, caveats, todos = record.get("reasoning", []), record.get("caveats", []), record.get("open", [])
+    shown = _leading_reasons(reasons, most(wording.LEADING_REASONS)) if sharing_screen else reasons[:1000]
+    prompts = wording.prompts_beside(record, shown)
+    add_reasons(page, shown)
+    add_quotes(page, "Caveats", caveats[: most(_CAVEATS)], max(2, most(4)))
+    add_quotes(page, "Also asked", prompts[: most(_PROMPTS)], most(1))
     add_verification(page, record, tree, most(_CHECKS) if sharing_screen else 0)
     if "process" in record:
         page.row(wording.effort(record["process"]), label="Process")
     for name, text, at in () if sharing_screen else wording.details(record):
         page.row(text, label="", tag=name.ljust(11), style="dim", at=at)
-    for todo, label in zip(todos[: most(_OPEN)], _label_once("Open"), strict=False):
-        page.row(todo.get("text", ""), label=label, at=wording.reference(todo), limit=most(2))
-    return len(prompts[most(_PROMPTS) :]) + len(why) - shown + len(todos[most(_OPEN) :])
+    add_quotes(page, "Open", todos[: most(_OPEN)], most(2))
+    return len([*reasons[len(shown) :], *caveats[most(_CAVEATS) :], *prompts[most(_PROMPTS) :], *todos[most(_OPEN) :]])
+
+
+def _leading_reasons(reasons: list[Reason], most: int) -> list[Reason]:
+    """They go by their length and not by lines, so a narrow terminal shows the same ones."""
+    leading = reasons[:most]
+    is_long = sum(len(reason.get("text", "")) for reason in leading) > _LAST_REASON_WITHIN
+    return leading[: wording.LEADING_REASONS - 1] if is_long else leading

@@ -27,14 +27,21 @@ def pad(text: str, columns: int) -> str:
     return text + " " * (columns - width_of(text))
 
 
-def wrap(text: str, columns: int, most_lines: int | None) -> list[str]:
-    """A cut is marked with an ellipsis."""
+def wrap(text: str, columns: int, most_lines: int | None, taken: int = 0) -> list[str]:
+    """A cut is marked with an ellipsis. `taken` columns of the first line hold something else."""
+    lines = _wrap(text, columns, most_lines, " " * taken)
+    return [line[0 if number else taken :] for number, line in enumerate(lines)]
+
+
+def _wrap(text: str, columns: int, most_lines: int | None, indent: str) -> list[str]:
     if _is_narrow(text):
-        return textwrap.wrap(text, columns, max_lines=most_lines, placeholder="…", break_on_hyphens=False)
+        return textwrap.wrap(
+            text, columns, initial_indent=indent, max_lines=most_lines, placeholder="…", break_on_hyphens=False
+        )
     import wcwidth
 
     text = re.sub(_LONG_WORD, r"\g<0> ", text)  # wcwidth's time grows with the square of a word's length
-    lines = wcwidth.wrap(text, columns, break_on_hyphens=False, line_break="ascii")
+    lines = wcwidth.wrap(text, columns, initial_indent=indent, break_on_hyphens=False, line_break="ascii")
     if most_lines and len(lines) > most_lines:  # wcwidth's own cut drops a whole word, which in Chinese is the line
         return [*lines[: most_lines - 1], shorten_to(f"{lines[most_lines - 1]}…", columns)]
     return lines

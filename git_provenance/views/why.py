@@ -7,10 +7,13 @@ from datetime import UTC, datetime
 
 from git_provenance.core import wording
 from git_provenance.core.text import inert, one_line
+from git_provenance.queries.commit_subject import shown_subject
 from git_provenance.queries.line_origins import Line, Origin
 from git_provenance.views import record_terminal
 from git_provenance.views.layout import Page
 from git_provenance.views.text_width import pad, shorten_to, width_of
+
+_CAVEATS = 3
 
 
 def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
@@ -21,12 +24,9 @@ def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
     _add_heading(page, origin)
     page.gap()
     record_terminal.add_warnings(page, origin.record)
-    goal = origin.record.get("intent", {}).get("goal")
-    if goal and goal != origin.prompt:
-        page.row(goal.get("text", ""), label="Goal", at=wording.reference(goal), limit=3)
-    if origin.prompt:
-        page.row(origin.prompt.get("text", ""), label="Prompt", at=wording.reference(origin.prompt), limit=5)
+    _add_goal_and_prompt(page, origin, goal_lines=3, prompt_lines=5)
     record_terminal.add_reasons(page, origin.reasons)
+    record_terminal.add_quotes(page, "Caveats", origin.record.get("caveats", [])[:_CAVEATS], 3)
     record_terminal.add_verification(page, origin.record, origin.commit.tree, 2)
     if origin.edit and (at := wording.reference(origin.edit)):
         page.gap()
@@ -36,8 +36,7 @@ def why_line(page: Page, path: str, line: Line, origin: Origin) -> None:
 def why_file(page: Page, origins: Sequence[Origin]) -> None:
     for origin in origins:
         _add_heading(page, origin)
-        if origin.prompt:
-            page.row(origin.prompt.get("text", ""), label="Prompt", at=wording.reference(origin.prompt), limit=2)
+        _add_goal_and_prompt(page, origin, goal_lines=2, prompt_lines=2)
         record_terminal.add_reasons(page, origin.reasons)
         page.gap()
 
@@ -52,8 +51,16 @@ def blame(page: Page, lines: Sequence[Line]) -> None:
         page.lines.append(f"{' '.join(columns)} {line.number:>{digits}}  {inert(line.text.rstrip())}".rstrip())
 
 
+def _add_goal_and_prompt(page: Page, origin: Origin, *, goal_lines: int, prompt_lines: int) -> None:
+    goal, prompt = wording.summary_or_goal(origin.record), origin.prompt or {}
+    if goal and goal.marked != prompt.get("text"):
+        page.row(goal.marked, label="Goal", at=goal.at, limit=goal_lines)
+    if prompt:
+        page.row(prompt.get("text", ""), label="Prompt", at=wording.reference(prompt), limit=prompt_lines)
+
+
 def _add_heading(page: Page, origin: Origin) -> None:
     commit, status = origin.commit, origin.record.get("verification", {}).get("status", "none")
-    page.row(commit.subject, tag=f"{commit.id[:7]}  ", style="yellow", limit=2)
+    page.row(shown_subject(commit), tag=f"{commit.id[:7]}  ", style="yellow", limit=2)
     date = datetime.fromtimestamp(commit.authored, UTC).date()
     page.row(f"{wording.agent(origin.record)} · {date} · tests: {status}", style="cyan")

@@ -14,12 +14,12 @@ TEXTS = ["请给订单总额加上百分之二十的销售税" * 6, "Add 🎉 ta
 
 @pytest.mark.parametrize("text", TEXTS)
 def test_rows_wrap_and_end_at_the_right_edge(text):
-    page = Page(60)
+    page = Page(72)
     page.row(text, label="Intent", tag="理由 ", at="@12")
 
     first, *rest = page.lines
-    assert wcswidth(first) == 60 and first.endswith("@12")
-    assert rest and all(wcswidth(line) <= 60 and len(line) - len(line.lstrip()) == 19 for line in rest)
+    assert wcswidth(first) == 72 and first.endswith("@12")
+    assert rest and all(wcswidth(line) <= 72 and len(line) - len(line.lstrip()) == 19 for line in rest)
     assert "".join(str(page).replace("@12", "").split()) == "Intent理由" + "".join(text.split())
 
 

@@ -72,7 +72,7 @@ def _write_reports(scratch: ScratchRepository, digest: BranchReview, page: str) 
 
 def _audit(digest: BranchReview) -> JobResult:
     page = Page(_LOG_WIDTH)
-    range_terminal.audit(page, digest)
+    range_terminal.audit(page, digest.for_audit())
     return JobResult(0 if digest.ok else 1, str(page))
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from git_provenance.core.record import Check, LineRange, Record, worst_status
+from git_provenance.core import wording
+from git_provenance.core.record import Check, LineRange, Reason, Record, worst_status
 from git_provenance.matching.line_ranges import bounds
 from git_provenance.queries.commit_entries import CommitEntry
 from git_provenance.queries.export.utc_time import utc_time
@@ -56,13 +57,20 @@ def _identity_columns(record: Record) -> Row:
 
 
 def _quote_columns(record: Record) -> Row:
-    intent = record.get("intent", {})
+    intent, goal = record.get("intent", {}), wording.summary_or_goal(record)
     return {
-        "goal": intent.get("goal", {}).get("text"),
+        "goal": goal.text if goal else None,
+        "goal_source": goal.source if goal else None,
+        "quoted_goal": intent.get("goal", {}).get("text"),
         "prompts": [prompt["text"] for prompt in intent.get("prompts", []) if "text" in prompt],
-        "reasoning": [_pick_fields(reason, "kind", "text", "by", "how") for reason in record.get("reasoning", [])],
+        "reasoning": [_reason_fields(reason) for reason in record.get("reasoning", [])],
+        "caveats": [caveat["text"] for caveat in record.get("caveats", []) if "text" in caveat],
         "open": [todo["text"] for todo in record.get("open", []) if "text" in todo],
     }
+
+
+def _reason_fields(reason: Reason) -> Row:
+    return _pick_fields(reason, "kind", "text", "by", "how") | {"files": reason.get("files", [])}
 
 
 def _evidence_columns(record: Record) -> Row:

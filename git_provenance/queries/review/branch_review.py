@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from git_provenance.core.settings import Settings
@@ -40,6 +40,10 @@ class BranchReview:
     @property
     def grouped_findings(self) -> list[list[Finding]]:
         return findings.group_findings(self.findings)
+
+    def for_audit(self) -> BranchReview:
+        """Without the caveats that the policy lets pass: those are for a reviewer's eye."""
+        return replace(self, findings=[each for each in self.findings if each.fails or each.code != findings.CAVEAT])
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from git_provenance.core.errors import ProvenanceError, UsageError
 from git_provenance.core.settings import Settings, SettingsError
+from git_provenance.git.default_branches import default_tips
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.git.settings_file import load_committed_settings
-
-_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
 @dataclass
@@ -56,10 +55,9 @@ def _raw_header(repo: Repo, commit: Commit) -> str:
 
 
 def _default_branch(repo: Repo, head: str) -> str | None:
-    """The first of the usual names that exists and is not `head` itself."""
+    """The first default branch, a remote's before ours, that is not `head` itself."""
     own = repo.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", head)
-    for name in _DEFAULT_BRANCHES:
-        full = repo.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", name)
-        if full and full != own:
-            return full.removeprefix("refs/remotes/").removeprefix("refs/heads/")
+    for tip in default_tips(repo):
+        if own != f"refs/{'heads' if tip.is_local else 'remotes'}/{tip.name}":
+            return tip.name
     return None

@@ -13,6 +13,8 @@ from git_provenance.core.wording import Concern
 from git_provenance.git.repository import Commit
 from git_provenance.queries.commit_entries import CommitEntry
 
+# To fail a commit for an admitted gap would teach agents to hide gaps, so only a policy that names this can.
+CAVEAT = "caveat"
 _LONGEST_TEXT, _MOST_PER_RECORD = 400, 12  # a note can be of any size
 _FIXES = {
     "failed": "fix the failure, run the check again and amend the commit",
@@ -20,6 +22,7 @@ _FIXES = {
     "missing": "its author publishes records with `git provenance sync`, and adds one with `git provenance attach`",
     "gate": "answer with `git provenance decide`, then `git provenance amend`",
     "flagged": "undo what the flag names and mend the code, or have a reviewer accept it",
+    CAVEAT: "close the gap and amend the commit, or have a reviewer accept it",
     "stale": "check out the commit, then `git provenance run -- TEST-COMMAND` and `git provenance amend`",
 }
 _FIXES |= dict.fromkeys(("unbacked", "unknown", "untested"), _FIXES["stale"])
@@ -43,7 +46,8 @@ def list_findings(entries: list[CommitEntry], policy: Settings, *, strict: bool 
     found: dict[tuple[str, str, str], Finding] = {}
     for entry in entries:
         for concern in _concerns_about(entry, policy):
-            fails = strict or concern.code in policy.audit.fail_on or concern.second_code in policy.audit.fail_on
+            is_refused = concern.code in policy.audit.fail_on or concern.second_code in policy.audit.fail_on
+            fails = is_refused or (strict and concern.code != CAVEAT)
             finding = Finding(entry.commit, concern.code, shorten(concern.text, _LONGEST_TEXT), concern.at, fails)
             found.setdefault((entry.commit.id, finding.code, finding.text), finding)  # two records may say the same
     return sorted(found.values(), key=lambda finding: (not finding.fails, FINDINGS.index(finding.code)))
@@ -65,6 +69,8 @@ def _concerns_about(entry: CommitEntry, policy: Settings) -> Iterator[Concern]:
         yield Concern("purged", "Purged: a record of this commit was removed")
     for record in entry.records:
         yield from islice(wording.warnings(record), _MOST_PER_RECORD)
+        for caveat in record.get("caveats", [])[:_MOST_PER_RECORD]:
+            yield Concern(CAVEAT, f"Caveat: {caveat.get('text', '')}", wording.reference(caveat))
     if entry.records and (unanswered := evidence_gate.missing(entry.records, policy.gate)):
         yield Concern("gate", f"Gate: no answer on {', '.join(unanswered)}")
     # Many good commits need no tests, so this is a finding only where the policy asks for them.

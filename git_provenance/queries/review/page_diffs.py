@@ -1,4 +1,4 @@
-"""A commit's diff as a page shows it: in hunks, numbered, bounded and scrubbed.
+"""A commit's diff as a page shows it: in hunks, numbered, bounded, scrubbed and cut up by its syntax.
 
 git/diff_parser.py keeps only what matching needs. A page also needs context, blank lines and the order of the lines.
 """
@@ -13,10 +13,12 @@ from typing import NamedTuple
 from git_provenance.core.invisible_text import visible
 from git_provenance.git.diff_parser import unquote
 from git_provenance.git.repository import Commit, Repo
+from git_provenance.queries.review.syntax_spans import Highlighter, Span
 from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.secret_file_names import is_secret_file
 
 _LARGEST_FILE, _MOST_LINES_PER_FILE, _LONGEST_LINE = 1024 * 1024, 1500, 2000
+_LARGEST_CONTEXT = 200_000  # bytes; the hunks of a larger file are highlighted without the rest of it
 _HUNK_HEADER = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n", re.M)
 
 
@@ -24,6 +26,8 @@ class Line(NamedTuple):
     mark: str  # +, - or a space
     number: int  # in the new file; for a removed line, in the old
     text: str
+    spans: Sequence[Span] = ()  # the same text, if it could be highlighted
+    old_number: int = 0  # in the old file
 
 
 @dataclass
@@ -33,6 +37,7 @@ class FileDiff:
     added: int = 0
     removed: int = 0
     hunks: list[list[Line]] = field(default_factory=list)
+    blobs: tuple[str, str] = ("", "")  # the old and the new
 
 
 @dataclass
@@ -40,11 +45,12 @@ class DiffReader:
     repo: Repo
     scrubber: Scrubber
     lines_left: int = 20_000  # for the whole page
+    highlighter: Highlighter = field(default_factory=Highlighter)
 
     def read_diffs(self, commits: Sequence[Commit]) -> list[list[FileDiff]]:
         """All are read before any is scrubbed, so that a secret seen anywhere is removed everywhere."""
         raw = [self._read_commit(commit) for commit in commits]
-        return [[*map(self._scrub_file, files)] for files in raw]
+        return [[self._highlight_file(self._scrub_file(file)) for file in files] for files in raw]
 
     def _read_commit(self, commit: Commit) -> list[FileDiff]:
         """Nothing for a merge, whose diff would repeat other commits."""
@@ -52,7 +58,9 @@ class DiffReader:
             return []
         options = ("-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
         trees = (commit.parents[0] if commit.parents else self.repo.empty_tree, commit.id)
-        patch = self.repo.raw("-c", f"core.bigFileThreshold={_LARGEST_FILE}", "diff-tree", *options, *trees)
+        patch = self.repo.raw(
+            "-c", f"core.bigFileThreshold={_LARGEST_FILE}", "diff-tree", "--full-index", *options, *trees
+        )
         return [self._parse_file(part) for part in ("\n" + patch.decode(errors="replace")).split("\ndiff --git ")[1:]]
 
     def _parse_file(self, section: str) -> FileDiff:
@@ -70,7 +78,8 @@ class DiffReader:
         self.lines_left -= len(marks)
         for hunk in hunks:
             self.scrubber.learn(_text_of(hunk))
-        return replace(file, hunks=hunks)
+        index = re.search(r"^index (\w+)\.\.(\w+)", header, re.M)
+        return replace(file, hunks=hunks, blobs=(index[1], index[2]) if index else ("", ""))
 
     def _scrub_file(self, file: FileDiff) -> FileDiff:
         return replace(file, hunks=[self._scrub_hunk(hunk) for hunk in file.hunks])
@@ -82,6 +91,26 @@ class DiffReader:
             kept = set(texts)
             texts = [line.text if line.text in kept else "[REDACTED]" for line in hunk]
         return [line._replace(text=text) for line, text in zip(hunk, texts, strict=True)]
+
+    def _highlight_file(self, file: FileDiff) -> FileDiff:
+        """Each version is read alone, since a removed line can open a string that no added line closes."""
+        lines = [line for hunk in file.hunks for line in hunk]
+        old_lines = {line.old_number: line.text for line in lines if line.mark != "+"}
+        new_lines = {line.number: line.text for line in lines if line.mark != "-"}
+        old = self._spans_by_line(file.path, old_lines, file.blobs[0]) if file.removed else {}
+        new = self._spans_by_line(file.path, new_lines, file.blobs[1])
+
+        def with_spans(line: Line) -> Line:
+            return line._replace(spans=(old if line.mark == "-" else new).get(line.number, ()))
+
+        return replace(file, hunks=[[*map(with_spans, hunk)] for hunk in file.hunks])
+
+    def _spans_by_line(self, path: str, shown: dict[int, str], blob: str) -> dict[int, list[Span]]:
+        is_wanted = shown and blob and self.highlighter.has_time_for_whole_files
+        whole_file = self.repo.blobs([blob], _LARGEST_CONTEXT).get(blob) if is_wanted else None
+        return self.highlighter.spans_by_line(
+            path, shown, (whole_file or b"").decode(errors="replace").replace("\r\n", "\n")
+        )
 
 
 def _text_of(hunk: list[Line]) -> str:
@@ -113,5 +142,5 @@ def _parse_hunk(old_start: str, new_start: str, body: str) -> Iterator[Line]:
         if (mark := line[:1] or " ") != "\\":
             # Escape sequences and invisible characters in the code are under review too, so they are marked.
             text = visible(line[1:].removesuffix("\r").replace("\x1b", "␛"), mark="\ufffd")
-            yield Line(mark, old if mark == "-" else new, text)
+            yield Line(mark, old if mark == "-" else new, text, old_number=old)
             old, new = old + (mark != "+"), new + (mark != "-")

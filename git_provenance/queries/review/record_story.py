@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from git_provenance.core import wording
 from git_provenance.core.record import Check, Cited, LineRange, Quote, Reason, Record
 from git_provenance.core.record_with_slice import Row
 from git_provenance.layers.sentences import content_words
@@ -20,7 +21,7 @@ _END_OF_COMMAND = r" *(?:$|[|;&>]|2>)"
 
 @dataclass
 class Step:
-    kind: str  # prompt, edit or check
+    kind: str  # prompt, goal (one that the user did not type), edit or check
     text: str
     result: str = ""  # of a check; `earlier` or `exited` for a run whose outcome the record does not hold
     times: int = 1
@@ -30,6 +31,7 @@ class Step:
 class Why:
     record: Record
     prompt: Quote | None
+    mark: str  # whose words the prompt is, if it is a goal that the user did not type
     reasons: list[Reason]
     edits: list[LineRange] = field(compare=False)
     lines: set[int] = field(compare=False)
@@ -43,6 +45,8 @@ class RecordStory:
         self.record, self._rows, self._quoting = record, rows, quoting
         intent = record.get("intent", {})
         self._prompts = [prompt for prompt in (intent.get("goal"), *intent.get("prompts", [])) if prompt][:_MOST_QUOTES]
+        quoted = wording.quoted_goal(record)
+        self._goal_mark = quoted.mark if quoted else ""
         self._places: dict[tuple[str, int], tuple[int, int]] = {}
         session_line = 0
         for number, row in enumerate(rows):
@@ -81,9 +85,8 @@ class RecordStory:
             lines = {number for _, inside in parts for number in inside}
             code = " ".join([path.rpartition("/")[2], *(added[number] for number in lines)])
             said = list(dict.fromkeys(filter(None, map(self._last_words_before, edits))))[-_MOST_REASONS:]
-            found.append(
-                Why(self.record, prompt, self._reasons_for(code, prompt, self._place_of(edits[-1])), edits, lines, said)
-            )
+            reasons = self._reasons_for(code, prompt, self._place_of(edits[-1]))
+            found.append(Why(self.record, prompt, "" if turn else self._goal_mark, reasons, edits, lines, said))
         return found
 
     def _reasons_for(self, code: str, prompt: Quote | None, edit: tuple[int, int] | None) -> list[Reason]:
@@ -112,7 +115,8 @@ class RecordStory:
         return ""
 
     def _cited_steps(self) -> Iterator[tuple[Cited, Step]]:
-        yield from ((prompt, Step("prompt", prompt.get("text", ""))) for prompt in self._prompts)
+        for turn, prompt in enumerate(self._prompts):
+            yield prompt, Step("goal" if self._goal_mark and not turn else "prompt", prompt.get("text", ""))
         files = self.record.get("lines", {}).get("files", {})
         edits: dict[tuple[str, str, int], Cited] = {}
         for path, ranges in files.items():

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_provenance.core.invisible_text import visible
+from git_provenance.core.record import Reason
 from git_provenance.git.repository import Repo
 from git_provenance.queries.commit_entries import MOST_RECORDS_SHOWN, CommitEntry
 from git_provenance.queries.commit_records import load_local_slice
@@ -45,7 +46,12 @@ def build_chapters(repo: Repo, digest: BranchReview, *, quoting: bool) -> list[C
 def _explain_hunks(file: FileDiff, stories: list[RecordStory]) -> list[Hunk]:
     hunks: list[Hunk] = []
     path = visible(file.path)  # as the records have it
+    above: list[Why] = []
+    shown: list[Reason] = []  # once in a file is enough: long reasons beside short hunks would pull the diff apart
     for lines in file.hunks:
         whys = [why for story in stories for why in story.explain_hunk(path, lines)]
-        hunks.append(Hunk(lines, whys, bool(whys and hunks and whys == hunks[-1].whys)))
+        fresh = [replace(why, reasons=[reason for reason in why.reasons if reason not in shown]) for why in whys]
+        hunks.append(Hunk(lines, fresh, bool(whys) and whys == above))
+        shown += [reason for why in fresh for reason in why.reasons]
+        above = whys
     return hunks
