@@ -78,7 +78,7 @@ def gists(entry: CommitEntry, leading: int = wording.LEADING_REASONS) -> Iterato
 def _shortened(quotes: Sequence[_Quote]) -> list[_Quote]:
     copies = [copy(each) for each in quotes]
     for each in copies:
-        each["text"] = shorten_quote(each.get("text", ""))
+        each["text"] = shorten_quote(each["text"]) if "text" in each else ""
     return copies
 
 

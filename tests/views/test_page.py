@@ -1,5 +1,6 @@
 """The HTML page, in a real Chromium."""
 
+import re
 import shutil
 
 import pytest
@@ -96,6 +97,6 @@ def test_the_diff_holds_no_secrets(branch):
     branch.write("shop/signing.py", f'KEY = """\n{pem}\n"""\nVISIBLE = 1\n')
     branch.git("mv", "shop/cart.py", "shop/basket.py")
     branch.commit_all()
-    page = branch.run("review", "--format", "html", "HEAD^!").stdout
+    page = re.sub("</?span[^>]*>", "", branch.run("review", "--format", "html", "HEAD^!").stdout)
     assert not any(secret in page for secret in (token, password, database, *key))
     assert all(text in page for text in ("shop/é b.py", "VISIBLE = 1", "was shop/cart.py", "may hold secrets"))

@@ -17,8 +17,9 @@ def test_it_reads_the_repository_that_is_named(shop, tmp_path, monkeypatch):
     shop.git("clone", "-q", "--mirror", ".", tmp_path / "bare.git")
     monkeypatch.setenv("GIT_DIR", str(Shop.create(tmp_path / "other").path / ".git"))
 
+    goal = {"text": record["intent"]["goal"]["text"], "source": "user"}
     for place in (shop.path / "shop", "bare.git"):
-        assert api.show(repo=place) == api.Commit(head, "Change the shop", "passed", [record], [])
+        assert api.show(repo=place) == api.Commit(head, "Change the shop", "passed", [record], [], goal)
     assert [commit.status for commit in api.log(repo=shop.path)] == ["passed", None]
     assert [commit.id for commit in api.log("HEAD~..", repo=shop.path)] == [head]
 
