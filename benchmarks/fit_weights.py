@@ -35,7 +35,7 @@ SPREAD = {
     "before": (0, 0.07, 0),
 }
 FEWEST_OWNERS = 5  # a signal that fewer have is somebody's habit, or somebody's private word
-SMALLEST = {"goal": 2, "reason": 3, "kind": 6}  # hundredths; smaller weights change little and take time to load
+SMALLEST = {"goal": 2, "reason": 3, "kind": 8}  # hundredths; smaller weights change little and take time to load
 CONSTANT = "place:any"  # every passage has it
 
 
@@ -45,7 +45,10 @@ class Table:
     def __init__(self, examples):
         rows, self.owner, self.case, self.is_goal, self.facts = [], [], [], [], []
         owners = defaultdict(set)
-        for case, (example, message) in enumerate(with_and_without_message(examples)):
+        # A preview, a brief and a commit that opens the editor have no message yet, so each is also shown without.
+        self.with_message = len(examples)
+        shown = [(each, each.message) for each in examples] + [(each, "") for each in examples]
+        for case, (example, message) in enumerate(shown):
             for passage, signals in Conversation(example.slice, message).signals.items():
                 rows.append(signals)
                 self.owner.append(example.owner)
@@ -67,13 +70,15 @@ class Table:
         is_fact = np.array([bool(facts) for facts in self.facts])
         importance = np.array([1 + any(fact["must"] for fact in facts) for facts in self.facts])
         kind = np.array([next((fact["kind"] for fact in facts), "") for facts in self.facts])
-        with_goal = used & np.isin(self.case, self.case[self.is_goal])
-        with_kind = used & np.isin(kind, KINDS)
-        weights = {
-            "goal": self._fit("goal", with_goal, choice_loss(self.is_goal[with_goal], self.case[with_goal])),
-            "reason": self._fit("reason", used, yes_or_no_loss(is_fact[used], importance[used])),
-        }
-        return weights | {name: self._fit("kind", with_kind, yes_or_no_loss(kind[with_kind] == name)) for name in KINDS}
+        has_message, has_goal = self.case < self.with_message, np.isin(self.case, self.case[self.is_goal])
+        weights = {}
+        for name, rows in {"goal": has_message, "goal-without-message": ~has_message}.items():
+            rows = rows & used & has_goal
+            weights[name] = self._fit("goal", rows, choice_loss(self.is_goal[rows], self.case[rows]))
+        rows = used & (has_message | (self.case % 4 == 0))  # most commits have one
+        weights["reason"] = self._fit("reason", rows, yes_or_no_loss(is_fact[rows], importance[rows]))
+        rows = used & has_message & np.isin(kind, KINDS)
+        return weights | {name: self._fit("kind", rows, yes_or_no_loss(kind[rows] == name)) for name in KINDS}
 
     def _fit(self, model, rows, loss):
         spread = np.array([SPREAD[name.partition(":")[0]][MODELS.index(model)] for name in self.names])
@@ -84,16 +89,11 @@ class Table:
             value, slope = loss(values @ scaled)
             return value + scaled @ scaled / 2, values.T @ slope + scaled
 
-        best = optimize.minimize(penalised, 0 * spread, jac=True, method="L-BFGS-B", options={"maxiter": 70})
+        best = optimize.minimize(penalised, 0 * spread, jac=True, method="L-BFGS-B", options={"maxiter": 60})
         hundredths = np.rint(100 * best.x * spread).astype(int).tolist()
         return {
             name: weight for name, weight in zip(self.names, hundredths, strict=True) if abs(weight) >= SMALLEST[model]
         }
-
-
-def with_and_without_message(examples):
-    """A preview, a brief and a commit that opens the editor have no message yet, so some are also shown without."""
-    return [(each, each.message) for each in examples] + [(each, "") for each in examples[::4]]
 
 
 def yes_or_no_loss(labels, importance=1):

@@ -21,6 +21,7 @@ from git_provenance.store import purged_sessions
 
 _TURNS_BACK = 12  # the goal may be several "yes" and "try again" before the first edit
 _EVENTS_BACK = 300  # about 1.5 MB of transcript
+_TASK_KINDS = ("prompt", "summary")  # a fork may have its task only in the summary that it begins with
 _NAME = re.compile(r"[A-Za-z_]\w{3,}")
 
 
@@ -52,7 +53,7 @@ def cut_slice(match: Match) -> Slice:
 
 def reach_back(before: Sequence[Event]) -> tuple[int, int]:
     """How far a slice reaches back into what came before its work: in outline, and in full."""
-    prompts = [n for n, event in enumerate(before) if event.kind == "prompt"]
+    prompts = [n for n, event in enumerate(before) if event.kind in _TASK_KINDS]
     turns = prompts[-_TURNS_BACK:][0] if prompts else len(before)
     return turns, max(turns, len(before) - _EVENTS_BACK)
 
@@ -63,7 +64,7 @@ def outline(events: Sequence[Event]) -> list[Event]:
     turn = 0
     for event in events:
         turn += event.kind == "prompt"
-        if event.kind == "prompt" or event.changes_code:
+        if event.kind in _TASK_KINDS or event.changes_code:
             kept[turn, event.kind] = event
         if event.kind not in ("usage", "context"):
             kept[turn, "last"] = event

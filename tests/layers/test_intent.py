@@ -24,17 +24,14 @@ def edit(path="shop/fees.py"):
     return Event("edit", 0, path=path, added=["delivery_fee = 4"])
 
 
-def intent_of(*own, earlier=()):
+def intent_of(*own, earlier=(), message=""):
     """Edits of shop/fees.py are the ones in the commit."""
     events = [*earlier, *own]
     for line, event in enumerate(events, 1):
         event.at = line
     credited = {event: 5 for event in events if event.path == "shop/fees.py"}
-    return intent(
-        Conversation(
-            Slice(list(earlier), list(own), [], credited, frozenset({"shop/fees.py"}), 5 * len(credited), DIFF)
-        )
-    )
+    slice_ = Slice(list(earlier), list(own), [], credited, frozenset({"shop/fees.py"}), 5 * len(credited), DIFF)
+    return intent(Conversation(slice_, message))
 
 
 def goal(*own, **options):
@@ -96,8 +93,41 @@ def test_idle_questions_and_retyped_prompts_are_not_steering():
 
 
 def test_a_plan_gives_its_title_and_opening():
-    plan = "Implement the following plan:\n\n# Plan: Delivery fee\n\n## Context\n\nSmall orders lose money. See below."
-    assert goal(asked(plan), edit()) == "Delivery fee … Small orders lose money."
+    plan = Event("prompt", 0, name="plan", text="# Plan: Delivery fee\n\n## Context\n\nSmall orders lose money.")
+    found = intent_of(plan, edit())["goal"]
+    assert (found["text"], found["by"]) == ("Delivery fee … Small orders lose money.", "plan")
+
+
+FINDINGS = """I found three things:
+
+1. The basket page is slow with many items.
+2. The delivery fee is charged twice when a parcel is split.
+3. The receipt lacks the tax number."""
+
+
+@pytest.mark.parametrize("answer", ["fix 2", "do 2", "just #2 please"])
+def test_a_number_leads_to_the_item_that_it_names(answer):
+    found = intent_of(asked("Review the checkout code"), said(FINDINGS), asked(answer), edit())["goal"]
+    assert found == {"text": "The delivery fee is charged twice when a parcel is split.", "at": 2, "by": "agent"}
+
+
+def test_choosing_an_option_leaves_the_task_the_goal():
+    offer = "Two options:\n\n1. Charge a flat fee for each order.\n2. Charge by the weight of the parcel."
+    assert goal(asked(TASK), said(offer), asked("2"), edit()) == TASK
+
+
+def test_the_subject_tells_which_request_a_commit_answers():
+    tax = "Show the sales tax on its own line of the receipt"
+    talk = [asked(TASK), said("I have a design for that."), asked(tax), said("That too."), asked("do both")]
+    assert goal(*talk, edit(), message="Add a delivery fee below thirty euros") == TASK
+    assert goal(*talk, edit(), message="Show sales tax on the receipt") == tax
+
+
+def test_a_summary_gives_the_goal_only_where_no_request_is_left():
+    summary = Event("summary", 0, text="1. Primary Request:\n   The user wants a delivery fee for small orders.")
+    found = intent_of(summary, asked("go on"), edit())["goal"]
+    assert "a delivery fee for small orders" in found["text"] and found["by"] == "summary"
+    assert goal(asked(TASK), summary, asked("go on"), edit()) == TASK
 
 
 @pytest.mark.parametrize(
@@ -119,6 +149,6 @@ def test_a_pasted_log_gives_way_to_the_words_around_it():
 
 
 def test_a_request_after_a_long_account_survives_the_cut():
-    text = gist("Our couriers charge more every year. " * 30 + "Please add a delivery fee.", GOAL_LENGTH)
-    assert text.endswith("… Please add a delivery fee.")
-    assert len(text) <= GOAL_LENGTH
+    account = " ".join(f"In {year} our couriers charged more than before." for year in range(2001, 2030))
+    text = goal(asked(f"{account} Please add a delivery fee."), edit(), message="Add a delivery fee")
+    assert text.endswith("Please add a delivery fee.") and len(text) <= GOAL_LENGTH

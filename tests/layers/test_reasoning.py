@@ -57,7 +57,7 @@ def test_a_reason_is_quoted_with_its_place():
         ("rejected", "A lookup table would require a migration for every change of the delivery fee."),
         ("root-cause", "The total was wrong because the fee was never added to a reloaded order."),
         ("root-cause", "An empty order crashes the fee lookup instead of costing nothing."),
-        ("edge-case", "If the order is empty, the delivery fee falls back to zero."),
+        ("edge-case", "If the order is empty, the delivery fee falls back to zero, so that nothing is charged."),
         ("decision", "Moved the threshold into the settings so that each shop can choose its own fee."),
         ("decision", "Ich speichere die Gebühr in Cent, weil Gleitkommazahlen beim Summieren abweichen."),
         ("decision", "Guardo la tarifa en céntimos porque los decimales acumulan errores."),
@@ -94,13 +94,14 @@ def test_a_label_names_the_kind_and_is_not_quoted():
 
 
 def test_a_sentence_that_points_back_brings_the_one_before():
-    message = "The fee is computed once per order. This avoids charging twice when a parcel is split."
+    message = "The fee is set once per order. This matters because a split parcel would otherwise be charged twice."
     assert [text for _, text in reasons(said(message), edit())] == [message]
 
 
 def test_a_lead_in_brings_its_list():
-    [(_, text)] = reasons(said("The order total is wrong because:\n\n- the fee is a float\n- sums round"), edit())
-    assert text == "The order total is wrong because: … the fee is a float … sums round"
+    lead_in = "The root cause is that the order total was never rounded after the fee, because:"
+    [(_, text)] = reasons(said(f"{lead_in}\n\n- the fee is a float\n- sums drift"), edit())
+    assert text == f"{lead_in} … the fee is a float … sums drift"
 
 
 LIST = """Two options:
@@ -125,7 +126,7 @@ Easy to explain.
 @pytest.mark.parametrize(("offer", "answer"), [(LIST, "1"), (TABLE, "let's go with A"), (SECTIONS, "go ahead")])
 def test_the_option_not_taken_is_rejected(offer, answer):
     [rejected] = [text for kind, text in reasons(said(offer), asked(answer), edit()) if kind == "rejected"]
-    assert rejected.startswith("Fee by parcel weight")
+    assert "Fee by parcel weight" in rejected
     assert "the catalogue has no weight" in rejected
 
 
@@ -136,6 +137,56 @@ def test_no_option_is_rejected_until_one_is_taken():
 def test_the_users_constraint_counts():
     [reason] = reasoning(slice_of(edit(), asked("Looks close. Don't change the order table."), edit()))
     assert (reason["kind"], reason["by"], reason["text"]) == ("constraint", "user", "Don't change the order table.")
+
+
+def test_a_diagnosis_that_the_next_message_takes_back_is_left_out():
+    wrong = said("The total is wrong because the fee is added twice. Let me check.")
+    assert reasons(wrong, Event("read", 0), said("Wait, that branch is dead."), edit()) == []
+
+
+def test_the_commit_message_tells_which_reason_is_about_this_commit():
+    retry = "The courier's API is retried three times because it often times out at night."
+    for body, first in [("Keep it in cents, as floats drift when summed.", WHY), ("The courier times out.", retry)]:
+        why = pick_why(Conversation(slice_of(said(f"{WHY}\n\n{retry}"), edit()), f"Add a delivery fee\n\n{body}"))
+        assert why["reasoning"][0]["text"] == first
+
+
+BACKS_OUT = "A table of rates makes every order wait for the database. I am reverting that."
+
+
+@pytest.mark.parametrize(
+    "undo",
+    [Event("command", 0, text="git restore shop/rates.py"), Event("edit", 0, path="shop/rates.py", removed=CODE)],
+)
+def test_an_approach_that_was_backed_out_is_kept_with_its_files(undo):
+    [reason] = reasoning(slice_of(edit("shop/rates.py"), said(BACKS_OUT), undo, edit()))
+    assert (reason["kind"], reason["files"]) == ("rejected", ["shop/rates.py"])
+    assert reason["text"] == "A table of rates makes every order wait for the database."
+
+
+def test_talk_of_reverting_is_no_retreat_while_the_edit_stands():
+    assert not any("files" in reason for reason in reasoning(slice_of(edit("shop/rates.py"), said(BACKS_OUT), edit())))
+
+
+def caveats(*own):
+    return [caveat["text"] for caveat in pick_why(Conversation(slice_of(*own)))["caveats"]]
+
+
+@pytest.mark.parametrize(
+    "gap",
+    [
+        "Orders in dollars are not handled yet, so their fee is wrong.",
+        "I couldn't test the fee against the real courier, since there is no key here.",
+        "You'll need to run the migration before the fee shows on old orders.",
+    ],
+)
+def test_a_gap_that_the_agent_admits_is_a_caveat_and_no_reason(gap):
+    events = (edit(), said(f"The fee is in. {gap}"))
+    assert caveats(*events) == [gap] and reasons(*events) == []
+
+
+def test_a_gap_is_no_caveat_once_more_work_has_followed():
+    assert caveats(edit(), said("Orders in dollars are not handled yet, so their fee is wrong."), edit()) == []
 
 
 def test_a_point_made_twice_is_quoted_once():

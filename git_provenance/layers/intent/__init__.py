@@ -15,5 +15,5 @@ def intent(conversation: Conversation) -> Intent:
     goal = find_goal(conversation)
     if not goal:
         return {}
-    prompts = steering_prompts(conversation, goal.event)
+    prompts = steering_prompts(conversation.slice, goal.event)
     return {"goal": goal.as_quote(), "prompts": [quote(gist(event.text, _PROMPT_LENGTH), event) for event in prompts]}

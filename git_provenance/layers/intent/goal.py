@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from git_provenance.core.record import Goal as StoredGoal
 from git_provenance.core.record import cite, without_empty
-from git_provenance.core.session import Event
+from git_provenance.core.session import Event, Slice
 from git_provenance.core.text import shorten
 from git_provenance.layers.passages import Conversation
 from git_provenance.layers.passages.passage import PASSAGE_LENGTH, Passage, joined, speaker_of
-from git_provenance.layers.prompts import is_request, is_trivial
+from git_provenance.layers.prompts import is_pasted, is_request
 
 GOAL_LENGTH = PASSAGE_LENGTH
 _RIVALS = 5
-_WORTH_ADDING = 0.05  # a further sentence of the same message needs this much of the first one's chance
+_WORTH_ADDING = 0.03  # a further sentence of the same message needs this much of the first one's chance
 _MOST_SENTENCES = 3
 _WRITERS = {"message": "agent", "thinking": "agent", "plan": "plan", "summary": "summary"}
 
@@ -52,13 +52,32 @@ def _candidates(conversation: Conversation) -> list[Passage]:
     passages = conversation.passages
     if retold := [passage for passage in passages if passage.speaker == "summary"]:  # no request is left but there
         return [passage for passage in retold if _says_something(passage) and not passage.sentence.endswith(":")]
-    nudges = {event for event in conversation.slice.events if event.kind == "prompt" and is_trivial(event.text)}
+    unfit = set(_unfit_events(conversation.slice))
     passed_over = {passage for item in conversation.items if item.taken is False for passage in item.passages}
-    return [p for p in passages if p.event not in nudges and p not in passed_over and _says_something(p)]
+    return [p for p in passages if p.event not in unfit and p not in passed_over and _says_something(p)]
+
+
+def _unfit_events(slice_: Slice) -> Iterator[Event]:
+    """Nudges, corrections in mid-turn, and the talk of other commits where no edit can tell it from this one's."""
+    if not slice_.credited and any(map(is_request, slice_.own)):
+        yield from slice_.earlier
+    task_is_open, last = False, None
+    for event in slice_.events:
+        if event.kind == "prompt":
+            interrupts = event.name == "queued" or bool(last and last.kind == "edit" and last.outcome == "failed")
+            if not is_request(event) or (interrupts and task_is_open):
+                yield event
+            else:
+                task_is_open = True
+        elif event.changes_code and event not in slice_.credited:
+            task_is_open = False
+        last = last if event.kind in ("usage", "context") else event
 
 
 def _says_something(passage: Passage) -> bool:
-    return len(passage.words) >= (1 if passage.speaker in ("user", "plan") else 3)
+    if passage.speaker == "plan":  # "Context" and "Changes" head a plan's parts
+        return len(passage.words) >= (2 if passage.before else 1)
+    return len(passage.words) >= (1 if passage.speaker == "user" else 3)
 
 
 def _items_asked_for(conversation: Conversation) -> list[Passage]:
@@ -79,11 +98,14 @@ def _items_asked_for(conversation: Conversation) -> list[Passage]:
 def _around(anchor: Passage, chances: Mapping[Passage, float]) -> list[Passage]:
     """The anchor, and the likeliest other sentences of its message that fit. A user's are filled up with the next."""
     same = [passage for passage in chances if passage.event is anchor.event]
-    likely = heapq.nlargest(_MOST_SENTENCES, same, key=chances.__getitem__)
+    if anchor.speaker == "user":
+        same = [passage for passage in same if passage is anchor or not is_pasted(passage.sentence)]
+    likely = heapq.nlargest(_RIVALS, same, key=chances.__getitem__)
     chosen, room = [anchor], GOAL_LENGTH - len(anchor.written)
     for passage in likely:
         is_new = all(passage.sentence != other.sentence for other in chosen)
-        if is_new and len(passage.written) + 3 <= room and chances[passage] >= _WORTH_ADDING * chances[anchor]:
+        fits = len(chosen) < _MOST_SENTENCES and len(passage.written) + 3 <= room
+        if is_new and fits and chances[passage] >= _WORTH_ADDING * chances[anchor]:
             chosen.append(passage)
             room -= len(passage.written) + 3
     for passage in same[same.index(anchor) + 1 :] if anchor.speaker == "user" else ():

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from git_provenance.core.session import Event
-from git_provenance.layers.passages import Conversation
+from git_provenance.core.session import Event, Slice
 from git_provenance.layers.prompts import is_request
 
 _MAX_PROMPTS = 6
 
 
-def steering_prompts(conversation: Conversation, goal: Event) -> list[Event]:
+def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
     """Those that led to the commit's edits. If there are too many, those that led to the most lines."""
-    slice_, answers = conversation.slice, {item.answer for item in conversation.items}
     lines: dict[Event, int] = {}
     current = None
     for event in slice_.earlier + slice_.own:
-        if is_request(event) or event in answers:
+        if is_request(event):
             if current and event.text.startswith(current.text.rstrip(".")):  # typed again, or extended
                 del lines[current]
             current, lines[event] = event, 0

@@ -22,7 +22,7 @@ class Conversation:
     """A scrubbed slice's passages. The commit's message, if it is known yet, is only compared with them."""
 
     def __init__(self, slice_: Slice, message: str = "", weights: Callable[[str], Weights] = load_weights) -> None:
-        self.slice, self._weights = slice_, weights
+        self.slice, self._weights, self._has_message = slice_, weights, bool(message.strip())
         self.passages = passages_of(slice_, _MAX_READ)
         self.items = listed_items(self.passages)
         self.places = Places(slice_)
@@ -32,7 +32,7 @@ class Conversation:
     @cached_property
     def goal_chances(self) -> dict[Passage, float]:
         """They are relative: the likeliest passage has 1."""
-        weights = self._weights("goal")
+        weights = self._weights("goal" if self._has_message else "goal-without-message")
         odds = {passage: log_odds(signals, weights) for passage, signals in self.signals.items()}
         best = max(odds.values(), default=0)
         return {passage: math.exp(value - best) for passage, value in odds.items()}

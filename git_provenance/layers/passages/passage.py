@@ -18,7 +18,7 @@ _MAX_PER_EVENT = 300
 
 # What ties a sentence to a list or to the conversation, and says nothing itself.
 _LABEL = re.compile(
-    r"(?:\d{1,2}|[A-Z])[.)] |[-•*>❯✅❌✓✗⚠️]+ ?|\[[x ]\] "
+    r"(?:\d{1,2}|[A-Z])(?:[.)]| \|) |[-•*>❯✅❌✓✗⚠️]+ ?|\[[x ]\] "
     r"|(?i:(?:(?:the|key|root|real|main|design) )?"
     r"(?:cause|issue|problem|bug|fix|solution|approach|decision|insight|reason|rationale|why|note|edge case|rejected"
     r"|constraint|summary|context|trade-?off|caveat|goal|(?:implementation )?plan): +"
@@ -35,6 +35,7 @@ class Passage:
         self.event, self.block, self.speaker = event, block, speaker_of(event)
         self.before = before  # the passage that precedes it in its event
         self.number: int = before.number + 1 if before else 0
+        self.list_items: list[Passage] = []  # the first sentence of each, if this one introduces a list
         self.opens_block = not before or before.block is not block
         self.written = words
         start = 0
@@ -94,6 +95,12 @@ def passages_in(event: Event) -> list[Passage]:
         passage = Passage(event, block, shorten(words, 2 * PASSAGE_LENGTH), found[-1] if found else None)
         if any(map(str.isalnum, passage.sentence)):
             found.append(passage)
+    lead_in = None
+    for passage in found:
+        if passage.block.kind != "item":
+            lead_in = passage if passage.sentence.endswith((":", "：")) else None
+        elif lead_in and passage.opens_block and passage.block.depth == 1:
+            lead_in.list_items.append(passage)
     return found
 
 

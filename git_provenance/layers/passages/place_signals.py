@@ -34,9 +34,10 @@ class Places:
         ]
         self._position = {event: number for number, event in enumerate(self._events)}
         self._zone = dict.fromkeys(slice_.earlier, "earlier") | dict.fromkeys(slice_.leftover, "leftover")
-        self._credited = slice_.credited
-        total = sum(slice_.credited.values()) or 1
-        shares = [slice_.credited.get(event, 0) / total for event in self._events]
+        # Where no edit is known to be in the commit, as in an exported chat, any of the agent's work may be.
+        self._credited = credited = slice_.credited or dict.fromkeys(_own_work(slice_), 1)
+        total = sum(credited.values()) or 1
+        shares = [credited.get(event, 0) / total for event in self._events]
         self._written = list(accumulate(shares))
         self._turn = list(accumulate(event.kind == "prompt" for event in self._events))
         self._turn_share: dict[int, float] = defaultdict(float)
@@ -44,8 +45,8 @@ class Places:
             self._turn_share[turn] += share
         self._working_turns = sorted(turn for turn, share in self._turn_share.items() if share > _CHANCE_SHARE)
 
-        self._ours = self._where(event in slice_.credited for event in self._events)
-        self._others = self._where(event.changes_code and event not in slice_.credited for event in self._events)
+        self._ours = self._where(event in credited for event in self._events)
+        self._others = self._where(event.changes_code and event not in credited for event in self._events)
         self._edits = sorted(self._ours + self._others)
         self._talk = self._where(event.kind in TALK for event in self._events)
         self._requests = self._where(map(is_request, self._events))
@@ -107,7 +108,7 @@ class Places:
         if position is None:
             return "nothing"
         event = self._events[position]
-        if event.is_edit:
+        if event.is_edit or event in self._credited:
             return "our edit" if event in self._credited else "other edit"
         if event.kind == "prompt":
             return "request" if is_request(event) else "nudge"
@@ -118,6 +119,11 @@ class Places:
     @staticmethod
     def _where(holds: Iterable[bool]) -> list[int]:
         return [position for position, value in enumerate(holds) if value]
+
+
+def _own_work(slice_: Slice) -> list[Event]:
+    edits = [event for event in slice_.own if event.changes_code]
+    return edits or [event for event in slice_.own if event.kind == "message"] or slice_.own[-1:]
 
 
 def _first_after(positions: Sequence[int], here: int) -> int | None:

@@ -11,9 +11,9 @@ from git_provenance.layers.passages.passage import Passage
 
 _BACKS_OUT = (
     r"(?i)\b(?:revert(?:ing|ed)?|undo(?:ing)?|undid|back(?:ing|ed)? (?:\w+ ){0,2}out|roll(?:ing|ed)? (?:\w+ )?back"
-    r"|abandon\w*|go(?:ing)? back to|(?:different|another) approach)\b|元に戻|取り消|回滚|還原|撤销"
+    r"|abandon\w*|go(?:ing)? back to)\b|元に戻|取り消|回滚|還原|撤销"
 )
-_SIGNS = ("evert", "ndo", "ndid", "ack", "bandon", "approach")  # spare most messages the pattern
+_SIGNS = ("evert", "ndo", "ndid", "ack", "bandon")  # spare most messages the pattern
 _MOST_APPROACHES, _MOST_FILES = 2, 10
 _EVENTS_TO_UNDO = 8
 
@@ -22,8 +22,9 @@ def backed_out_approaches(conversation: Conversation) -> list[tuple[Passage, lis
     """The latest ones: for each, the sentence that best says why, and the files that were changed and changed back."""
     found = []
     for message, files in _retreats(conversation.slice):
-        said = [passage for passage in conversation.passages if passage.event is message and len(passage.words) >= 4]
-        if said:
+        own = [passage for passage in conversation.passages if passage.event is message]
+        retreat = next((passage.number for passage in own if _speaks_of_backing_out(passage.sentence)), 0)
+        if said := [passage for passage in own if abs(passage.number - retreat) <= 2 and len(passage.words) >= 4]:
             found.append((max(said, key=conversation.reason_chances.__getitem__), files[:_MOST_FILES]))
     return found[-_MOST_APPROACHES:]
 
@@ -54,5 +55,4 @@ def _undoes(later: Event, edit: Event) -> bool:
             r"--hard|(?: \.|stash)\s*(?:$|&|;)", later.text
         )
         return bool(names_it and re.search(r"\b(?:git (?:checkout|restore|reset|stash)|rm)\b", later.text))
-    written = {line for line in edit.added if line.strip()}
-    return later.is_edit and later.path == edit.path and not written.isdisjoint(later.removed)
+    return later.is_edit and later.path == edit.path and set(edit.added) <= set(later.removed)

@@ -3,34 +3,44 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from git_provenance.core.record import Quote, quote
 from git_provenance.layers.passages import Conversation
 from git_provenance.layers.passages.passage import Passage
+from git_provenance.layers.prompts import is_request
 
 # A caveat goes to "Needs attention", so it takes plain words. Fitted weights were right for one in six.
-_ADMISSION = (
-    r"(?i)(?:\b(?:is|are|was|were)(?: still)?(?: not|n't) (?:yet |\w+ly )?"
-    r"(?:handled|supported|covered|tested|implemented|verified|migrated)\b"
-    r"|\bdo(?:es)?(?: not|n't) (?:yet \w+|(?:handle|support|cover) .*\byet\b)"
-    r"|\bI (?:(?:did|have|could) ?n[o']t|can't|cannot|was unable to) (?:\w+ly |been able to )?"
-    r"(?:test|verif|reproduc|confirm|handl|fix|implement)\w*"
-    r"|\b(?:still|remains?|is|are) (?:untested|unverified|unhandled)\b|\bknown (?:limitation|issue|gap)"
-    r"|\b(?:one|a|the) (?:remaining |known )?(?:caveat|limitation)\b|\bout of scope\b|\bis a breaking change"
-    r"|\bI (?:\w+ly )?left .{1,60}(?:as[- ]is|alone|untouched|out\b)|\bstill needs? to be\b"
-    r"|\byou(?:'ll| will)?(?: still| also)? (?:need|have) to\b"
-    r"|未対応|未実装|未検証|尚未|已知限制)"
+_ADMISSIONS = {  # by a word without which the pattern need not be compiled
+    "not": r"\b(?:is|are|was|were)(?: still)? not (?:\w+ly )?(?:handled|supported|covered|tested|verified)\b",
+    "yet": r"\bnot (?:yet )?(?:handl|support|cover|implement|accept|test|wir|migrat|work|enforc|validat|done)",
+    "i ": r"\bi (?:\w+ ?not|was unable to) (?:\w+ly |been able to )?(?:test|verif|reproduc|confirm|handl|fix)",
+    " un": r"\b(?:still|remains?|is|are) un(?:tested|verified|handled)\b",
+    "known": r"\bknown (?:limitation|issue|gap)",
+    "caveat": r"\bcaveats?\b",
+    "limitation": r"\b(?:one|a) (?:remaining )?limitation\b",
+    "scope": r"\b(?:is|are) (?:\w+ )?out of scope",
+    "breaking": r"\bis a breaking change",
+    "left": r"\bi (?:\w+ly )?left .{0,60}(?:as[- ]is|alone|untouched|out\b)",
+    "need": r"\bstill needs? to be\b|\byou(?:'ll| will)?(?: still| also)? need to\b",
+    "before": r"\b(?:must|needs? to) be .{1,80}before (?:deploy|merg|releas)",
+    "未": "未(?:対応|実装|検証)|尚未",
+}
+# A heading or a label under which each point is one.
+_TITLE = (
+    r"(?i)\W*(?:known |remaining |what(?: is|'s) )?(?:caveats?|limitations?|gaps?|risks?|follow-ups?|heads[- ]up"
+    r"|not (?:done|covered|handled|tested)|out of scope|manual (?:steps?|actions?)(?: needed| required)?)\W*$"
 )
-_TITLE = r"(?i)\W*(?:known )?(?:caveats?|limitations?|gaps?|risks?|not (?:done|covered|handled)|out of scope)\W*$"
-_SIGNS = ("not", "n't", "un", "nown", "aveat", "imitation", "scope", "reaking", "left", "need", "have to")
 _MOST_CAVEATS = 3
 _PLAUSIBLE = 0.05  # below this chance of mattering, a sentence is about something else than the commit
 
 
 def caveats(conversation: Conversation) -> list[Quote]:
-    reports = {event for event in {p.event for p in conversation.passages} if conversation.places.sums_up_work(event)}
-    last = max((event.at for event in reports), default=0)  # an earlier report's gaps may have been closed since
-    said = [passage for passage in conversation.passages if passage.event in reports and passage.event.at == last]
+    events = conversation.slice.events
+    # A gap that was admitted before the last edit may have been closed since.
+    last_edit = max((n for n, event in enumerate(events) if event in conversation.slice.credited), default=len(events))
+    rest_of_turn = set(takewhile(lambda event: not is_request(event), events[last_edit:]))
+    said = [each for each in conversation.passages if each.speaker == "message" and each.event in rest_of_turn]
     admitted = [p for p in said if _admits_a_gap(p) and conversation.reason_chances[p] > _PLAUSIBLE]
     admitted.sort(key=conversation.reason_chances.__getitem__, reverse=True)
     return [quote(passage.text, passage.event) for passage in admitted[:_MOST_CAVEATS]]
@@ -41,8 +51,7 @@ def _admits_a_gap(passage: Passage) -> bool:
     if block.kind in ("heading", "row") or len(passage.words) < 3 or sentence.endswith(("?", ":")):
         return False
     titles = filter(None, (passage.label, block.lead_in, block.heading))
-    if passage.opens_block and any(re.match(_TITLE, title) for title in titles):
+    if passage.opens_block and any(len(title) < 40 and re.match(_TITLE, title) for title in titles):
         return True
-    return (not sentence.isascii() or any(sign in sentence for sign in _SIGNS)) and bool(
-        re.search(_ADMISSION, sentence)
-    )
+    said = sentence.lower().replace("’", "'").replace("can't", "cannot").replace("n't", " not")
+    return any(word in said and re.search(pattern, said) for word, pattern in _ADMISSIONS.items())

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from git_provenance.core.text import shorten
 from git_provenance.layers.passages.passage import PASSAGE_LENGTH, Passage, joined
 
-WORTH_SHOWING = 0.4  # the chance that a passage is a reason, and one not given yet
+WORTH_SHOWING = 0.45  # the chance that a passage is a reason, and one not given yet
 _WORTH_JOINING = 0.2
 _MOST_REASONS, _RIVALS = 6, 40
 # How likely two reasons are to make the same point, as counted in the labelled commits: this much for the share of
@@ -40,14 +40,14 @@ def quote_of(passages: Sequence[Passage]) -> str:
 
 
 def _with_neighbours(passage: Passage, worth: Mapping[Passage, float]) -> list[Passage]:
-    """A reason often takes two sentences: a fact, and what follows from it."""
+    """A reason often takes two sentences: a fact, and what follows from it. A lead-in brings its list."""
     quoted = [passage, *filter(None, [passage.context])]
     neighbours = [
         other
         for other, value in worth.items()
         if other.block is passage.block and abs(other.number - passage.number) == 1 and value > _WORTH_JOINING
     ]
-    for other in sorted(neighbours, key=worth.__getitem__, reverse=True):
+    for other in [*passage.list_items, *sorted(neighbours, key=worth.__getitem__, reverse=True)]:
         if other not in quoted and len(joined([*quoted, other])) <= PASSAGE_LENGTH:
             quoted.append(other)
     return quoted

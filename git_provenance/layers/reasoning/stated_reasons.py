@@ -18,6 +18,8 @@ from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
 _FORBIDS = r"(?i)(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|ないで"
 _PLAUSIBLE_RULE = 0.1  # below this chance, a rule is mostly about how to work: "don't amend"
 _PLAUSIBLE_GROUND = 0.15
+_NO_GROUND = r"Maybe|Perhaps|Pushed|Committed|(?:Let me|I'm|I'll) (?:check|look|read|see|verif)"
+_UNFINISHED = tuple(f" {word}:" for word in "because since that is are was to by with like as so this".split())
 _TAKES_BACK = re.compile(
     r"(?:(?:But|Oh|Ah|Hmm+),? )?(?:[Ww]ait\b(?! for| until)|No[,—]|On second thought|Scratch that|Never mind"
     r"|(?:Actually,? )?(?:I was wrong|(?:[Tt]hat|[Mm]y \w+ \w+)(?:'s| is| was) (?:wrong|not (?:it|right|the)\b)))"
@@ -31,13 +33,13 @@ class StatedReasons(NamedTuple):
 
 def stated_reasons(conversation: Conversation) -> StatedReasons:
     passages = conversation.passages
-    passed_over = (passage for item in conversation.items if item.taken is False for passage in item.passages)
-    unfit = {*_withdrawn(conversation), *passed_over}
+    not_done = (item for item in conversation.items if item.taken is False or (item.is_alternative and not item.taken))
+    unfit = {*_withdrawn(conversation), *(passage for item in not_done for passage in item.passages)}
     chances = {p: conversation.reason_chances[p] for p in passages if p not in unfit and _is_a_statement(p)}
     kinds = {}
     for passage, chance in chances.items():
         if passage.speaker == "user" and chance > _PLAUSIBLE_RULE and _sets_a_rule(passage):
-            chances[passage], kinds[passage] = max(chance, WORTH_SHOWING + 0.05), "constraint"
+            chances[passage], kinds[passage] = max(chance, WORTH_SHOWING), "constraint"
     if max(chances.values(), default=1) < WORTH_SHOWING:
         # A terse agent gives its one reason in passing, with nothing around it that would mark it as one.
         grounds = [p for p, chance in chances.items() if chance > _PLAUSIBLE_GROUND and _gives_a_ground(p)]
@@ -49,7 +51,8 @@ def stated_reasons(conversation: Conversation) -> StatedReasons:
 def _is_a_statement(passage: Passage) -> bool:
     if passage.block.kind in ("heading", "row") or passage.speaker == "summary":
         return False
-    is_adrift = passage.points_back and not passage.before
+    leads_into_code = passage.sentence.endswith(_UNFINISHED) and not passage.list_items
+    is_adrift = leads_into_code or (passage.points_back and not passage.before)
     return not (is_adrift or passage.sentence.rstrip("*_").endswith(("?", "？")))
 
 
@@ -58,8 +61,8 @@ def _sets_a_rule(passage: Passage) -> bool:
 
 
 def _gives_a_ground(passage: Passage) -> bool:
-    is_unsure = passage.sentence.startswith(("Maybe", "Perhaps")) or passage.sentence.endswith(":")
-    return passage.speaker != "user" and not is_unsure and bool(senses_in(passage.sentence) - {"rule"})
+    is_step_or_guess = passage.block.number or re.match(_NO_GROUND, passage.sentence)
+    return passage.speaker != "user" and not is_step_or_guess and bool(senses_in(passage.sentence) - {"rule"})
 
 
 def _withdrawn(conversation: Conversation) -> Iterator[Passage]:

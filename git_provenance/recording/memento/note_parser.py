@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from git_provenance.agents.user_turns import with_turns_read
 from git_provenance.core.session import Event, Kind
 
 _CONVERSATION, _SUMMARY = "# Git Memento Session", "# Git Memento Session Summary"
@@ -13,8 +14,6 @@ _START, _END = "<!-- git-memento-session:start -->", "<!-- git-memento-session:e
 _MARKERS = ("<!-- git-memento-sessions:v1 -->", "<!-- git-memento-note-version:1 -->", _START, _END)
 _CARRIED = re.compile(r"# Git Memento Carried Notes|## Source Commit [0-9a-f]{7,64}")
 _BULLET = re.compile(r"- (Provider|Session ID|Committer|Captured At \(UTC\)): *(.+)")
-# Memento files what the agent's harness injects under the user's name.
-_INJECTED = re.compile(r"# AGENTS\.md instructions|<[A-Za-z][\w -]{2,40}>|Base directory for this skill|Caveat: ")
 _MOST_ENTRIES = 50
 
 _Line = tuple[int, str]
@@ -64,7 +63,8 @@ def _parse_entry(lines: list[_Line]) -> Entry:
     if is_summary and body:
         entry.events = [Event("message", lines[end][0], text="\n".join(line for _, line in body).strip())]
     elif body:
-        entry.events = list(_parse_messages(body, last.get("Committer", ""), entry.provider))
+        # Memento files what the agent's harness injects under the user's name.
+        entry.events = with_turns_read(_parse_messages(body, last.get("Committer", ""), entry.provider))
     return entry
 
 
@@ -78,4 +78,4 @@ def _parse_messages(body: list[_Line], user: str, agent: str) -> Iterator[Event]
             turns[-1][2].append(line)
     for kind, at, said in turns:
         if (text := "\n".join(said).strip()) not in ("", "_No content_"):
-            yield Event("context" if kind == "prompt" and _INJECTED.match(text) else kind, at, text=text)
+            yield Event(kind, at, text=text)
