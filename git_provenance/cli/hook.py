@@ -58,6 +58,8 @@ def _run(repo: Repo, name: str, args: list[str]) -> None:
 
         sys.stdout.write(events.run(repo, _standard_input()))
         hook_upkeep.mend_hooks(repo)
+    elif name == "mend-launcher":
+        hook_upkeep.mend_launcher(repo)
     elif name == "post-rewrite":
         from git_provenance.integrations.git_hooks import post_rewrite
 

@@ -14,9 +14,8 @@ from pathlib import Path
 
 from git_provenance.git.repository import Repo
 from git_provenance.setup import hook_scripts
-from git_provenance.setup.hook_folders import FORWARDING_FOLDER
+from git_provenance.setup.hook_folders import FORWARDING_CONFIG, FORWARDING_FOLDER
 
-_CONFIG = f"{FORWARDING_FOLDER}/config"
 # From githooks(5). All get a script, so that a hook that is added later runs too.
 _EVENTS = """
     applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
@@ -47,11 +46,11 @@ def install(repo: Repo, own_folder: Path) -> None:
                 hook_scripts.write_script(path, hook_scripts.SHEBANG + hook_scripts.block("forward-block", name))
         if name in hook_scripts.HOOKS and hook_scripts.takes_block(path, run_by_sh=False):
             hook_scripts.add_block(path, name)
-    repo.run("config", "--file", str(repo.common_dir / _CONFIG), "core.hooksPath", str(folder))
+    repo.run("config", "--file", str(repo.common_dir / FORWARDING_CONFIG), "core.hooksPath", str(folder))
     _remove_includes(repo)
     git_dir = re.sub(r"[][*?\\]", r"\\\g<0>", str(repo.common_dir))
     for pattern in (git_dir, f"{git_dir}/worktrees/"):
-        repo.run("config", "--local", f"includeIf.gitdir:{pattern}.path", _CONFIG)
+        repo.run("config", "--local", f"includeIf.gitdir:{pattern}.path", FORWARDING_CONFIG)
 
 
 def uninstall(repo: Repo, own_folder: Path) -> Iterator[str]:
@@ -60,7 +59,7 @@ def uninstall(repo: Repo, own_folder: Path) -> Iterator[str]:
     _remove_includes(repo)
     if not folder.is_dir():
         return
-    (repo.common_dir / _CONFIG).unlink(missing_ok=True)
+    (repo.common_dir / FORWARDING_CONFIG).unlink(missing_ok=True)
     for path in sorted(folder.iterdir()):
         if path.name in _COSTLY_EVENTS and path.is_symlink():
             path.unlink()
@@ -77,6 +76,7 @@ def uninstall(repo: Repo, own_folder: Path) -> Iterator[str]:
 
 
 def _remove_includes(repo: Repo) -> None:
-    found = repo.ask("config", "--local", "-z", "--name-only", "--get-regexp", r"^includeif\.", f"^{_CONFIG}$") or ""
+    ours = f"^{FORWARDING_CONFIG}$"
+    found = repo.ask("config", "--local", "-z", "--name-only", "--get-regexp", r"^includeif\.", ours) or ""
     for key in filter(None, found.split("\0")):
-        repo.run("config", "--local", "--unset-all", key, f"^{_CONFIG}$")
+        repo.run("config", "--local", "--unset-all", key, ours)

@@ -38,7 +38,7 @@ def install(repo: Repo) -> Iterator[str]:
 def mend(repo: Repo, *, during_commit: bool) -> None:
     """As much of `install` as a running hook may do."""
     folder = hook_folders.scripts_folder(repo)
-    if hook_folders.is_forwarding(repo):
+    if hook_folders.is_forwarding(repo) or (hook_folders.has_moved(repo) and not during_commit):
         own_folder = hook_folders.own_folder(repo) or folder
         forwarding_hooks.install(repo, own_folder)
         _let_lfs_in(repo, own_folder)
@@ -63,12 +63,11 @@ def _add_hooks(repo: Repo) -> Iterator[str]:
         forwarding_hooks.install(repo, own_folder)
         for name, paths in scripts.items():
             for path in paths:
-                if not (is_committed or is_shared):
-                    hook_scripts.remove_blocks(path)
-                elif CALL_MARK in read_script(path) or (had_stubs and is_shared):  # other clones depend on it
+                # A moved or copied repository falls back on its private hooks, and other clones depend on the rest.
+                if not (is_committed or is_shared) or CALL_MARK in read_script(path) or (had_stubs and is_shared):
                     hook_scripts.add_block(path, name)
         yield (
-            f"Your hooks in {folder} stay as they are and still run, by way of {forwarding_hooks.folder_of(repo)} "
+            f"Your hooks in {folder} stay where they are and still run, by way of {forwarding_hooks.folder_of(repo)} "
             f"(core.hooksPath), since {unfit[0]} is not a plain shell script that we can add to."
         )
     else:

@@ -10,11 +10,18 @@ from git_provenance.git.repository import Repo
 from git_provenance.setup.hook_scripts import FRAMEWORK_MARK, STUB_MARK, is_only_ours, read_script
 
 FORWARDING_FOLDER = "hooks.provenance"  # in the git directory; hooks/forward-block knows this name
+FORWARDING_CONFIG = f"{FORWARDING_FOLDER}/config"
 
 
 def is_forwarding(repo: Repo) -> bool:
     """Whether git runs the scripts of forwarding_hooks.py."""
     return repo.config.get("core.hookspath", "").endswith(f"/{FORWARDING_FOLDER}")
+
+
+def has_moved(repo: Repo) -> bool:
+    """Whether git passes over the forwarding scripts, because they were made for a repository at another path."""
+    config = read_script(repo.common_dir / FORWARDING_CONFIG)
+    return bool(config) and not is_forwarding(repo) and f"{repo.common_dir / FORWARDING_FOLDER}" not in config
 
 
 def own_folder(repo: Repo) -> Path | None:

@@ -22,6 +22,8 @@ _START, _END = "# >>> git-provenance", "# <<< git-provenance"
 _SHELL_SHEBANG = r"#! *(\S*/env +(-S +)?)?(\S*/)?(a|ba|da|k|z)?sh\b[^\n]*\n"
 # A script that hands itself to another program, which may be for another language.
 _RUNS_ITSELF = r"""(?m)^[^#\n]*\bexec\b[^\n]*[ \t]"?\$\{?0\}?"?(\s|$)"""
+# A script that does nothing when it is sourced, as the block does with the rest of it.
+_ASKS_IF_SOURCED = r"\(\s*return\b|ZSH_EVAL_CONTEXT|zsh_eval_context|\$\{#BASH_SOURCE\["
 # Up to Husky 8, this line runs the script anew, and all above it twice.
 _HUSKY_PREAMBLE = r"(?m)^\. [^\n]*/_/husky\.sh\"?\n"
 
@@ -53,7 +55,7 @@ def takes_block(path: Path, *, run_by_sh: bool) -> bool:
     if path.is_symlink() or not path.is_file() or not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
         return False
     script = read_script(path)
-    if "\0" in script or re.search(_RUNS_ITSELF, script):
+    if "\0" in script or re.search(_RUNS_ITSELF, script) or re.search(_ASKS_IF_SOURCED, script):
         return False
     is_shell = not script.startswith("#!") or bool(re.match(_SHELL_SHEBANG, script))
     return is_shell and (run_by_sh or os.access(path, os.X_OK))

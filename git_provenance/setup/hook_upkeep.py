@@ -42,6 +42,12 @@ def mend_hooks(repo: Repo, *, during_commit: bool = False) -> None:
         _log.info("cannot mend the hooks: %s", error)
 
 
+def mend_launcher(repo: Repo) -> None:
+    """hooks/block asks for this when the launcher has not run to its end."""
+    launcher.write(repo)
+    _log.warning("%s was damaged, so it was written again.", repo.files(LAUNCHER).path)
+
+
 def mend_before_push(repo: Repo, args: Sequence[str], pushed: str) -> None:
     """A pre-push script of release 0.1.0 keeps Git LFS out, and is running already. So this push's upload is ours."""
     folder = repo.hooks_dir()
@@ -65,7 +71,7 @@ def mend_after_commit(repo: Repo) -> None:
 
 def _needs_mending(repo: Repo, folder: Path) -> bool:
     scripts = {name: read_script(folder / name) for name in HOOKS}
-    if any(STUB_MARK in script for script in scripts.values()):
+    if hook_folders.has_moved(repo) or any(STUB_MARK in script for script in scripts.values()):
         return True
     if not any(CALL_MARK in script for script in scripts.values()):
         return False  # core.hooksPath has changed, to a folder that init was not run for

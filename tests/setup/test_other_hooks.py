@@ -363,3 +363,25 @@ def test_an_install_that_only_pythonpath_finds_still_works_in_hooks(shop, tmp_pa
     Claude(shop).add_tax()
     shop.commit_all(env={"PATH": os.path.dirname(shutil.which("git")) + ":/usr/bin:/bin"})
     assert shop.trailers()
+
+
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+def test_recording_goes_on_beside_forwarded_hooks_in_a_moved_or_copied_repository(shop, move):
+    shop.write(".git/hooks/commit-msg", PYTHON, executable=True)
+    shop.run("init")
+    options = {"symlinks": True} if move is shutil.copytree else {}
+    moved = Shop(move(shop.path, shop.path.with_name("moved"), **options))
+    Claude(moved).add_discount()
+    moved.commit_all()
+    assert moved.note()
+    assert_recorded(moved)
+    assert take_log() == ["commit-msg"] * 2
+    moved.run("doctor")
+
+
+def test_a_hook_that_does_nothing_when_sourced_still_runs(shop):
+    script = '#!/usr/bin/env bash\n(return 0 2>/dev/null) || ! grep -q WIP "$1"\n'
+    shop.write(".git/hooks/commit-msg", script, executable=True)
+    shop.run("init")
+    shop.git("commit", "--allow-empty", "-m", "WIP", status=1)
+    assert_recorded(shop)
