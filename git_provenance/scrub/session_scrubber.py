@@ -18,6 +18,7 @@ from git_provenance.scrub.command_secrets import expand_variables
 from git_provenance.scrub.event_context import EventContext
 from git_provenance.scrub.excerpts import ScrubbedSource
 from git_provenance.scrub.known_secrets import KnownSecrets, Secret
+from git_provenance.scrub.private_tags import confine_lone_tags
 from git_provenance.scrub.scrubber import Scrubber
 from git_provenance.scrub.secret_file_names import is_secret_file
 
@@ -43,13 +44,14 @@ class SessionScrubber:
         """Finds an event's secrets, and returns those that were not known yet."""
         known = self._scrubber.known
         before = len(known)
+        event = _with_lone_tags_confined(event)
         self._learn(event)
         self.learn_from_context(event)
         return list(known)[before:] if len(known) > before else []
 
     def learn_from_context(self, event: Event) -> None:
         """The part of `learn` that depends on the events before, and that finds words to remove in one place only."""
-        for text, values in self._context.find(event):
+        for text, values in self._context.find(_with_lone_tags_confined(event)):
             for number, value in enumerate(dict.fromkeys(values)):
                 if value.spread:
                     self._scrubber.known.add(Secret(value.text, value.kind))
@@ -119,6 +121,7 @@ class SessionScrubber:
         )
 
     def event(self, event: Event) -> Event:
+        event = _with_lone_tags_confined(event)
         clean = event.copy_with(output="", added=[], removed=[], kept=[], replacements=[], moved_from="")
         for field in ("source", "subagent", "cwd", "name", "path"):
             setattr(clean, field, self.text(getattr(event, field)))
@@ -166,6 +169,20 @@ class SessionScrubber:
             scrubber.learn(event.output)
             if event.kind != "read" and (withheld := secret_file_output.split_output(event.output)[1]):
                 scrubber.learn_secret_file(withheld)
+
+
+def _with_lone_tags_confined(event: Event) -> Event:
+    """A `<private>` in code or in a program's output must not take the result of a check with it."""
+    changes: dict[str, Any] = {}
+    if event.kind in ("command", "read", "tool"):
+        changes["output"] = confine_lone_tags(event.output)
+    if event.kind == "command":
+        changes["text"] = confine_lone_tags(event.text)
+    for field in ("added", "removed", "kept") if event.kind == "edit" else ():
+        code = "\n".join(getattr(event, field))
+        if (confined := confine_lone_tags(code)) != code:
+            changes[field] = confined.split("\n")
+    return event.copy_with(**changes) if any(getattr(event, field) != new for field, new in changes.items()) else event
 
 
 def _quotable_text(event: Event) -> str:

@@ -3,9 +3,12 @@
 import time
 
 import pytest
-from harness import Claude
+from harness import FAILED, Claude
 
+from git_provenance.core.session import Event
+from git_provenance.core.settings import Settings
 from git_provenance.scrub.scrubber import Scrubber
+from git_provenance.scrub.session_scrubber import SessionScrubber
 
 GONE = "[REDACTED:private]"
 
@@ -102,3 +105,41 @@ def test_nothing_private_is_stored_or_handed_on(hooked):
     assert "Add a discount of ten percent" in shown and hooked.record()["verification"]["checks"]
     for word in ("Brightwater", "stop buying", "tell them", "quince", "rhubarb", "damson", "medlar", "gooseberries"):
         assert word not in shown
+
+
+MENTIONS = [
+    "ok 1 - strips <private> from the sales tax",
+    "+    <private>\n+      <rate>20</rate>",
+    "-    </private>",
+    "#include <private>",
+    "src/Keys.java:7: List<Private> keys = load();",
+    "error: unexpected </private> at line 3",
+]
+
+
+@pytest.mark.parametrize("mention", MENTIONS)
+def test_a_mention_in_output_or_code_takes_no_evidence_and_no_other_words(shop, mention):
+    session = Claude(shop).add_tax()
+    session.write("shop/tags.txt", f"{mention}\nAdd sales tax of 20% to the order total\n")
+    session.bash("cat shop/tags.txt; pytest -q", f"1 passed in 0.5s\n{mention}\n{FAILED}", 1)
+    record = shop.capture(session.id)
+    assert record["intent"]["goal"]["text"] == "Add sales tax of 20% to the order total"
+    assert record["verification"]["status"] == "failed"
+    assert "REDACTED" not in str(record) and "1 failed, 2 passed" in str(record["verification"])
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Notes\n<private>\nplum\n\nquince",
+        "     3\t<private>plum\n     4\tquince",
+        "plum\nand quince.</private>\nNotes",
+        "notes.md:3: Fee <private>plum and quince",
+        "a <private> b <private>plum\nquince</private> c",
+        "<private>plum\nquince</private> a </private> b",
+    ],
+)
+def test_a_passage_that_a_command_has_cut_in_two_still_goes(output):
+    event = Event("command", 1, text="head notes.md", output=output)
+    clean = SessionScrubber([event], Settings()).event(event).output
+    assert "plum" not in clean and "quince" not in clean
