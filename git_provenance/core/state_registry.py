@@ -92,6 +92,7 @@ DROPPED_QUOTES = Kind("dropped/*/*.json", JSON, NO_TEXT, durable=True, guards_pu
 SPARE_GUARDS = Kind("spare/*", PLAIN, NO_TEXT, folders=True)  # a second copy of each entry that guards a purge
 PURGED_FAILURES = Kind("purged-failures/*", PLAIN, NO_TEXT, durable=True)  # empty; hashes of purged failing checks
 HOLDS = Kind("held/*", PLAIN, NO_TEXT, durable=True)  # empty; a record or session that a teammate's purge keeps local
+PURGE_RULES = (REMOVALS, PURGED_SPANS, FINGERPRINTS, DROPPED_QUOTES, PURGED_FAILURES, HOLDS)
 FOLLOWED_PURGES = Kind("followed/*", PLAIN, NO_TEXT, days=30)  # by session: the removals that it was searched for
 
 # Sharing.

@@ -57,7 +57,7 @@ _SHAPES: dict[Kind, Any] = {
         "captured": [{"record": _RECORD, "rows": ([dict], None), "facts": (_FACTS, None)}],
         "made?": _TIME,
     },
-    kinds.UNFINISHED: {"session": str, "facts": _FACTS, "looked": _TIME},
+    kinds.UNFINISHED: {"session": str, "facts": _FACTS, "looked": _TIME, "home?": str},
     kinds.JOURNAL: _RECORD,
     kinds.SLICES: [_ROW],
     kinds.SESSION_MARKS: {"commit": str, "id": str, "last": int, "ended": (str, None)},

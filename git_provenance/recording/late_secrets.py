@@ -23,9 +23,9 @@ from git_provenance.git.repository import Repo
 from git_provenance.recording.draft_storage import warn_on_failure
 from git_provenance.scrub.known_secrets import SHORTEST, Secret
 from git_provenance.scrub.session_scrubber import SessionScrubber
-from git_provenance.store import free_text, local_state, notes_tree, removals, slices, unreachable_notes
+from git_provenance.store import free_text, local_state, notes_tree, slices, unreachable_notes
 from git_provenance.store.notes import Store
-from git_provenance.store.purged_sessions import session_hash
+from git_provenance.store.purged_sessions import session_hash, session_of
 
 _log = logging.getLogger(__name__)
 # An id that was printed beside a secret can pass for one, and an entry without its ids is lost.
@@ -73,13 +73,13 @@ def remove_from_stored(repo: Repo, revealed: RevealedSecrets, unsaved: Iterable[
     """
     store = Store(repo)
     marks = [mark for session_id in revealed.session_ids for mark in slices.marks(repo.state, session_id)]
-    ids = {mark["id"] for mark in marks}
+    journalled = (entry.record for commit in {mark["commit"] for mark in marks} for entry in store.journal.of(commit))
+    copies = [record for record in journalled if session_of(record) in revealed.session_ids]
+    ids = {each["id"] for each in (*marks, *copies)}  # no mark names a record that is held back under a new id
     _clean_session_files(repo, revealed)
     found = {record_id: _clean_slices(repo, record_id, revealed) for record_id in ids}
-    for commit in {mark["commit"] for mark in marks}:
-        for entry in store.journal.of(commit):
-            if entry.record["id"] in ids:
-                found[entry.record["id"]] |= revealed.found_in(entry.record)
+    for record in copies:
+        found[record["id"]] |= revealed.found_in(record)
     if found := {record_id: secrets for record_id, secrets in found.items() if secrets}:
         for each in unsaved:
             if each.record["id"] in found:
@@ -144,8 +144,7 @@ def _next_revision(record: Record, removed: set[Secret]) -> Record:
 def _forget_hashes_of_old_texts(store: Store, record_id: str, copies: list[Record]) -> None:
     """An earlier `edit` listed a hash of each text that it kept. The list is published, and would confirm a guess."""
     if (removal := store.ledger.get(record_id)) and removal.kept:
-        hashes = frozenset(map(removals.text_hash, free_text.all_texts(copies)))
-        store.ledger.add(record_id, removals.Removal(kept=dict.fromkeys(removal.kept, hashes)))
+        store.ledger.add(record_id, removal.keeping_only(copies))
 
 
 def _tell_user(repo: Repo, ids: Collection[str]) -> None:

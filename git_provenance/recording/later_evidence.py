@@ -16,6 +16,8 @@ from git_provenance.recording.destinations import ExistingCommit
 from git_provenance.store.notes import Store
 from git_provenance.store.unfinished import Unfinished
 
+_OWNERS_ABSENCE = 30 * 86400  # seconds for which another user's entry waits for them
+
 
 def complete_records(repo: Repo, unfinished: Iterable[Unfinished], *, during_commit: bool) -> None:
     for waiting in unfinished:
@@ -31,6 +33,9 @@ def _look_again(repo: Repo, waiting: Unfinished, *, during_commit: bool) -> None
             draft_storage.flush_unless_locked(repo)
         elif _is_quick_to_read(repo, waiting, stored):
             _complete_record(repo, waiting, stored)  # it goes into the notes together with the new commit's record
+    elif not stored and waiting.is_another_users:
+        if clock.now() - waiting.looked > _OWNERS_ABSENCE:
+            waiting.forget()
     elif not stored or clock.now() - waiting.looked > TURN_OVER_AFTER_SECONDS:
         waiting.forget()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, cast
 
 from git_provenance.core.guard_files import GuardFiles
@@ -13,7 +14,7 @@ from git_provenance.core.record_with_slice import Row
 from git_provenance.core.state_registry import PURGED_FAILURES
 from git_provenance.git.repository import Repo
 from git_provenance.scrub.fingerprints import Fingerprints
-from git_provenance.store import dropped_quotes, free_text, held_records, purged_sessions, quotes
+from git_provenance.store import dropped_quotes, free_text, held_records, local_state, purged_sessions, quotes
 from git_provenance.store.dropped_quotes import DroppedQuotes, sessions_quoted_in
 from git_provenance.store.purged_sessions import session_hash, session_of
 from git_provenance.store.quotes import WITHHELD
@@ -34,6 +35,11 @@ class PurgeRules:
     def holds(self) -> set[str]:
         """The record ids and hashed sessions that are held back. A dry run adds to these and not to the files."""
         return held_records.names(self.repo.state)
+
+    @cached_property
+    def closed_folders(self) -> list[Path]:
+        """While any rule is out of sight, nothing is published."""
+        return list(local_state.closed_purge_folders(self.repo))
 
     def holds_unlisted_purge(self, record: Record) -> bool:
         """Whether the record holds purged text, or is of a purged session, without the ledger knowing."""
@@ -116,7 +122,9 @@ class PurgeRules:
         return [span for span in spans if span[1] < last]
 
     def _has_lost_guard(self, *sessions: str) -> bool:
-        return self.fingerprints.has_lost_any or bool(DroppedQuotes(self.repo.state, sessions).files.lost)
+        if self.closed_folders or self.fingerprints.has_lost_any:
+            return True
+        return bool(DroppedQuotes(self.repo.state, sessions).files.lost)
 
     def _purged_session(self, record: Record) -> str:
         """The hash of the record's session if all of that session was purged, or else nothing."""

@@ -43,6 +43,10 @@ class Eraser(PurgeRules):
             return self.ledger.apply(revised)
         return self.ledger.apply(self.without_purged_text(record))
 
+    def replace_copies(self, old: Record, new: Record) -> None:
+        """From now on `clean` gives `new` for `old`, so `clean_clone` puts it in the place of every copy."""
+        self._revised[digest(old)] = new
+
     def clean_note(self, note: Note) -> Note:
         records, others = [*map(self.clean, note.records)], []
         for part in note.others:
@@ -164,7 +168,7 @@ class Eraser(PurgeRules):
         for record in copies:
             new = self.without_purged_text(earlier.apply(record))
             new = removals.marked(change(new) if change else new, [mark])
-            self._revised[digest(record)] = new | {"revision": record["revision"] + 1}
+            self.replace_copies(record, new | {"revision": record["revision"] + 1})
             kept.update(map(removals.text_hash, free_text.all_texts(new)))
         # Earlier cleanings forget the texts that go now, or their hashes could be used to guess them.
         cleanings = dict.fromkeys([mark, *earlier.kept], frozenset(kept))

@@ -133,6 +133,7 @@ def _follow_removals(eraser: Eraser, theirs: RemoteNotes, label: str) -> int:
     teammate_purges.hold_sessions(eraser, news, dry_run=False)
     revisions = teammate_purges.unpublished_revisions(eraser, news, theirs.records)
     teammate_purges.keep_revisions(eraser, news, revisions, theirs.records)
+    teammate_purges.keep_withheld_layers(eraser, news, theirs.records)
     for record_id, removal in news.items():
         eraser.ledger.add(record_id, removal)
     return len(eraser.clean_clone())  # purged text can be in any record

@@ -26,6 +26,7 @@ class RecordPacker:
         self._eraser, self._repo, self._state, self._theirs = eraser, eraser.repo, state, theirs
         self._rules, self._dry_run = rules, rules.dry_run
         self._publication = Publication()
+        self._announced: set[str] = set(theirs.removed)  # the ids whose entries in the ledger the remote may have
 
     def pack(self, *, offer_new: bool, with_transcripts: bool) -> Publication:
         """Without `offer_new`, only what it takes to remove purged text from what the remote has."""
@@ -49,6 +50,7 @@ class RecordPacker:
         self._withdraw_outdated_transcripts()
         if with_transcripts:
             self._pack_transcripts(but_not_of=caught)
+        self._pack_removals()
         return self._publication
 
     def _offered_records(self, *, offer_new: bool) -> RecordsByCommit:
@@ -107,8 +109,6 @@ class RecordPacker:
                 _log.warning("%s on the remote: %s.", commit[:7], old.problems[-1])
             else:
                 self._pack_note(commit, [self._as_published(commit, record) for record in ours])
-        for record_id in self._theirs.removed:
-            self._announce_removal(record_id)
 
     def _pack_note(self, commit: str, ours: list[Record]) -> None:
         old, paths = self._theirs.notes[commit], self._theirs.listed.notes.get(commit, ())
@@ -122,19 +122,24 @@ class RecordPacker:
                 written = notes_tree.files_for_note(commit, clean, paths, at_any_size=True) if clean != old else {}
             self._publication.files_for(RECORDS_REF).update(written)
             self._publication.records |= {(commit, r["id"]): r for r in new.records if r not in old.records}
-        for record in new.records:
-            self._announce_removal(record["id"])
+        self._announced.update(record["id"] for record in new.records)
 
-    def _announce_removal(self, record_id: str) -> None:
-        """Tells the remote what the ledger says of a record, unless the remote knows."""
-        removal = self._eraser.ledger.get(record_id)
-        if removal and removal != self._theirs.removed.get(record_id):
-            self._publication.files_for(RECORDS_REF)[f"{removals.FOLDER}/{record_id}"] = removal.encode()
+    def _pack_removals(self) -> None:
+        """Tells the remote what the ledger says of its records, unless the remote knows."""
+        copies: dict[str, list[Record]] = {}
+        for record in (*self._theirs.records, *self._publication.records.values()):
+            copies.setdefault(record["id"], []).append(record)
+        for record_id in sorted(self._announced):
+            removal, there = self._eraser.ledger.get(record_id), copies.get(record_id, [])
+            if removal and any(map(withheld_layers.is_thinned, there)):
+                removal = removal.keeping_only(there)  # the hash of a text that stayed home would confirm a guess
+            if removal and removal != self._theirs.removed.get(record_id):
+                self._publication.files_for(RECORDS_REF)[f"{removals.FOLDER}/{record_id}"] = removal.encode()
 
     def _withdraw_transcripts(self, *, search: bool) -> None:
         for path, record_id in withdrawn_transcripts(self._eraser, self._state.tips[SLICES_REF], search=search).items():
             self._publication.files_for(SLICES_REF)[path] = None
-            self._announce_removal(record_id)
+            self._announced.add(record_id)
 
     def _withdraw_outdated_transcripts(self) -> None:
         """A record that has lost more secrets since it was published may have them in its published transcript."""

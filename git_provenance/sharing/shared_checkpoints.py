@@ -68,7 +68,10 @@ def _own_changes(eraser: Eraser, theirs: dict[str, Checkpoint], rules: OutgoingR
 
 def _is_newer(ours: Checkpoint, theirs: dict[str, Checkpoint]) -> bool:
     published = theirs.get(checkpoints.name_of(ours))
-    return not published or published.get("at", "") < ours.get("at", "")
+    if not published:
+        return True
+    saved, saved_there = checkpoints.time_of(ours), checkpoints.time_of(published)
+    return saved != saved_there and saved > checkpoints.believable_time(saved_there)
 
 
 def _has_lost_secret_since(ours: Checkpoint, published: Checkpoint) -> bool:

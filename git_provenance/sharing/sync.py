@@ -149,6 +149,8 @@ class _Exchange:
             withheld_layers.restore_own_layers(eraser.store, theirs.notes)
         for path in sorted(path for files in eraser.read_all_guards() for path in files.lost):
             _log.warning("%s cannot be read, so records that may hold purged text stay local. %s", path, REPEAT_PURGE)
+        for folder in eraser.closed_folders:
+            _log.warning("%s says what was purged, so records stay local until you can read it.", folder)
         for commit, note in theirs.notes.items():
             if note.refused:
                 _log.warning("%s on the remote: %s.", commit[:7], note.problems[-1])

@@ -11,6 +11,7 @@ from git_provenance.core.record import Record, known_part, merge
 from git_provenance.core.state_registry import SLICES
 from git_provenance.core.text import count
 from git_provenance.recording.purge_rules import TEAMMATE_PURGED
+from git_provenance.sharing import withheld_layers
 from git_provenance.sharing.eraser import Eraser
 from git_provenance.store import free_text, held_records, purged_sessions, removals, slices
 from git_provenance.store.removals import LINES, Removal
@@ -79,12 +80,23 @@ def keep_revisions(eraser: Eraser, news: Mapping[str, Removal], copies: list[Own
     eraser.store.flush()
 
 
+def keep_withheld_layers(eraser: Eraser, news: Mapping[str, Removal], theirs: list[Record]) -> None:
+    """For cleanings of copies that lacked layers which stayed here. Call it when `keep_revisions` is called."""
+    thinned = {record["id"]: record for record in merge(theirs) if withheld_layers.is_thinned(record)}
+    for entry in eraser.store.journal.everything() if thinned.keys() & news.keys() else ():
+        own, removal = entry.record, news.get(entry.record["id"])
+        if own["id"] in thinned and removal and not removal.purged and removal.kept.keys() - removals.marks(own):
+            clean = withheld_layers.cleaned_where_published(eraser.clean(own), thinned[own["id"]], removal)
+            eraser.replace_copies(own, clean)
+
+
 def _repeats_cleaning(eraser: Eraser, removal: Removal, published: Record) -> bool:
     """Whether our own rules take from our copy of the published revision all that the teammate took from it."""
     kept = frozenset.intersection(*removal.kept.values())
     ours = (entry.record for entry in eraser.store.journal.everything() if entry.record["id"] == published["id"])
     same = [eraser.without_purged_text(record) for record in ours if _last_line(record) == _last_line(published)]
-    return any(all(removals.text_hash(text) in kept for text in free_text.all_texts(record)) for record in same)
+    sent = [withheld_layers.thinned_like(record, published) for record in same]
+    return any(all(removals.text_hash(text) in kept for text in free_text.all_texts(record)) for record in sent)
 
 
 def _hold_under_new_id(eraser: Eraser, commit: str, record: Record) -> None:

@@ -12,6 +12,7 @@ from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.store.note_text import Note
 from git_provenance.store.notes import Store
 from git_provenance.store.quotes import WITHHELD
+from git_provenance.store.removals import Removal
 
 _LAYERS_KEY, _TIEBREAK_KEY = "withheld", "tiebreak"  # of a record
 _MOST_TRIES = 20_000
@@ -73,11 +74,28 @@ def publishable_record(record: Record, layers: Collection[str], published: Itera
     return _with_tiebreak(thin, record, wins=False)
 
 
+def thinned_like(record: Record, published: Record) -> Record:
+    """Our record without the layers that a published copy of it lacks."""
+    return cast(Record, _thin_record(record, _withheld_from(published)))
+
+
+def is_thinned(record: Record) -> bool:
+    return bool(_withheld_from(record))
+
+
+def cleaned_where_published(own: Record, published: Record, removal: Removal) -> Record:
+    """Applies a teammate's cleaning of the thinner copy to our whole one. What they never saw is not theirs to drop."""
+    sent = thinned_like(own, published)
+    sent_clean: Mapping[str, Any] = removal.apply(sent)
+    unseen = {key: value for key, value in own.items() if value != sent.get(key) == sent_clean.get(key)}
+    return cast(Record, {**sent_clean, **unseen})
+
+
 def restore_own_layers(store: Store, fetched: Mapping[str, Note]) -> None:
     """Where a teammate has revised the thinner copy of a record of ours, puts what stayed home back into ours."""
-    commits = [commit for commit, note in fetched.items() if any(map(_withheld_from, note.records))]
+    commits = [commit for commit, note in fetched.items() if any(map(is_thinned, note.records))]
     for commit in commits:
-        whole = merge(entry.record for entry in store.journal.of(commit) if not _withheld_from(entry.record))
+        whole = merge(entry.record for entry in store.journal.of(commit) if not is_thinned(entry.record))
         for own in whole:
             if any(r["id"] == own["id"] and merge([own, r]) != [own] for r in fetched[commit].records):
                 _restore_record(store, commit, store.ledger.apply(own))

@@ -8,11 +8,22 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 
 from git_provenance.core import clock, state_access
 from git_provenance.core.state_files import StateFiles
-from git_provenance.core.state_registry import GIT_DIR, KINDS, PARTIAL, UNREADABLE, USER, WORK_TREE, Kind, folder_in
+from git_provenance.core.state_registry import (
+    GIT_DIR,
+    KINDS,
+    PARTIAL,
+    PURGE_RULES,
+    UNREADABLE,
+    USER,
+    WORK_TREE,
+    Kind,
+    folder_in,
+)
 from git_provenance.git.repository import Repo
 
 _log = logging.getLogger(__name__)
@@ -61,12 +72,23 @@ def folders_of(files: StateFiles) -> Iterator[Path]:
 
 
 def reopen_folders(repo: Repo) -> None:
-    """Puts back the permissions of those of our top folders that cannot be read. Many readers look into them."""
-    with suppress(OSError):  # there are none yet, or they are another user's, which `doctor` reports
-        for folder in repo.state.iterdir():
-            if not state_access.is_readable(folder) and folder.is_dir():
+    """Puts back the permissions of the unreadable folders that many readers look into, and would take for empty."""
+    with suppress(OSError):  # there are none yet
+        for folder in chain(filter(_is_closed, repo.state.iterdir()), closed_purge_folders(repo)):
+            with suppress(OSError):  # it is another user's, which `doctor` reports
                 state_access.restore_access(repo.state, folder)
                 _log.warning("%s could not be read, so its permissions were put back.", folder)
+
+
+def closed_purge_folders(repo: Repo) -> Iterator[Path]:
+    """The folders that say what was purged, and cannot be read."""
+    for files in map(repo.files, PURGE_RULES):
+        if os.path.isdir(files.path):  # most clones have none
+            yield from filter(_is_closed, folders_of(files))
+
+
+def _is_closed(path: Path) -> bool:
+    return os.path.isdir(path) and not state_access.is_readable(path)
 
 
 def delete_abandoned_writes(repo: Repo) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from git_provenance.core.hashing import sha256
+from git_provenance.core.state_access import is_readable
 from git_provenance.core.state_files import StateFiles
 from git_provenance.core.state_registry import PURGED_SPANS
 
@@ -17,10 +19,9 @@ _SPAN = re.compile(r"([0-9]+)-([0-9]+)")
 
 def spans(state: Path, session_id: str) -> list[tuple[int, int]]:
     """The first and last lines of the session's purged records, or only WHOLE if the session itself was purged."""
-    names = (
-        _SPAN.fullmatch(path.name)
-        for path in (StateFiles(PURGED_SPANS, state).path / session_hash(session_id)).glob("*")
-    )
+    folder = StateFiles(PURGED_SPANS, state).path / session_hash(session_id)
+    # While the folder cannot be read, `PurgeRules` lets no record leave.
+    names = map(_SPAN.fullmatch, os.listdir(folder) if os.path.isdir(folder) and is_readable(folder) else ())
     found = sorted((int(name[1]), int(name[2])) for name in names if name)
     return [WHOLE] if WHOLE in found else found
 
@@ -31,7 +32,7 @@ def is_purged(state: Path, session_id: str) -> bool:
 
 
 def is_hash_purged(state: Path, hashed_session: str) -> bool:
-    return _path_of(state, hashed_session, WHOLE).exists()
+    return os.path.exists(_path_of(state, hashed_session, WHOLE))
 
 
 def add(state: Path, hashed_session: str, span: tuple[int, int]) -> bool:

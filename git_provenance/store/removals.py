@@ -85,6 +85,11 @@ class Removal(NamedTuple):
             clean = {**_without_withheld_quotes(clean), "edited": True}
         return marked(clean, missed)
 
+    def keeping_only(self, records: list[Record]) -> Removal:
+        """Without the hashes of texts that these copies do not have."""
+        hashes = frozenset(map(text_hash, free_text.all_texts(records)))
+        return self._replace(kept={mark: kept & hashes for mark, kept in self.kept.items()})
+
     def encode(self) -> bytes:
         kept = {mark: sorted(hashes) for mark, hashes in self.kept.items()}
         entry = self._asdict() | {"kept": kept, "places": sorted(self.places)}

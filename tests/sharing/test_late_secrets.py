@@ -141,3 +141,22 @@ def test_files_that_are_made_to_be_passed_on_do_not_have_it(team, secret, comman
     made = ann.run(*command).stdout
     made += "".join(path.read_text() for path in ann.path.rglob("*.md"))
     assert "Call the gateway" in made and secret not in made + ann.everything_stored()
+
+
+def test_a_record_that_a_teammate_s_purge_holds_back_loses_it_too(team, secret):
+    ann = team.clone("ann")
+    session = work(ann, "tax")
+    ann.run("push")
+    session.prompt(f"Call the gateway with {secret} and add the fee")
+    session.write("shop/fee.py", "def fee(order):\n    return order.lookup_fee()\n")
+    ann.capture(session.id, "--amend")
+    bob = team.clone("bob", "sync")
+    bob.run("purge", "HEAD", "--remote", "origin", "--yes")
+    assert "held back" in ann.run("sync").stderr and secret in ann.note()
+    reveal(session, secret)
+
+    ann.run("purge", "--release", "HEAD")
+    ann.run("push", "--force-with-lease", "--transcripts")
+
+    assert "Call the gateway with [REDACTED:" in team.origin.note(ann.head)
+    assert secret not in all_objects(team.origin) + ann.everything_stored()

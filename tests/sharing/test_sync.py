@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from harness import Shop, github_token
+from harness import Shop, clock_ahead, github_token
 from sharing.team import REF, all_objects, notes_history, wait_until, work
 
 from git_provenance.git.repository import Repo
@@ -269,3 +269,12 @@ def test_names_of_branches_and_remotes_keep_their_case(team):
 
     ann.git("remote", "add", "--mirror=push", "Backup", team.origin.path)
     assert "Backup is a mirror" in ann.run("doctor", status=None).stdout
+
+
+def test_a_checkpoint_that_was_shared_from_the_future_is_replaced(team):
+    ann = team.clone("ann")
+    session = work(ann, "tax")
+    for step, env in (("Round the fee", clock_ahead(400 * 86400)), ("Round the discount", {})):
+        ann.run("checkpoint", session.id, "--share", "--next", step, env=env)
+        ann.run("push")
+    assert "Round the discount" in team.clone("bob", "sync").run("resume").stdout

@@ -8,6 +8,7 @@ from sharing.team import all_objects, notes_history, work
 
 from git_provenance.core.record import LAYERS, merge
 from git_provenance.sharing.withheld_layers import publishable_record
+from git_provenance.store.removals import text_hash
 
 WORDS = {
     "intent": ["Initech", "Globex"],
@@ -145,3 +146,45 @@ def test_a_thinner_copy_loses_to_its_whole_one_and_beats_an_earlier_revision():
         thin = publishable_record(whole, ["process"], [])
         assert "Initech" not in json.dumps(thin)
         assert merge([thin, whole]) == [whole] and merge([thin, old]) == [thin]
+
+
+@pytest.mark.parametrize("cleaning", [("edit", "--drop", "1"), ("purge", "--string")])
+@pytest.mark.parametrize("rebased", [False, True])
+def test_the_author_keeps_the_layers_when_a_teammate_cleans_the_thinner_copy(team, cleaning, rebased):
+    ann, bob = team.clone("ann", "init"), team.clone("bob")
+    session = Claude(ann)
+    session.prompt("Add sales tax of 20% to the order total for the Initech merger")
+    session.write("shop/tax.py", TAX)
+    ann.run("decide", "Round once", "--because", "Hooli loses cents", env=session.env)
+    ann.capture(session.id)
+    turn_off(ann, "intent")
+    ann.run("push")
+    published = ann.head
+    if rebased:
+        ann.git("rebase", "-q", "--force-rebase", "--reset-author-date", "HEAD~", env={"GIT_COMMITTER_NAME": "Other"})
+    bob.git("pull", "-q")
+    bob.run("sync")
+    bob.run(*cleaning, stdin="Hooli loses")
+    bob.run("sync")
+
+    for shop in (ann, bob, ann):
+        shop.run("sync")
+
+    before = tips(team)
+    assert all("Initech" in ann.note(commit) and "Hooli" not in ann.note(commit) for commit in (published, "HEAD"))
+    for shop in (ann, bob):
+        assert "received 0 records, published 0 records." in shop.run("sync").stdout
+    assert tips(team) == before and "Initech" not in all_objects(team.origin)
+
+
+def test_an_edit_publishes_no_hash_of_a_withheld_text(team):
+    ann = team.clone("ann")
+    full_session(ann)
+    goal = ann.record()["intent"]["goal"]["text"]
+    turn_off(ann, "intent")
+    ann.run("edit", "--drop", "2")
+    ann.run("push")
+    before = tips(team)
+    assert "received 0 records, published 0 records." in ann.run("sync").stdout
+    assert '"kept"' in all_objects(team.origin) and text_hash(goal) not in all_objects(team.origin)
+    assert tips(team) == before and goal in ann.note()

@@ -160,11 +160,42 @@ def test_a_damaged_folder(clone, name, depth):
 
 
 @pytest.mark.parametrize("name", ["empty", "zeros", "cut short", "a folder"])
-def test_doctor_mends_a_damaged_launcher(hooked, name):
+@pytest.mark.parametrize("mender", ["doctor", "commit"])
+def test_a_damaged_launcher_is_mended(hooked, name, mender):
     DAMAGES[name][0](hooked.path / ".git/provenance/launcher", kinds.LAUNCHER)
-    hooked.git("commit", "--allow-empty", "-m", "By hand")
+    hooked.git("commit", "--allow-empty", "-m", "By hand", env={"PROVENANCE": 0})
     assert "launcher" in hooked.run("doctor", status=1).stdout
-    hooked.run("doctor", "--fix")
+    if mender == "doctor":
+        hooked.run("doctor", "--fix")
     Claude(hooked).add_tax()
-    hooked.commit_all()
-    assert hooked.record()
+    assert ("written again" in hooked.commit_all().stderr) == (mender == "commit")
+    assert hooked.note() and hooked.trailers()
+
+
+def test_a_damaged_launcher_that_cannot_be_mended_is_reported_and_stops_no_commit(hooked, tmp_path):
+    hooked.write(".git/provenance/launcher", "")
+    (tmp_path / "bin").mkdir()
+    for tool in ("git", "sh", "cat", "grep"):
+        (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
+    Claude(hooked).add_tax()
+    assert "launcher is damaged" in hooked.commit_all(env={"PATH": tmp_path / "bin"}).stderr
+
+
+@pytest.mark.parametrize("purge", [("purge", "HEAD"), ("edit", "--drop", "1")])
+def test_an_unreadable_folder_does_not_bring_purged_words_back(clone, purge):
+    clone.git("provenance", *purge)
+    for folder in (*clone.state.glob("purged/*"), *clone.state.glob("dropped/*")):
+        folder.chmod(0)
+    clone.agent.prompt("continue")
+    clone.agent.write("shop/fee.py", "def fee(order):\n    return order.lookup_fee()\n")
+    clone.git("add", "-A")
+    clone.git("commit", "-m", "Add a fee")
+    assert clone.agent.id in clone.shop.note() and "sales tax" not in clone.shop.note()
+
+
+def test_another_users_command_leaves_a_record_to_be_finished(hooked, tmp_path):
+    session = Claude(hooked).add_tax()
+    session.commit("Add tax")
+    session.say("All tests pass.")
+    hooked.run("log", env={"HOME": tmp_path / "other"})
+    assert "All tests pass" in json.dumps(hooked.record())
