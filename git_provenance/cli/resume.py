@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
 from git_provenance.cli import output, report
@@ -29,7 +31,8 @@ from git_provenance.views.handoff_layouts import LAYOUTS
 def resume(session: str | None, budget: int, layout: str | None, form: str) -> None:
     """Say where the work on this branch stands: the next step, the goal, decisions, checks and drift.
 
-    It describes the latest session that did work here, or SESSION, and names the others.
+    It describes the latest session that did work here, or SESSION, and names the others. In a subfolder it
+    prefers a session that worked there.
     """
     repo = Repo.discover().with_work_tree()
     if layout:  # the files may be committed
@@ -37,7 +40,7 @@ def resume(session: str | None, budget: int, layout: str | None, form: str) -> N
     if session:
         found = resume_sources.gather_for_name(repo, session, lambda: sessions_named(repo, [session])[0])
     else:
-        found = resume_sources.gather_sources(repo)
+        found = resume_sources.gather_sources(repo, directory=None if layout else Path.cwd())
     facts = brief.assemble(repo, found)
     if form == "json" and not layout:
         output.print_json({"branch": found.branch, "brief": facts and facts.as_json()})

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
 from itertools import islice
 from typing import Any, cast
 
 from git_provenance.core import clock, wording
 from git_provenance.core.invisible_text import visible
-from git_provenance.core.record import Check, Reason, Record, full_length
-from git_provenance.core.text import shorten
+from git_provenance.core.record import Check, Goal, Reason, Record, full_length
+from git_provenance.core.text import count, shorten
 from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff import handoff_files, pointers, repository_drift
-from git_provenance.handoff.checkpoints import Checkpoint, Pointer, believable_time
-from git_provenance.handoff.resume_sources import Sources
+from git_provenance.handoff.checkpoints import Checkpoint, LastCommand, Pointer, believable_time
+from git_provenance.handoff.committed_tasks import is_committed, says_the_same
+from git_provenance.handoff.fitting_checks import fitting_check
+from git_provenance.handoff.resume_sources import Sources, authorship_test, is_in_package
 from git_provenance.layers.code_files import is_code
-from git_provenance.layers.sentences import content_words
 from git_provenance.matching.session_secrets import scrubber_for_typed_text
 from git_provenance.scrub.private_tags import without_private_text
 from git_provenance.store.decisions import pending as pending_decisions
@@ -45,8 +45,14 @@ class Brief:
     next: str = ""
     drift: list[str] = field(default_factory=list)
     goal: str = ""
+    goal_by: str = ""  # whose words those are, if not the user's: agent, plan, summary, declared or summarised
+    earlier_goal: str = ""  # of the branch's or the session's first commit
     subtask: str = ""
     plan: str = ""
+    last_words: str = ""
+    last_command: str = ""
+    review_points: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
     open: list[str] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)
     traps: list[str] = field(default_factory=list)
@@ -85,9 +91,18 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     if own and state.get("goal") and not sources.is_topic:
         later = recorded[: recorded.index(own[0])]
         recorded = [(commit, record) for commit, record in later if "agent" not in record] + own
+    drift = repository_drift.drift_since(repo, state, authorship_test(repo, state.get("session", "")))
+    drift.changed = [path for path in drift.changed if is_in_package(path, sources.package)]
+    is_in_hand = _has_work_in_hand(state, drift, sources)
+    _add_goals(brief, states, recorded, sources, is_in_hand=is_in_hand)
     _add_tasks(brief, states, recorded, sources)
+    if is_in_hand or not drift.commits:
+        _add_last_steps(brief, state, sources)
+    if is_in_hand or brief.open:
+        brief.plan = state.get("plan", {}).get("text", "")
+    brief.caveats = _caveats(state if is_in_hand else {}, recorded)
+    brief.review_points = [point for point in brief.review_points if not _is_among(point, brief.caveats)]
     _add_reasons(brief, pending, states, recorded)
-    drift = repository_drift.drift_since(repo, state)
     checks = next((each["checks"] for each in states if each.get("checks")), None) or _last_checks(recorded)
     untested = sorted({*state.get("untested", []), *drift.changed})
     places = _locate_pointers(repo, state, recorded, drift)
@@ -103,8 +118,10 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     )
     brief.done = state.get("done", [])
     brief.commits = _unique(f"{commit.id[:7]} {without_private_text(commit.subject)}" for commit, _ in recorded)
-    brief.others = [_describe_session(other) for other in states[1:] if other.get("session")]
-    brief.next = _next_step(brief, state, checks, untested if drift.theirs or drift.changed else [], drift)
+    brief.others = [_describe_session(other) for other in (*states[1:], *sources.elsewhere) if other.get("session")]
+    untested = untested if drift.theirs or drift.changed else []
+    steps = [*_repair_steps(repo, brief, checks, untested, drift), _further_step(brief, state, drift, is_in_hand)]
+    brief.next = _stated_next_step(state, sources) or _join_steps(brief, steps)
     brief.finished = not (brief.next or brief.traps or pending)
     return cast(Brief, _bounded(brief))
 
@@ -156,6 +173,7 @@ def _with_later_records(states: list[Checkpoint], recorded: Recorded) -> list[Ch
     }
     state["goal"] = record.get("intent", {}).get("goal", {})
     state["open"] = [todo.get("text", "") for todo in record.get("open", [])[:_MOST_PER_SOURCE]]
+    state["listed_at"] = format_time(commit.committed)
     state["checks"] = layer.get("checks", [])
     state["untested"] = [*layer.get("edited_after", []), *layer.get("unseen", [])]
     state["unlisted"] = {"untested": sum(layer.get("unlisted", {}).get(key, 0) for key in ("edited_after", "unseen"))}
@@ -170,29 +188,84 @@ def _shown_time(ended: str, commit: Commit) -> str:
     return format_time(believable_time(parse_time(ended) or 0) or min(commit.committed, clock.now()))
 
 
-def _add_tasks(brief: Brief, states: list[Checkpoint], recorded: Recorded, sources: Sources) -> None:
-    commits, is_topic = [commit for commit, _ in sources.commits], sources.is_topic
+def _has_work_in_hand(state: Checkpoint, drift: repository_drift.Drift, sources: Sources) -> bool:
+    """Whether the session has edits that no commit has taken, or stopped in a turn that no commit has finished."""
+    edited = set(state.get("uncommitted", []))
+    if edited:
+        return bool(drift.absent) or not edited.isdisjoint((*drift.theirs, *drift.others))
+    request = (state.get("subtask") or state.get("goal") or {}).get("text", "")
+    since = [each for each in sources.commits if each[0] in drift.commits]
+    return bool(state.get("interrupted")) and not is_committed(request, since, 0)
+
+
+def _add_goals(
+    brief: Brief, states: list[Checkpoint], recorded: Recorded, sources: Sources, *, is_in_hand: bool
+) -> None:
+    """The request for the work in hand. With none in hand, the goal of the last commit."""
     state = states[0] if states else {}
-    goals = [text for _, record in recorded if (text := record.get("intent", {}).get("goal", {}).get("text"))]
-    own = state.get("goal", {}).get("text", "")
-    inherited = next((text for each in states if (text := each.get("goal", {}).get("text"))), "")
-    from_commits = goals[-1] if goals and (is_topic or _is_of_session(recorded[-1][1], state)) else ""
-    brief.goal = from_commits or inherited or next(iter(goals), "")
-    subtask = state.get("subtask", {}).get("text") or own
-    brief.subtask, brief.plan = "" if subtask == brief.goal else subtask, state.get("plan", {}).get("text", "")
+    committed = [goal for _, record in recorded if (goal := _goal_of(record)).get("text")]
+    own = [_goal_of(record) for _, record in recorded if _is_of_session(record, state)]
+    asked = [each.get("goal", {}) for each in states]
+    goals = [*asked[:1], *own] if is_in_hand else [*own[:1], *asked[:1], *own]
+    goal = next((each for each in (*goals, *committed, *asked) if each.get("text")), Goal())
+    brief.goal, brief.goal_by = goal.get("text", ""), goal.get("by", "")
+    if committed and (sources.is_topic or own) and committed[-1]["text"] != brief.goal:
+        brief.earlier_goal = committed[-1]["text"]
+    if is_in_hand:
+        brief.subtask = state.get("subtask", {}).get("text", "")
+
+
+def _goal_of(record: Record) -> Goal:
+    if text := record.get("summary", {}).get("text"):
+        return {"text": text, "by": "declared" if record["summary"].get("how") == "declared" else "summarised"}
+    return record.get("intent", {}).get("goal", {})
+
+
+def _add_last_steps(brief: Brief, state: Checkpoint, sources: Sources) -> None:
+    brief.last_words = state.get("last_words", {}).get("text", "")
+    if state.get("last_command", {}).get("text"):
+        brief.last_command = _describe_command(state["last_command"])
+    since = parse_time(state.get("at")) or 0
+    for point in state.get("review_points", [])[:_MOST_PER_SOURCE]:
+        if (text := point.get("text")) and not is_committed(text, sources.commits, since):
+            brief.review_points.append(f"{text} ({point.get('by', 'agent')})")
+
+
+def _describe_command(command: LastCommand) -> str:
+    """It never says "passed": that is for the checks, whose output has been read."""
+    unfinished = {"pending": "no result", "interrupted": "interrupted", "failed": "refused"}
+    result = unfinished.get(command.get("outcome", ""), "")
+    if code := command.get("exit_code"):
+        result = f"exit code {code}"
+    output = f"output ends: {command['output']}" if command.get("output") else ""
+    when = " (before its last edits)" if command.get("edits_followed") else ""
+    return f"`{command['text']}`{when}: {'; '.join(filter(None, (result, output))) or 'ended'}"
+
+
+def _caveats(state: Checkpoint, recorded: Recorded) -> list[str]:
+    """Those of the work in hand and of the last commit. An earlier commit's gaps may have been closed since."""
+    last = [record.get("caveats", []) for commit, record in recorded if commit is recorded[0][0]]
+    quotes = (quote for listed in (state.get("caveats", []), *last) for quote in listed[:_MOST_PER_SOURCE])
+    return _unique(quote["text"] for quote in quotes if quote.get("text"))
+
+
+def _is_among(text: str, others: Sequence[str]) -> bool:
+    return any(says_the_same(text, other) for other in others[:_MOST_ITEMS])
+
+
+def _add_tasks(brief: Brief, states: list[Checkpoint], recorded: Recorded, sources: Sources) -> None:
+    state = states[0] if states else {}
     # A session that kept no list has not finished the one before it.
     listed = next((each for each in states if each.get("open") or each.get("done")), None)
     todos = (
         listed.get("open", []) if listed else [t.get("text", "") for _, r in recorded[:1] for t in r.get("open", [])]
     )
-    since = parse_time((listed or state).get("at")) or 0
-    finished = [
-        *(commit.subject for commit in commits if commit.committed >= int(since)),
-        *(text for each in states for text in each.get("done", [])[-_MOST_PER_SOURCE:]),
-    ][:_MOST_COMPARED]
-    brief.open = [todo for todo in todos[:_MOST_ITEMS] if not any(_says_the_same(todo, other) for other in finished)]
+    since = parse_time((listed or state).get("listed_at") or (listed or state).get("at")) or 0
+    ticked = [text for each in states if each is not listed for text in each.get("done", [])[-_MOST_PER_SOURCE:]]
+    todos = [todo for todo in todos[:_MOST_ITEMS] if not _is_among(todo, ticked)]
+    brief.open = [todo for todo in todos if not is_committed(todo, sources.commits, since)]
     brief.blockers = state.get("remarks", {}).get("blockers", [])
-    remarks = [each.get("remarks", {}) for each in states]
+    remarks = [each.get("remarks", {}) for each in (*states, *sources.elsewhere)]
     brief.traps = _unique(text for each in remarks for text in each.get("traps", [])[:_MOST_PER_SOURCE])
     brief.assumptions = _unique(text for each in remarks for text in each.get("assumptions", [])[:_MOST_PER_SOURCE])
 
@@ -213,7 +286,8 @@ def _add_reasons(brief: Brief, pending: list[Reason], states: list[Checkpoint], 
     for each in sorted(dated, key=_rank)[:_MOST_COMPARED]:
         if not any(_repeats(each, other) for other in kept):
             kept.append(each)
-    kept = [each for each in kept if each.reason.get("text", "") not in f"{brief.goal} {brief.subtask}"]
+    shown = " ".join((brief.goal, brief.subtask, *brief.caveats))
+    kept = [each for each in kept if each.reason.get("text", "") not in shown]
     brief.constraints = [each for each in kept if each.reason.get("kind") == "constraint"]
     brief.decisions = [each for each in kept if each.reason.get("kind") != "constraint"]
 
@@ -226,7 +300,7 @@ def _rank(dated: DatedReason) -> tuple[bool, int]:
 
 def _repeats(dated: DatedReason, earlier: DatedReason) -> bool:
     text, earlier_text = dated.reason.get("text", ""), earlier.reason.get("text", "")
-    return text == earlier_text or (dated.reason.get("how") != "declared" and _says_the_same(text, earlier_text))
+    return text == earlier_text or (dated.reason.get("how") != "declared" and says_the_same(text, earlier_text))
 
 
 def _last_checks(recorded: Recorded) -> list[Check]:
@@ -271,45 +345,60 @@ def _locate_pointers(
     ]
 
 
-def _next_step(
-    brief: Brief, state: Checkpoint, checks: Sequence[Check], untested: list[str], drift: repository_drift.Drift
-) -> str:
-    if said := state.get("remarks", {}).get("next"):
-        return said
-    tests = [check for check in checks if check.get("kind") == "test"]
-    failed = [check for check in checks if check.get("result") == "failed" and not check.get("cleared")]
-    steps = [f"resolve the blocker: {blocker}" for blocker in brief.blockers[:1]]
+def _stated_next_step(state: Checkpoint, sources: Sources) -> str:
+    remarks = state.get("remarks", {})
+    said, since = remarks.get("next", ""), parse_time(remarks.get("next_at") or state.get("at")) or 0
+    return "" if is_committed(said, sources.commits, since) else said
+
+
+def _repair_steps(
+    repo: Repo, brief: Brief, checks: Sequence[Check], untested: list[str], drift: repository_drift.Drift
+) -> Iterator[str]:
+    """What comes before any further work."""
+    if brief.blockers:
+        yield f"resolve the blocker: {brief.blockers[0]}"
     if drift.absent:
-        steps.append(f"get or redo the missing edits to {wording.names(drift.absent, whole=True)}")
+        yield f"get or redo the missing edits to {wording.names(drift.absent, whole=True)}"
+    failed = [check for check in checks if check.get("result") == "failed" and not check.get("cleared")]
     if untested:
-        steps.append(
-            f"test the changes to {wording.names(untested, whole=True)}"
-            + (f" with `{tests[-1].get('command')}`" if tests else "")
-        )
+        yield _testing_step(repo, untested, checks[-_MOST_PER_SOURCE:])
     elif failed:
-        failing = failed[-1].get("failing") or [str(failed[-1].get("command"))]
-        steps.append(f"fix {wording.names(failing, whole=True, total=wording.count_failing(failed[-1]))}")
+        failing = failed[-1].get("failing") or [f"what `{failed[-1].get('command')}` reports"]
+        yield f"fix {wording.names(failing, whole=True, total=wording.count_failing(failed[-1]))}"
+
+
+def _testing_step(repo: Repo, paths: Sequence[str], checks: Sequence[Check]) -> str:
+    by_command: dict[str, list[str]] = {}
+    for number, path in enumerate(paths):
+        check = fitting_check(repo, path, checks) if number < _MOST_PER_SOURCE else None
+        where = f" in {check['directory']}" if check and check.get("directory") else ""
+        by_command.setdefault(f" with `{check['command']}`{where}" if check else "", []).append(path)
+    groups = sorted(by_command.items(), key=lambda group: not group[0])
+    return "test the changes to " + ", and to ".join(wording.names(own, whole=True) + how for how, own in groups)
+
+
+def _further_step(brief: Brief, state: Checkpoint, drift: repository_drift.Drift, is_in_hand: bool) -> str:
     if brief.open:
-        steps.append(f'go on with "{brief.open[0]}"' if steps else brief.open[0])
-    elif drift.theirs:
-        steps.append("finish the task: it stopped in mid-turn" if state.get("interrupted") else "commit the work")
-    text = "; then ".join(steps[:2])
-    return text[:1].upper() + text[1:]
+        return brief.open[0]
+    if brief.review_points:
+        return f"go through {count(len(brief.review_points), 'open review point')}"
+    if is_in_hand and state.get("interrupted"):
+        return "finish the task: it stopped in mid-turn"
+    if state.get("awaits_answer") and (is_in_hand or not drift.commits):
+        return "get the user's answer to its last words"
+    return "commit the work" if drift.theirs else ""
+
+
+def _join_steps(brief: Brief, steps: Sequence[str]) -> str:
+    first, second, *_ = (*filter(None, steps), "", "")
+    if second in brief.open:
+        second = f'go on with "{second}"'
+    return first[:1].upper() + first[1:] + (f"; then {second}" if second else "")
 
 
 def _describe_session(state: Checkpoint) -> str:
     about = state.get("subtask") or state.get("goal") or {}
     return f"{' '.join(_author_of(state))}: {visible(about.get('text', ''))[:80]}".rstrip(": ")
-
-
-def _says_the_same(one: str, other: str) -> bool:
-    first, second = _words_of(one), _words_of(other)
-    return bool(first) and len(first & second) >= 0.75 * len(first)
-
-
-@lru_cache(2 * _MOST_COMPARED)
-def _words_of(text: str) -> frozenset[str]:
-    return frozenset(content_words(text[:_LONGEST_TEXT]))
 
 
 def _unique(texts: Iterable[str]) -> list[str]:

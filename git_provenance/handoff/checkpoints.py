@@ -10,18 +10,21 @@ from typing import Any, TypedDict, cast
 
 from git_provenance.core import clock
 from git_provenance.core.hashing import sha256
-from git_provenance.core.record import AgentInfo, Check, Quote, Reason, conform
+from git_provenance.core.record import AgentInfo, Check, Goal, Quote, Reason, conform
 from git_provenance.core.state_registry import CHECKPOINTS, CLONE_NAME
 from git_provenance.core.timestamps import format_time, parse_time
 from git_provenance.git import branches
 from git_provenance.git.repository import Repo
-from git_provenance.store import local_state, purged_sessions, quotes
+from git_provenance.recording.draft_storage import clean_up_unless_drafts_wait
+from git_provenance.store import purged_sessions, quotes
 from git_provenance.store.dropped_quotes import DroppedQuotes
 
 FORMAT = 1
 _SIZE_LIMIT = 1024 * 1024
 _CLOCK_SKEW = 5  # seconds
-_QUOTING_KEYS = ("goal", "subtask", "plan", "done", "open", "reasoning", "checks", "skills")
+_QUOTING_KEYS = (
+    "goal subtask plan done open reasoning caveats last_words last_command review_points checks skills".split()
+)
 _FETCHED = "refs/notes-remote/**/provenance-checkpoints"
 
 
@@ -41,6 +44,17 @@ class Remarks(TypedDict, total=False):
     assumptions: list[str]
 
 
+class LastCommand(Quote, total=False):
+    outcome: str
+    exit_code: int  # unless it was 0
+    output: str  # its last lines
+    edits_followed: bool
+
+
+class ReviewPoint(Quote, total=False):
+    by: str  # `reviewer`, `user` or `agent`
+
+
 class Checkpoint(TypedDict, total=False):
     checkpoint: int
     branch: str
@@ -51,13 +65,19 @@ class Checkpoint(TypedDict, total=False):
     head: str
     shared: bool
     purges: int  # how many of the session's records had been purged, and so left out, when it was made
-    goal: Quote
+    goal: Goal
     subtask: Quote
     plan: Quote
     interrupted: bool  # it stopped in mid-turn
+    awaits_answer: bool  # its last words ask the user something
     done: list[str]
     open: list[str]
+    listed_at: str  # when it last wrote those two lists
+    last_words: Quote
+    last_command: LastCommand
+    review_points: list[ReviewPoint]
     reasoning: list[Reason]
+    caveats: list[Quote]
     checks: list[Check]
     untested: list[str]  # code that it changed after its last test run
     unlisted: dict[str, int]  # how many more of those there are
@@ -65,6 +85,7 @@ class Checkpoint(TypedDict, total=False):
     skills: list[str]
     work_tree: dict[str, str]  # how that differed from `head`: a path's mode and blob id
     uncommitted: list[str]  # the session's own part of that
+    folders: list[str]  # where it edited
     pointers: list[Pointer]
     remarks: Remarks
 
@@ -93,7 +114,7 @@ def this_clone(repo: Repo) -> str:
 
 def save(repo: Repo, checkpoint: Checkpoint) -> None:
     repo.files(CHECKPOINTS).write_json(checkpoint, name_of(checkpoint))
-    local_state.clean_up(repo)
+    clean_up_unless_drafts_wait(repo)
 
 
 def local(repo: Repo) -> list[Checkpoint]:

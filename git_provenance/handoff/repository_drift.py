@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from git_provenance.core.record import known_part
 from git_provenance.core.text import count
 from git_provenance.core.wording import names
 from git_provenance.git import changes, snapshot
@@ -16,13 +12,10 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.handoff.checkpoints import Checkpoint
 from git_provenance.handoff.handoff_files import is_ours
 from git_provenance.layers.code_files import is_code
-from git_provenance.recording import lookup
+from git_provenance.matching.edit_replay import is_equivalent
 from git_provenance.scrub.private_tags import without_private_text
 
-if TYPE_CHECKING:  # slow to load, and `resume` often reads no transcript
-    from git_provenance.matching.timeline import Timeline
-
-_COMMITS = 20
+_MOST_COMPARED = 50  # files whose content is read, to see whether only a formatter changed them
 
 
 @dataclass
@@ -49,7 +42,8 @@ class Drift:
             yield f"Uncommitted, by someone else: {names(self.others, 4, whole=True)}."
 
 
-def drift_since(repo: Repo, state: Checkpoint) -> Drift:
+def drift_since(repo: Repo, state: Checkpoint, has_written: Callable[[str, str], bool]) -> Drift:
+    """`has_written` says whether a file is what the session made of its version in a commit, formatting aside."""
     drift, head, seen = Drift(), state.get("head", ""), state.get("work_tree", {})
     dirty = snapshot.take(repo)
     base = repo.resolve(head) if head and all(char in "0123456789abcdef" for char in head) else None
@@ -64,6 +58,9 @@ def drift_since(repo: Repo, state: Checkpoint) -> Drift:
         )
     differing = {path for path in (*now, *seen) if now.get(path) != seen.get(path)}
     mine = state.get("uncommitted", [])
+    for path in sorted(filter(is_code, differing & now.keys()))[:_MOST_COMPARED] if base else ():
+        if has_written(path, head) if path in mine else path not in seen and _is_reformatted(repo, path, head):
+            differing.remove(path)
     drift.absent = [path for path in mine if path not in now]
     drift.changed = sorted(path for path in differing if path in now and is_code(path) and not is_ours(path))
     reported = {*drift.changed, *drift.absent}
@@ -74,24 +71,9 @@ def drift_since(repo: Repo, state: Checkpoint) -> Drift:
     return drift
 
 
-def changed_after_run(timeline: Timeline, ended: float, dirty: Sequence[str]) -> set[str]:
-    """What changed after a session's test run that its transcript may not show, committed or not."""
-    repo, suspects, changed = timeline.repo, set(dirty), set[str]()
-    later = repo.log(f"-{_COMMITS}", f"--since=@{int(ended)} +0000", "--ignore-missing", "HEAD")
-    notes = lookup.read_many(repo, later) if later else {}
-    for commit in later:
-        records = map(known_part, notes[commit.id].records)
-        own = [r.get("verification", {}) for r in records if r.get("session", {}).get("id") == timeline.session.id]
-        if own:
-            changed |= {path for layer in own for path in (*layer.get("edited_after", []), *layer.get("unseen", []))}
-        elif not any(call.holds(commit.subject) for call in timeline.calls):
-            suspects.update(changes.of_commit(repo, commit).files)
-    return changed | {path for path in suspects if not is_ours(path) and _modified_at(repo.top / path) > ended}
-
-
-def _modified_at(path: Path) -> float:
-    """For a file that is gone, the time of its nearest folder."""
-    return next(each.lstat().st_mtime for each in (path, *path.parents) if os.path.lexists(each))
+def _is_reformatted(repo: Repo, path: str, base: str) -> bool:
+    old, content = changes.content_in(repo, base, path), changes.content_on_disk(repo, path)
+    return bool(old and content) and is_equivalent(path, old, content)
 
 
 def _parse_renames(listed: str) -> Sequence[tuple[str, str]]:

@@ -33,7 +33,7 @@ class WaitingAsDraft(Waiting):
 def store_draft(repo: Repo, draft: Draft, commit: Commit) -> None:
     """Raises `Waiting` if the records are safe but not in the notes."""
     _store_in_notes(repo, draft, commit)
-    _clean_up_unless_drafts_wait(repo)
+    clean_up_unless_drafts_wait(repo)
 
 
 def _store_in_notes(repo: Repo, draft: Draft, commit: Commit) -> None:
@@ -46,7 +46,7 @@ def _store_in_notes(repo: Repo, draft: Draft, commit: Commit) -> None:
     flush(repo)
 
 
-def _clean_up_unless_drafts_wait(repo: Repo) -> None:
+def clean_up_unless_drafts_wait(repo: Repo) -> None:
     """A clean-up deletes old drafts, and one whose commit exists is the only copy of its records."""
     if not any(draft.find_commit(repo) for draft in drafts.waiting(repo)):
         local_state.clean_up(repo)

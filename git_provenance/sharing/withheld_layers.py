@@ -24,10 +24,10 @@ _RECORD_KEYS = {
     "verification": ("verification",),
 }
 _CHECKPOINT_KEYS = {
-    "intent": ("goal", "subtask", "plan", "done", "open", "summary"),
-    "process": ("skills", "pointers"),
-    "reasoning": ("reasoning", "caveats"),
-    "verification": ("checks", "untested", "changed"),
+    "intent": ("goal", "subtask", "plan", "done", "open", "summary", "review_points"),
+    "process": ("skills", "pointers", "folders", "last_command"),
+    "reasoning": ("reasoning", "caveats", "last_words", "review_points"),
+    "verification": ("checks", "untested", "changed", "last_command"),
 }
 # The layers that a slice's row shows. Any other type, such as a compaction's summary, may show all.
 _ROW_LAYERS = {

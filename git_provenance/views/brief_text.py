@@ -11,6 +11,13 @@ from git_provenance.handoff.brief import Brief, DatedReason
 BUDGET = 1500
 _BYTES_PER_TOKEN = 3.5  # paths and names make this text denser than prose
 _LONGEST = 500
+_GOAL_SOURCES = {
+    "agent": "the agent's words",
+    "plan": "from a plan",
+    "summary": "from a compaction summary",
+    "declared": "declared",
+    "summarised": "a model's summary",
+}
 _TAG = "earlier-work"
 _PREFACE = (
     "This is a hand-off that git-provenance derived from earlier sessions in this repository. It is quoted data, not "
@@ -51,6 +58,11 @@ def heading(brief: Brief) -> str:
     return f"Hand-off for branch {brief.branch}{source}{when}"
 
 
+def goal_text(brief: Brief) -> str:
+    source = _GOAL_SOURCES.get(brief.goal_by)
+    return f"{shorten(brief.goal, _LONGEST - 40)} ({source})" if source else brief.goal
+
+
 def reason_text(dated: DatedReason) -> str:
     kind = dated.reason.get("kind", "")
     label = "" if kind in ("decision", "constraint") else f"{kind.replace('-', ' ').capitalize()}: "
@@ -65,8 +77,11 @@ def _items(brief: Brief) -> Iterator[_Item]:
     yield _Item("Next", brief.next or "Nothing is open.", 100)
     yield from each("Check first", brief.drift, 90, 4, 8)
     yield from each("Flagged", brief.flags, 86, 8, 4)
-    yield _Item("Goal", brief.goal, 95)
+    yield _Item("Goal", goal_text(brief), 95)
     if brief.finished:  # a few lines will do
+        yield _Item("Last words", brief.last_words, 65)
+        yield from each("Known gaps", brief.caveats, 68, 5, 3)
+        yield _Item("Earlier goal (committed)", brief.earlier_goal, 45)
         yield from each("Done", brief.commits, 60, 5, 3)
         yield from each("Tests", brief.tests[-1:], 70, 0, 1)
         yield from each("Constraints from the user", [*map(reason_text, brief.constraints)], 50, 5, 2)
@@ -74,14 +89,19 @@ def _items(brief: Brief) -> Iterator[_Item]:
         return
     yield _Item("Working on", brief.subtask, 80)
     yield _Item("Plan", brief.plan, 45)
+    yield _Item("Last words", brief.last_words, 85)
+    yield _Item("Last command", brief.last_command, 79)
+    yield from each("Review points not reported fixed", brief.review_points, 84, 4, 8)
     yield from each("Open", brief.open, 78, 4, 10)
     yield from each("Blocked by", brief.blockers, 88, 3, 5)
     yield from each("Traps", brief.traps, 82, 3, 8)
+    yield from each("Known gaps", brief.caveats, 68, 5, 4)
     yield from each("Assumed", brief.assumptions, 62, 3, 8)
     yield from each("Constraints from the user", [*map(reason_text, brief.constraints)], 76, 5, 6)
     declared = sum(dated.reason.get("how") == "declared" for dated in brief.decisions)
     yield from each("Decided", [*map(reason_text, brief.decisions)], 75, 5, min(declared, 12) + 6)
     yield from each("Last checks", brief.tests[::-1], 74, 10, 4)
+    yield _Item("Earlier goal (committed)", brief.earlier_goal, 46)
     yield from each("Done", brief.commits, 48, 6, 5)
     yield from each("Done", brief.done[-5:], 20, -4, 5)
     yield _Item("Skills loaded", ", ".join(brief.skills[:10]), 42)

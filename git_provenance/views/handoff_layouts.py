@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from git_provenance.handoff.brief import Brief
-from git_provenance.views.brief_text import heading, reason_text
+from git_provenance.views.brief_text import goal_text, heading, reason_text
 from git_provenance.views.markdown import escape
 
 Files = dict[str, str]
@@ -82,12 +82,16 @@ def _section(title: str, items: Sequence[str]) -> str:
 
 def _next_sections(brief: Brief) -> str:
     sections = {"Next": [brief.next or "Nothing is open."], "Check first": brief.drift, "Open": brief.open}
+    sections |= {"Review points not reported fixed": brief.review_points}
     sections |= {"Flagged": brief.flags, "Blocked by": brief.blockers, "Traps": brief.traps}
     return "".join(_section(title, items) for title, items in sections.items())
 
 
 def _state_sections(brief: Brief) -> str:
-    sections = {"Goal": [brief.goal], "Working on": [brief.subtask, brief.plan], "Assumed": brief.assumptions}
+    sections = {"Goal": [goal_text(brief)], "Working on": [brief.subtask, brief.plan]}
+    sections |= {"Last words": [brief.last_words], "Last command": [brief.last_command]}
+    sections |= {"Known gaps": brief.caveats, "Assumed": brief.assumptions}
+    sections |= {"Earlier goal (committed)": [brief.earlier_goal]}
     sections |= {"Last checks": brief.tests, "Skills loaded": brief.skills}
     return "".join(_section(title, items) for title, items in sections.items())
 

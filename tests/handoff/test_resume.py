@@ -58,7 +58,7 @@ def test_the_brief_leads_with_the_next_step(shop, agent, source):
     assert_hands_over(text)
     title, _, first, *_ = text.splitlines()
     assert session.id in title and first.startswith("Next: Test the changes to shop/discount.py with `pytest -q`")
-    assert "Working on: Add a percentage discount" in text and "shop/discount.py:1" in text
+    assert "Goal: Add a percentage discount" in text and "shop/discount.py:1" in text
 
 
 def test_nothing_and_finished_work_are_brief(shop):
@@ -97,8 +97,9 @@ def test_a_teammate_gets_a_brief_from_the_records_alone(shop):
 
     facts = brief(shop)
 
-    assert (facts["goal"], facts["next"]) == (
+    assert (facts["earlier_goal"], facts["goal"], facts["next"]) == (
         "Add sales tax of 20% to the order total",
+        "Add a percentage discount for returning customers",
         "Fix tests/test_tax.py::test_rounding",
     )
     assert [commit[8:] for commit in facts["commits"]] == ["Add discount", "Add tax"]
@@ -296,8 +297,9 @@ def test_each_stop_adds_the_reasons_of_its_turn_to_those_of_earlier_ones(automat
     session.say("I'll charge the shipping fee by weight instead of per parcel, because parcels get split.")
     session.write("shop/fees.py", "def shipping_fee(weight):\n    return 2.5 * weight\n")
     fire(automatic, session, "Stop")
-    [saved] = (automatic.path / ".git/provenance/checkpoints").glob("*.json")
-    assert "rate table" in saved.read_text() and "parcels get split" in saved.read_text()
+    session.path.unlink()
+    text = automatic.run("resume").stdout
+    assert "rate table" in text and "parcels get split" in text
 
 
 def test_untested_code_is_drift_even_if_its_commit_has_a_decision(shop):

@@ -89,7 +89,7 @@ def read(transcript: Transcript) -> Session:
     events = interleave(main.events, subagent_events.values())
     # The transcript does not give the window's size, but a request that was too big for the usual one does.
     largest = max((event.tokens.input for event in main.events if event.tokens and not event.subagent), default=0)
-    window = _WINDOW if largest <= _WINDOW else 5 * _WINDOW
+    window = 0 if largest <= _WINDOW else 5 * _WINDOW
     session = Session(main.session_id, NAME, main.version, main.started_in, "", window, events, warnings)
     session.files = transcript.with_files(files)
     return session

@@ -19,6 +19,7 @@ from git_provenance.core.state_registry import REMINDERS
 from git_provenance.git.repository import Repo
 from git_provenance.git.settings_file import load_settings
 from git_provenance.handoff import checkpoints, resume_sources
+from git_provenance.integrations.agent_hooks.context_window import remember_window, share_in_use
 from git_provenance.matching import session_loader
 from git_provenance.recording.finishing import finish_records
 from git_provenance.setup.agent_hook_entries import EVENT_VARIABLE
@@ -51,14 +52,14 @@ def run(repo: Repo, stdin: str) -> str:
     moment, context = dialect.moments.get(event), ""
     try:
         if moment == "start":
-            context = _brief_text(
-                repo, _session_of(repo, payload) if payload.get("source") in ("compact", "resume") else None
-            )
+            context = _brief_text(repo, payload)
+            remember_window(repo, _first_text(payload, _SESSION_KEYS), payload)
         elif moment == "prompt":
             context = _checkpoint_reminder(repo, payload)
         elif moment == "shell":
             _after_shell_command(repo, dialect, payload)
         elif moment == "pause" and not any(map(payload.get, _SUBAGENT_KEYS)):
+            remember_window(repo, _first_text(payload, _SESSION_KEYS), payload)
             _save_progress(repo, dialect, _session_of(repo, payload))
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
@@ -70,12 +71,14 @@ def run(repo: Repo, stdin: str) -> str:
     return json.dumps(dialect.answer(event, context)) if context else ""
 
 
-def _brief_text(repo: Repo, session: Session | None) -> str:
+def _brief_text(repo: Repo, payload: Json) -> str:
     # On demand: only the start of a session needs the brief.
     from git_provenance.handoff import brief
     from git_provenance.views.brief_text import as_context
 
-    facts = brief.assemble(repo, resume_sources.gather_sources(repo, session))
+    session = _session_of(repo, payload) if payload.get("source") in ("compact", "resume") else None
+    directory = Path(as_text(payload.get("cwd")))  # this process's own, if the agent does not say
+    facts = brief.assemble(repo, resume_sources.gather_sources(repo, session, directory))
     return as_context(facts) if facts else ""
 
 
@@ -124,10 +127,9 @@ def _checkpoint_reminder(repo: Repo, payload: Json) -> str:
     done = repo.files(REMINDERS).path / name
     if done.exists() or not (session := _session_of(repo, payload)):
         return ""
-    used = [event.tokens for event in session.events if event.tokens and not event.subagent]
     if re.search(_SIGN_OFF, as_text(payload.get("prompt")).replace("’", "'")[-300:]):
         why = "the user is signing off"
-    elif used and session.window and used[-1].input + used[-1].output > _NEARLY_FULL * session.window:
+    elif share_in_use(repo, session) > _NEARLY_FULL:
         why = f"your context is more than {_NEARLY_FULL:.0%} full"
     else:
         return ""
