@@ -78,10 +78,12 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     """None if there is nothing to hand over."""
     recorded = [(commit, record) for commit, records in sources.commits for record in records]
     states = sources.states if sources.chosen else _with_later_records(sources.states, recorded)
-    pending = [reason for each in pending_decisions(repo) for reason in each.reasons()]
-    if pending:  # a session may since have shown that a word in them is a secret
-        pending = scrubber_for_typed_text(repo).strings(pending)
-    if not (states or pending):
+    decided = pending_decisions(repo)
+    pending = [reason for each in decided for reason in each.reasons()]
+    stated_goal = next((each.goal for each in reversed(decided) if each.goal), "")
+    if decided:  # a session may since have shown that a word in them is a secret
+        pending, stated_goal = scrubber_for_typed_text(repo).strings([pending, stated_goal])
+    if not (states or decided):
         return None
     state = states[0] if states else Checkpoint(head=repo.resolve("HEAD") or "")
     who, session = _author_of(state)
@@ -95,6 +97,10 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     drift.changed = [path for path in drift.changed if is_in_package(path, sources.package)]
     is_in_hand = _has_work_in_hand(state, drift, sources)
     _add_goals(brief, states, recorded, sources, is_in_hand=is_in_hand)
+    if stated_goal and is_in_hand and state.get("goal"):
+        brief.subtask = f"{stated_goal} (declared)"
+    elif stated_goal:
+        brief.goal, brief.goal_by = stated_goal, "declared"
     _add_tasks(brief, states, recorded, sources)
     if is_in_hand or not drift.commits:
         _add_last_steps(brief, state, sources)
@@ -122,7 +128,7 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     untested = untested if drift.theirs or drift.changed else []
     steps = [*_repair_steps(repo, brief, checks, untested, drift), _further_step(brief, state, drift, is_in_hand)]
     brief.next = _stated_next_step(state, sources) or _join_steps(brief, steps)
-    brief.finished = not (brief.next or brief.traps or pending)
+    brief.finished = not (brief.next or brief.traps or decided)
     return cast(Brief, _bounded(brief))
 
 

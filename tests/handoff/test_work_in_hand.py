@@ -255,3 +255,10 @@ def test_saving_a_checkpoint_keeps_a_draft_whose_commit_exists(shop):
     os.utime(draft, (1, 1))
     checkpoints.save(Repo.discover(shop.path), {"checkpoint": 1, "branch": "main"})
     assert draft.exists()
+
+
+def test_a_goal_that_was_stated_for_the_next_commit_is_shown(shop):
+    shop.run("decide", "--goal", "Charge VAT")
+    assert "Goal: Charge VAT (declared)" in shop.run("resume").stdout
+    Claude(shop).add_tax()
+    assert f"Goal: {ASKED}\nWorking on: Charge VAT (declared)" in shop.run("resume").stdout
