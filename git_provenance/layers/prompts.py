@@ -20,6 +20,7 @@ _FILLER = frozenset(
     option options origin our perfect plan please pls pr proceed pull push pushed rebase request rerun resume retry
     right run so sound sounds stage start sure test tests thank thanks that that's the them then these this those
     thx to try up update us we what what's whats with work works yea yeah yep yes you yup hi hello hey hmm
+    address apply finding findings item items number only phase point points step steps
     ja si sí oui sim da да ок vale danke gracias merci bitte weiter mach continúa continua continuer давай спасибо
     por favor vas y продолжай はい お願いします 続けて コミットして ありがとう 好 好的 是 是的 可以 继续 提交 谢谢
     네 예 응 계속""".split()
@@ -30,6 +31,7 @@ _CHORE = (
     r"|(?:create|open|update|make|mark) (?:a|the) (?:draft |new )?(?:pr|pull request|branch)"
     r"|(?:rename|switch) the branch|(?:reply|respond) (?:\w+ )?to (?:\w+ ){0,3}(?:comment|thread)s?)\b"
 )
+_CHORE_DETAILS = 4  # words. With more, "open a PR to …" states a task
 _CHORE_WORDS = frozenset("commit push rebase squash amend pull pr branch reply respond".split())
 # Pasted terminal output, logs and stack traces.
 _PASTED = r"""[^\s@]+@\S+ .*[%$] |[$%❯>] \S+ -|\d{4}-\d\d-\d\d|\[?\d\d:\d\d:\d\d|[{}\[]|at \S+ \(|File \""""
@@ -39,9 +41,9 @@ def is_trivial(prompt: str) -> bool:
     """Whether the prompt says nothing about what to build: "yes", "fix 6", "commit this", "rebase onto main"."""
     head = prompt[:_HEAD].lower().replace("’", "'")
     words = re.findall(r"[\w']+", head)
-    if all(word in _FILLER or word.isdigit() or (len(word) == 1 and word.isascii()) for word in words):
-        return True
-    return len(words) <= 20 and not _CHORE_WORDS.isdisjoint(words) and bool(re.match(_CHORE, head))
+    telling = [word for word in words if not (word in _FILLER or word.isdigit() or (len(word) == 1 and word.isascii()))]
+    may_be_chore = len(telling) <= _CHORE_DETAILS and not _CHORE_WORDS.isdisjoint(words)
+    return not telling or (may_be_chore and bool(re.match(_CHORE, head)))
 
 
 def is_request(event: Event) -> bool:

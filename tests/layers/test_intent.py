@@ -45,7 +45,15 @@ def test_a_nudge_or_a_git_chore_is_trivial(prompt):
     assert is_trivial(prompt)
 
 
-@pytest.mark.parametrize("prompt", [TASK, "commit hook crashes on empty files", "push notifications arrive twice"])
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        TASK,
+        "commit hook crashes on empty files",
+        "push notifications arrive twice",
+        "open a PR to list the new couriers in the README table",
+    ],
+)
 def test_a_task_is_not_trivial(prompt):
     assert not is_trivial(prompt)
 
@@ -105,7 +113,7 @@ FINDINGS = """I found three things:
 3. The receipt lacks the tax number."""
 
 
-@pytest.mark.parametrize("answer", ["fix 2", "do 2", "just #2 please"])
+@pytest.mark.parametrize("answer", ["fix 2", "do 2", "just #2 please", "Only implement fix 2"])
 def test_a_number_leads_to_the_item_that_it_names(answer):
     found = intent_of(asked("Review the checkout code"), said(FINDINGS), asked(answer), edit())["goal"]
     assert found == {"text": "The delivery fee is charged twice when a parcel is split.", "at": 2, "by": "agent"}

@@ -16,7 +16,8 @@ from git_provenance.layers.prompts import is_pasted, is_request
 
 GOAL_LENGTH = PASSAGE_LENGTH
 _RIVALS = 5
-_WORTH_ADDING = 0.03  # a further sentence of the same message needs this much of the first one's chance
+# A further sentence of the same message needs this much of the first one's chance. One from afar may be of other work.
+_WORTH_ADDING, _WORTH_ADDING_FROM_AFAR = 0.03, 0.2
 _MOST_SENTENCES = 3
 _WRITERS = {"message": "agent", "thinking": "agent", "plan": "plan", "summary": "summary"}
 
@@ -77,7 +78,7 @@ def _unfit_events(slice_: Slice) -> Iterator[Event]:
 def _says_something(passage: Passage) -> bool:
     if passage.speaker == "plan":  # "Context" and "Changes" head a plan's parts
         return len(passage.words) >= (2 if passage.before else 1)
-    return len(passage.words) >= (1 if passage.speaker == "user" else 3)
+    return len(passage.words) >= (1 if passage.speaker == "user" else 3) and not passage.only_looks
 
 
 def _items_asked_for(conversation: Conversation) -> list[Passage]:
@@ -105,7 +106,8 @@ def _around(anchor: Passage, chances: Mapping[Passage, float]) -> list[Passage]:
     for passage in likely:
         is_new = all(passage.sentence != other.sentence for other in chosen)
         fits = len(chosen) < _MOST_SENTENCES and len(passage.written) + 3 <= room
-        if is_new and fits and chances[passage] >= _WORTH_ADDING * chances[anchor]:
+        needed = _WORTH_ADDING if abs(passage.number - anchor.number) <= 3 else _WORTH_ADDING_FROM_AFAR
+        if is_new and fits and chances[passage] >= needed * chances[anchor]:
             chosen.append(passage)
             room -= len(passage.written) + 3
     for passage in same[same.index(anchor) + 1 :] if anchor.speaker == "user" else ():

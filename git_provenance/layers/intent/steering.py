@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.prompts import is_request
+from git_provenance.layers.sentences import content_words
 
 _MAX_PROMPTS = 6
 
@@ -13,7 +14,7 @@ def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
     lines: dict[Event, int] = {}
     current = None
     for event in slice_.earlier + slice_.own:
-        if is_request(event):
+        if is_request(event) and not _is_aside(event, slice_):
             if current and event.text.startswith(current.text.rstrip(".")):  # typed again, or extended
                 del lines[current]
             current, lines[event] = event, 0
@@ -27,3 +28,10 @@ def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
     ]
     kept = set(sorted(steering, key=lambda prompt: -lines[prompt])[:_MAX_PROMPTS])
     return [prompt for prompt in steering if prompt in kept]
+
+
+def _is_aside(prompt: Event, slice_: Slice) -> bool:
+    """Whether it is a short question about nothing that the commit has, after which the work went on."""
+    text = prompt.text.lower()
+    is_short_question = len(text) < 100 and text.endswith("?") and text.isascii()
+    return is_short_question and content_words(text).isdisjoint(content_words(" ".join(slice_.vocabulary)))

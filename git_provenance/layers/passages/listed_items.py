@@ -14,7 +14,7 @@ from git_provenance.layers.passages.passage import Passage
 _LONGEST_ANSWER = 120  # characters. In a longer prompt, a number is more likely a quantity
 # "Option A: …", "Fix 6 — …", "B. …", "3 | …"
 _TITLE = re.compile(r"(?:[^\W\d]{1,12} ?)?#?(\d{1,2}|(?<![A-Za-z])[A-F])(?:[.):：（]| ?[—–|(-])(?!\d)")
-_KEY = re.compile(r"(?<![\w.'/#-])#?(\d{1,2}|[A-F]|[b-f])(?:-(\d{1,2}))?(?![\w'%/-]|\.\w)", re.A)
+_KEY = re.compile(r"(?<![\w.'/#-])(?<![Aa]ll )#?(\d{1,2}|[A-F]|[b-f])(?:-(\d{1,2}))?(?![\w'%/-]|\.\w)", re.A)
 _ALTERNATIVES = re.compile(r"(?i)\b(?:option|approach|alternative|choice|ways to)|方案|案[A-F1-9]")
 _FAVOURED = re.compile(r"(?i)(?<!not )\brecommended\b|推奨|推荐|推薦")
 
@@ -70,7 +70,7 @@ def _stands_under(block: Block, title: Block, *, has_key: bool) -> bool:
 def _with_choice(listed: dict[str, list[Passage]], answer: Event | None) -> list[Item]:
     first = next(iter(listed.values()))[0]
     introduction = f"{first.block.lead_in or first.block.heading} {first.written[:15]}"
-    are_alternatives = bool(_ALTERNATIVES.search(introduction))
+    are_alternatives = next(iter(listed)).isalpha() or bool(_ALTERNATIVES.search(introduction))
     named = listed.keys() & _keys_in(answer.text if answer else "")
     taken = named or {key for key, own in listed.items() if are_alternatives and _FAVOURED.search(own[0].written)}
     return [

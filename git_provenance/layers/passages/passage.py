@@ -25,6 +25,7 @@ _LABEL = re.compile(
     r"|(?:actually|ah|oh|ok|okay|yes|right|good|great|perfect|also|got it|found it|done|you're right"
     r"|good (?:point|catch|call))(?:[,:] +| ?[—–] ?))"
 )
+_ONLY_LOOKS = r"(?:Now,? |First,? )?(?:[Ll]et me|I'm|I'll) (?:\w+ )?(?:check|look|read|see|verif|explor|search)"
 _POINTS_BACK = re.compile(
     r"(?:This|That|These|Those|It|Its|They|Their|Otherwise|Instead,|Which|So|Both)\b(?! (?:change|commit|PR)\b)"
 )
@@ -52,6 +53,11 @@ class Passage:
         if self.points_back and before and not self.opens_block:
             return before if len(before.sentence) + len(self.written) < PASSAGE_LENGTH else None
         return None
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether the agent only says what it is about to look at."""
+        return self.speaker != "user" and bool(re.match(_ONLY_LOOKS, self.sentence))
 
     @property
     def text(self) -> str:

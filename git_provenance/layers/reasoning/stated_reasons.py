@@ -18,7 +18,7 @@ from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
 _FORBIDS = r"(?i)(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|ないで"
 _PLAUSIBLE_RULE = 0.1  # below this chance, a rule is mostly about how to work: "don't amend"
 _PLAUSIBLE_GROUND = 0.15
-_NO_GROUND = r"Maybe|Perhaps|Pushed|Committed|(?:Let me|I'm|I'll) (?:check|look|read|see|verif)"
+_NO_GROUND = ("Maybe", "Perhaps", "Pushed", "Committed")
 _UNFINISHED = tuple(f" {word}:" for word in "because since that is are was to by with like as so this".split())
 _TAKES_BACK = re.compile(
     r"(?:(?:But|Oh|Ah|Hmm+),? )?(?:[Ww]ait\b(?! for| until)|No[,—]|On second thought|Scratch that|Never mind"
@@ -61,7 +61,7 @@ def _sets_a_rule(passage: Passage) -> bool:
 
 
 def _gives_a_ground(passage: Passage) -> bool:
-    is_step_or_guess = passage.block.number or re.match(_NO_GROUND, passage.sentence)
+    is_step_or_guess = passage.block.number or passage.only_looks or passage.sentence.startswith(_NO_GROUND)
     return passage.speaker != "user" and not is_step_or_guess and bool(senses_in(passage.sentence) - {"rule"})
 
 
