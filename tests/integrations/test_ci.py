@@ -162,7 +162,7 @@ def test_one_comment_is_kept_up_to_date(forge):
     *others, ours = (comment["body"] for comment in forge.comments)
     assert others == [MARKER + "pasted"] * 130
     assert ours.startswith(MARKER) and "Charge for shipping" in ours
-    assert "def shipping" in (forge.workspace.path / "review.html").read_text()
+    assert ">shipping<" in (forge.workspace.path / "review.html").read_text()
 
 
 def test_a_hand_made_pull_request_gets_no_comment(forge):
