@@ -274,7 +274,7 @@ def test_names_of_branches_and_remotes_keep_their_case(team):
 def test_a_checkpoint_that_was_shared_from_the_future_is_replaced(team):
     ann = team.clone("ann")
     session = work(ann, "tax")
-    for step, env in (("Round the fee", clock_ahead(400 * 86400)), ("Round the discount", {})):
+    for step, env in (("Round the fee", clock_ahead(2 * 86400)), ("Round the discount", {})):
         ann.run("checkpoint", session.id, "--share", "--next", step, env=env)
         ann.run("push")
     assert "Round the discount" in team.clone("bob", "sync").run("resume").stdout
