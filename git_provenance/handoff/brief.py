@@ -93,7 +93,7 @@ def assemble(repo: Repo, sources: Sources) -> Brief | None:
     if own and state.get("goal") and not sources.is_topic:
         later = recorded[: recorded.index(own[0])]
         recorded = [(commit, record) for commit, record in later if "agent" not in record] + own
-    drift = repository_drift.drift_since(repo, state, authorship_test(repo, state.get("session", "")))
+    drift = repository_drift.drift_since(repo, state, authorship_test(repo, state))
     drift.changed = [path for path in drift.changed if is_in_package(path, sources.package)]
     is_in_hand = _has_work_in_hand(state, drift, sources)
     _add_goals(brief, states, recorded, sources, is_in_hand=is_in_hand)

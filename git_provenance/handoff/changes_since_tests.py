@@ -67,9 +67,9 @@ def is_result_of_edits(
     applying = next((rest for rest in starts if replay_edits(old, rest) is not None), None)
     if applying is None and _are_in(old, edits):
         applying = []
-    if applying is None or not edits_give(path, old, applying, content):
+    if applying is None or (later and replay_edits(old, [*applying, *later]) != replay_edits(old, applying)):
         return False
-    return not later or bool(edits_give(path, old, [*applying, *later], content))
+    return bool(edits_give(path, old, applying, content))
 
 
 def _spelt_out(edits: Sequence[Event], path: str) -> list[Event]:

@@ -92,14 +92,17 @@ def updated_checkpoint(state: SessionState, old: Checkpoint | None) -> Checkpoin
     return new
 
 
-def authorship_test(repo: Repo, session_id: str) -> Callable[[str, str], bool]:
-    """`SessionState.has_written` for a session, whose transcript is read only if that is asked."""
+def authorship_test(repo: Repo, saved: Checkpoint) -> Callable[[str, str], bool]:
+    """`SessionState.has_written` as of a checkpoint. The session's transcript is read only if that is asked."""
+    session_id = saved.get("session", "")
 
     @cache
     def load() -> SessionState | None:
         stored = next((each for each in agents.with_prefix(session_id) if each.id == session_id), None)
         try:
-            return load_session_state(repo, session_loader.read(repo, stored)) if stored else None
+            session = session_loader.read(repo, stored) if stored else None
+            is_current = session and not _has_gone_on(session, checkpoints.time_of(saved))
+            return load_session_state(repo, session) if session and is_current else None
         except ProvenanceError as error:
             _log.info("%s", error)
             return None

@@ -49,21 +49,29 @@ def open_review_points(conversation: Conversation) -> list[ReviewPoint]:
 
 def _latest_round(events: Sequence[Event]) -> list[tuple[int, list[Block]]]:
     """The last reviews that no edit separates, by position. The agent's own list sums up those before it."""
-    verdicts = {review.event: review.verdict for review in judge_reviews(events)}
     first_edit = next((number for number, event in enumerate(events) if event.is_edit), len(events))
     found: list[tuple[int, list[Block]]] = []
-    for position in reversed(range(len(events))):
+    for position in reversed(range(_start_of_last_task(events), len(events))):
         event = events[position]
         if event.is_edit and found:
             break
-        if event in verdicts:
-            found.insert(0, (position, _findings_in(event.output, verdicts[event])))
+        if event.kind == "subagent" and (reviews := judge_reviews([event])):
+            found.insert(0, (position, _findings_in(event.output, reviews[0].verdict)))
         elif event.kind == "prompt" and event.name != PLAN and position > first_edit and not found:
             if len(items := [block for block in blocks(event.text) if _is_top_item(block)]) > 1:
                 return [(position, [item for item in items if item.number] or items)]
         elif event.kind == "message" and not found and (items := _left_to_do_in(event.text)):
             return [(position, items)]
     return found
+
+
+def _start_of_last_task(events: Sequence[Event]) -> int:
+    """The last edit before the latest request that led to edits. Reviews before it were of other work."""
+    edits = [number for number, event in enumerate(events) if event.is_edit]
+    for position in reversed(range(edits[-1] if edits else 0)):
+        if is_request(events[position]) and events[position].name != "queued":
+            return max((number for number in edits if number < position), default=0)
+    return 0
 
 
 def _findings_in(report: str, verdict: str) -> list[Block]:

@@ -262,3 +262,14 @@ def test_a_goal_that_was_stated_for_the_next_commit_is_shown(shop):
     assert "Goal: Charge VAT (declared)" in shop.run("resume").stdout
     Claude(shop).add_tax()
     assert f"Goal: {ASKED}\nWorking on: Charge VAT (declared)" in shop.run("resume").stdout
+
+
+def test_a_quote_that_edit_dropped_leaves_the_last_words(shop):
+    session, words = Claude(shop).add_tax(), "Keep the marmalade account out of it, because its contract is disputed"
+    shop.run("decide", words)
+    shop.capture(session.id)
+    session.add_discount().say(f"{words}.")
+    shop.run("checkpoint")
+    assert "marmalade" in brief(shop)["last_words"]
+    shop.run("edit", env=shop.editor('grep -v marmalade "$1" >"$1.new"; mv "$1.new" "$1"'))
+    assert "marmalade" not in shop.everything_stored() + shop.run("resume").stdout
