@@ -16,6 +16,7 @@ from agent_tests import namespace, scenario
 from agent_tests.drivers import DRIVERS, Driver
 from agent_tests.model import serving
 from agent_tests.packages import PACKAGES
+from git_provenance.recording.summarizer.presets import PRESETS
 
 TIMEOUT_S = 180
 
@@ -37,33 +38,39 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if not (metafunc.config.getoption("prefix", None) and namespace.loopback_only()):
         pytest.fail("Use `make test-agents`: agents only run in a loopback-only network namespace.", pytrace=False)
-    metafunc.parametrize("run", metafunc.config.getoption("agent"), indirect=True, scope="module")
+    fixture, known = ("run", DRIVERS) if "run" in metafunc.fixturenames else ("summarized", PRESETS)
+    chosen = [name for name in metafunc.config.getoption("agent") if name in known]
+    metafunc.parametrize(fixture, chosen, indirect=True, scope="module")
 
 
 @pytest.fixture(scope="module")
 def run(request, tmp_path_factory):
     folder, package = tmp_path_factory.mktemp(request.param), PACKAGES[request.param]
-    home, path = folder / "home", os.environ["PATH"]
-    env = {"HOME": str(home), "TMPDIR": str(folder / "tmp"), "PATH": path, "SHELL": "/bin/bash", "TERM": "dumb"}
-    env |= {"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
-    (folder / "tmp").mkdir()
-    write_all(home, {".gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n"})
-    write_all(home, {".bash_profile": f"PATH={shlex.quote(path)}\n"})  # a login shell resets PATH
-
-    with mock.patch.dict(os.environ, env, clear=True):
+    with mock.patch.dict(os.environ, fresh_home(folder), clear=True):
         shop = Shop.create(folder / "shop")
         write_all(shop.path, scenario.SEED)
         shop.commit_all("Test the shipping fee")
         agent = DRIVERS[request.param](shop.path)
         with serving(agent.replies(), agent.is_turn) as model:
             launch = agent.launch(model.url)
-            write_all(home, launch.home_files)
+            write_all(folder / "home", launch.home_files)
             shop.run("init", *agent.init)
             command = package.command(request.config.getoption("prefix"))
             output = drive(command, launch, shop.path, folder / "output.txt")
         assert not model.unsent, f"the agent stopped before the script did:\n{output}"
         assert shop.git("log", "-1", "--format=%s") == scenario.SUBJECT, f"the agent did not commit:\n{output}"
         yield Run(agent, package.version, shop, output, shop.record())
+
+
+def fresh_home(folder):
+    """Returns the whole environment."""
+    home, path = folder / "home", os.environ["PATH"]
+    env = {"HOME": str(home), "TMPDIR": str(folder / "tmp"), "PATH": path, "SHELL": "/bin/bash", "TERM": "dumb"}
+    env |= {"LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+    (folder / "tmp").mkdir()
+    write_all(home, {".gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n"})
+    write_all(home, {".bash_profile": f"PATH={shlex.quote(path)}\n"})  # a login shell resets PATH
+    return env
 
 
 def write_all(folder, files):

@@ -16,9 +16,10 @@ class Model(ThreadingHTTPServer):
     def __init__(self, replies, is_turn):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.unsent, self.is_turn = deque(replies), is_turn
+        self.unsent, self.is_turn, self.requests = deque(replies), is_turn, []
 
     def reply_to(self, request):
+        self.requests.append(request)
         # Agents also ask for titles and the like, which must not use up the script.
         return self.unsent.popleft() if self.unsent and self.is_turn(request) else Reply("Shipping")
 

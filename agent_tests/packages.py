@@ -58,4 +58,5 @@ PACKAGES = {
     "copilot": Npm("@github/copilot", "1.0.102", f"@github/copilot-linux-{ARCH}/copilot"),
     "aider": Pip("aider-chat", "0.86.2", "aider"),
     "gemini": Npm("@google/gemini-cli", "0.72.0", "@google/gemini-cli/bundle/gemini.js"),
+    "llm": Pip("llm", "0.36", "llm"),
 }

@@ -15,6 +15,7 @@ from git_provenance.recording.destinations import ExistingCommit
 from git_provenance.recording.pipeline import record_change
 from git_provenance.recording.session_choice import Request
 from git_provenance.recording.summarizer.model_command import ModelCommand
+from git_provenance.store import writer_lock
 from git_provenance.store.notes import Store, Waiting
 from git_provenance.store.purged_sessions import is_purged
 
@@ -30,15 +31,16 @@ def attach(session: str, rev: str, **options: bool) -> None:
     """
     repo = Repo.discover()
     commit = repo.commit(rev)
-    existing = Store(repo).read(commit.id).records
     model = ModelCommand.configured(repo) if options["summarize"] else None
     [named] = sessions_named(repo, [session])
     if is_purged(repo.state, named.id):
         raise ProvenanceError("that session was purged, and cannot come back.")
-    if any(old.get("purged") and old["id"] == record_id(named.id, commit.tree, commit.parents) for old in existing):
-        raise ProvenanceError(f"that session's record of {commit.id[:7]} was purged, and cannot come back.")
-    request, destination = Request([named], existing=existing), ExistingCommit(repo, commit.id, existing)
-    [captured] = record_change(repo, changes.of_commit(repo, commit), request, destination).captured
+    with writer_lock.revising(repo.state):
+        existing = Store(repo).read(commit.id).records
+        if any(old.get("purged") and old["id"] == record_id(named.id, commit.tree, commit.parents) for old in existing):
+            raise ProvenanceError(f"that session's record of {commit.id[:7]} was purged, and cannot come back.")
+        request, destination = Request([named], existing=existing), ExistingCommit(repo, commit.id, existing)
+        [captured] = record_change(repo, changes.of_commit(repo, commit), request, destination).captured
     record = captured.record
     if record["lines"].get("added") and not record["lines"].get("by_agent"):
         report.warn(f"that session wrote none of the lines that {commit.id[:7]} adds.")

@@ -17,6 +17,7 @@ from git_provenance.core.errors import UsageError
 from git_provenance.git import commit_args, settings_file
 from git_provenance.git.repository import Repo
 from git_provenance.git.runner import run_git
+from git_provenance.recording.summarizer import after_commit
 from git_provenance.store.notes import Waiting
 
 
@@ -66,6 +67,8 @@ def run(command: str, args: list[str], options: Options) -> int:
     _report(outcome, quiet=parsed.quiet)
     if model and outcome.commit and outcome.draft:
         summarize.summarize_commits(repo, model, [outcome.commit], sessions)
+    elif outcome.commit and outcome.draft:
+        after_commit.start_if_wanted(repo, outcome.commit.id, outcome.draft)
     return outcome.status
 
 

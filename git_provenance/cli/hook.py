@@ -60,6 +60,10 @@ def _run(repo: Repo, name: str, args: list[str]) -> None:
         hook_upkeep.mend_hooks(repo)
     elif name == "mend-launcher":
         hook_upkeep.mend_launcher(repo)
+    elif name == "summarize":
+        from git_provenance.recording.summarizer.detached_run import summarize_when_finished
+
+        summarize_when_finished(repo, args[0], args[1:], report.describe)
     elif name == "post-rewrite":
         from git_provenance.integrations.git_hooks import post_rewrite
 

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 
 import click
 
+from git_provenance.agents import near
 from git_provenance.core.text import inert
 from git_provenance.git import publishing_consent, remotes
 from git_provenance.git.repository import Repo
+from git_provenance.recording.summarizer.after_commit import SETTING
+from git_provenance.recording.summarizer.model_command import preset_for
+from git_provenance.recording.summarizer.presets import PRESETS, WITH_TOOLS
 from git_provenance.setup import agent_settings, git_hooks
 
 
@@ -44,6 +49,7 @@ def init(publish: bool | None, agents: Sequence[str], agents_md: bool) -> None:
     if not (agents or agents_md):
         _say(agent_settings.survey(repo))
     _offer_publishing(repo, publish)
+    _offer_summarizing(repo)
     click.echo("Commits that an agent wrote now get a record; read it with `git provenance show`.")
 
 
@@ -81,3 +87,27 @@ def _offer_publishing(repo: Repo, publish: bool | None) -> None:
         publishing_consent.stop_publishing(repo)
     by_hand = "Records stay local until `git provenance push` or `sync`."
     click.echo(inert(f"`git push` to {name} now publishes records too." if publish else by_hand))
+
+
+def _offer_summarizing(repo: Repo) -> None:
+    if SETTING in repo.config or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return
+    configured = repo.config.get("provenance.summarizer", "").strip()
+    if not (name := configured or _likeliest_preset(repo)) or name in WITH_TOOLS:
+        return
+    question = (
+        f"A model picks the goal and reasons far better than our rules. Run `{name}` after each commit, in the "
+        f"background? It sends the scrubbed conversation to {preset_for(name).receiver}."
+    )
+    is_wanted = click.confirm(inert(question))
+    if is_wanted and not configured:
+        repo.run("config", "provenance.summarizer", name)
+    repo.run("config", SETTING, str(is_wanted).lower())
+    click.echo(f"`git config {SETTING} {str(not is_wanted).lower()}` changes that.")
+
+
+def _likeliest_preset(repo: Repo) -> str:
+    """An installed one; if possible, the agent that last worked here, whose provider has had the text already."""
+    installed = [name for name in PRESETS if shutil.which(name)]
+    used = (name for stored in near(repo.worktrees) for name in installed if name in stored.agent.NAME.lower())
+    return next(used, installed[0]) if installed else ""

@@ -13,6 +13,7 @@ from git_provenance.git.repository import Commit, Repo
 from git_provenance.matching.timeline_builder import build_timeline
 from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import ExistingCommit
+from git_provenance.recording.summarizer import after_commit
 from git_provenance.store.notes import Store
 
 _MOVES = 30  # of HEAD; older commits are for `backfill`
@@ -28,7 +29,8 @@ def record_unhooked_commits(repo: Repo, session: Session, *, just_now: bool) -> 
         else:
             change = changes.of_commit(repo, commit)
         options = CommitOptions(CommitArgs(amend=bool(amended)))
-        record_commit(repo, options, change, amended, commit.message, ExistingCommit(repo, commit.id))
+        draft = record_commit(repo, options, change, amended, commit.message, ExistingCommit(repo, commit.id))
+        after_commit.start_if_wanted(repo, commit.id, draft)
     if found:
         draft_storage.flush(repo)
 

@@ -83,6 +83,10 @@ SESSION_MARKS = Kind("sessions/*/*.json", JSON, NO_TEXT)  # where each record of
 CHECKPOINTS = Kind("checkpoints/*.json", JSON, REDACT, version_key="checkpoint", days=90, durable=True)
 CLONE_NAME = Kind("clone", PLAIN, NO_TEXT)  # random; keeps two people's checkpoints of one branch apart
 
+# The user's model.
+OPEN_REQUESTS = Kind("requests/*.json", JSON, DELETE, days=7, disposable=True)  # by record id: under way, or failed
+REQUEST_LOCK = Kind("requester", PLAIN, NO_TEXT)
+
 # What has been purged.
 REMOVALS = Kind("removed/*", JSON, NO_TEXT, durable=True, guards_purge=True)  # by record id
 PURGED_SPANS = Kind("purged/*/*", PLAIN, NO_TEXT, durable=True)  # empty, and named after a session's purged lines

@@ -13,6 +13,7 @@ from git_provenance.git import changes
 from git_provenance.git.repository import Repo
 from git_provenance.recording import draft_storage
 from git_provenance.recording.destinations import ExistingCommit
+from git_provenance.store import writer_lock
 from git_provenance.store.notes import Store
 from git_provenance.store.unfinished import Unfinished
 
@@ -28,11 +29,11 @@ def complete_records(repo: Repo, unfinished: Iterable[Unfinished], *, during_com
 def _look_again(repo: Repo, waiting: Unfinished, *, during_commit: bool) -> None:
     stored = next((found for found in agents.with_prefix(waiting.session) if found.id == waiting.session), None)
     if stored and waiting.is_behind(stored.modified):
-        if not during_commit:
-            _complete_record(repo, waiting, stored)
+        if not during_commit or _is_quick_to_read(repo, waiting, stored):
+            with writer_lock.revising(repo.state):
+                _complete_record(repo, waiting, stored)
+        if not during_commit:  # otherwise it goes into the notes together with the new commit's record
             draft_storage.flush_unless_locked(repo)
-        elif _is_quick_to_read(repo, waiting, stored):
-            _complete_record(repo, waiting, stored)  # it goes into the notes together with the new commit's record
     elif not stored and waiting.is_another_users:
         if clock.now() - waiting.looked > _OWNERS_ABSENCE:
             waiting.forget()

@@ -47,11 +47,8 @@ def _keep_edits(record: Record, old: Record) -> None:
             _keep_picks(record, old)
         added = [reason for reason in old_reasons if reason.get("how") not in ("quoted", PICKED)]
         record["reasoning"] = added + record.get("reasoning", [])
-        if "summary" in old and not record.get("summary") and ("intent" in record or "agent" not in record):
-            record["summary"] = old["summary"]
         return
-    declared_goal = {"summary": record["summary"]} if record.get("summary") else {}
-    record |= cast(Record, {"edited": True} | {key: old.get(key) for key in (*QUOTING_KEYS, "picked")} | declared_goal)
+    record |= cast(Record, {"edited": True} | {key: old.get(key) for key in (*QUOTING_KEYS, "picked")})
     record["reasoning"] = old_reasons + [reason for reason in reasons if reason.get("how") == "declared"]
     record.get("process", {})["subagents"] = old.get("process", {}).get("subagents", [])
     if layer := record.get("verification"):

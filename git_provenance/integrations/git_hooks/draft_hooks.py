@@ -8,6 +8,7 @@ from pathlib import Path
 from git_provenance.committing.message import write_trailers
 from git_provenance.git.repository import Repo
 from git_provenance.recording.draft_storage import store_draft
+from git_provenance.recording.summarizer import after_commit
 from git_provenance.store import drafts
 from git_provenance.store.drafts import Draft
 
@@ -22,7 +23,10 @@ def commit_msg(repo: Repo, args: Sequence[str]) -> None:
 def post_commit(repo: Repo) -> None:
     made = repo.head()
     if made and (draft := next((each for each in _drafts_of_work_tree(repo) if each.fits(made)), None)):
-        store_draft(repo, draft, made)
+        try:
+            store_draft(repo, draft, made)
+        finally:  # a record that waits in the journal can be summarized too
+            after_commit.start_if_wanted(repo, made.id, draft)
 
 
 def _drafts_of_work_tree(repo: Repo) -> list[Draft]:

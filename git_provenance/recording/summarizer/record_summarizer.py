@@ -15,6 +15,7 @@ from git_provenance.layers.passages.passage import Passage
 from git_provenance.recording import draft_storage
 from git_provenance.recording.purge_rules import PurgeRules
 from git_provenance.recording.slice_rows import with_cited_events
+from git_provenance.recording.summarizer import open_requests
 from git_provenance.recording.summarizer.model_answer import Picks, read_answer
 from git_provenance.recording.summarizer.model_command import ModelCommand
 from git_provenance.recording.summarizer.offered_slice import OfferedSlice, last_line_of, offered_slice
@@ -23,8 +24,6 @@ from git_provenance.recording.summarizer.request_text import candidates_in, requ
 from git_provenance.recording.transcript_places import read_whole_session
 from git_provenance.store import slices, writer_lock
 from git_provenance.store.notes import Store
-
-DONE = "done before"
 
 
 class Job(NamedTuple):
@@ -60,6 +59,7 @@ class RecordSummarizer:
         picks = read_answer(self.model.ask(self._request(job, offer)), offer.candidates)
         self.repo.close()  # what it knows of the refs is as old as the request
         revised = self._store(job, picks, last_line_of(job.record, offer.rows))
+        open_requests.close(self.repo, job.record["id"])
         with draft_storage.warn_on_failure():
             draft_storage.flush(self.repo)
         return revised
@@ -79,7 +79,7 @@ class RecordSummarizer:
         if not rows or "id" not in known.get("session", {}):
             return "its transcript is not in this clone"
         is_done = "picked" in known and known["picked"].get("through", 0) >= last_line_of(record, rows)
-        return DONE if is_done and not again else ""
+        return "done before" if is_done and not again else ""
 
     def _offer(self, job: Job) -> _Offer:
         session_id = known_part(job.record)["session"]["id"]

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from git_provenance.core.errors import ProvenanceError
 from git_provenance.git.repository import Repo
-from git_provenance.setup.doctor import install_checks, record_checks, remote_checks, state_checks, transcript_checks
+from git_provenance.setup.doctor import (
+    install_checks,
+    record_checks,
+    remote_checks,
+    state_checks,
+    summarizer_checks,
+    transcript_checks,
+)
 from git_provenance.setup.doctor.finding import Finding
 
 # In the order in which their fixes can work: a lock must go before the journal can be stored.
@@ -20,6 +27,7 @@ _CHECKS = {
     "journal": record_checks.check_journal,
     "drafts": record_checks.check_drafts,
     "publishing": remote_checks.publishing,
+    "summarizer": summarizer_checks.check,
     "trailers": record_checks.check_trailers,
     "state": state_checks.check_local_files,
     "log": state_checks.check_log,
