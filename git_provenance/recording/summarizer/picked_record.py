@@ -10,7 +10,6 @@ from git_provenance.core.settings import Settings
 from git_provenance.core.text import one_line, shorten
 from git_provenance.layers.intent.goal import Goal
 from git_provenance.layers.intent.steering import steering_prompts
-from git_provenance.layers.passages import Conversation
 from git_provenance.layers.passages.passage import Passage
 from git_provenance.layers.prompts import gist
 from git_provenance.layers.reasoning import as_reason
@@ -48,7 +47,7 @@ def with_picks(record: Record, picks: Picks, offered: OfferedSlice, policy: Sett
 
 def _intent(passage: Passage, offered: OfferedSlice) -> Intent:
     goal = Goal.of([passage])
-    prompts = steering_prompts(Conversation(offered.slice), goal.event)
+    prompts = steering_prompts(offered.slice, goal.event)
     return {
         "goal": goal.as_quote() | {"how": PICKED},
         "prompts": [quote(gist(event.text, _PROMPT_LENGTH), event) for event in prompts],
