@@ -19,7 +19,9 @@ def as_next_revision(record: Record, existing: Sequence[Record], scrub: Callable
             unknown = {key: value for key, value in old.items() if key not in Record.__annotations__}
             record = cast(Record, {**record, **unknown, "id": old["id"], "revision": old["revision"] + 1})
             known = scrub(known)
+            summary = record.get("summary") or known.get("summary", {})  # a newly declared goal, or else the old one
             _keep_edits(record, known)
+            record["summary"] = summary
             _keep_status(record, known)
     return record
 
