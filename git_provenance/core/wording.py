@@ -145,6 +145,8 @@ def byline(record: Record) -> str:
         parts.append(f"wrote {lines.get('by_agent', 0)} of {count(added, 'added line')}")
     if record.get("source") == "memento":
         parts.append("from Memento")
+    if "picked" in record:
+        parts.append("quotes picked by a model")
     if carried := record.get("carried"):
         parts.append(
             f"carried by {carried.get('by', 'a rewrite')} from {carried.get('commit', '')[:7]}".removesuffix(" from ")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from git_provenance.core.record import Intent, quote
-from git_provenance.layers.intent.goal import find_goal
+from git_provenance.core.session import Slice
+from git_provenance.layers.intent.goal import Goal, find_goal
 from git_provenance.layers.intent.steering import steering_prompts
 from git_provenance.layers.passages import Conversation
 from git_provenance.layers.prompts import gist
@@ -13,7 +14,9 @@ _PROMPT_LENGTH = 200
 
 def intent(conversation: Conversation) -> Intent:
     goal = find_goal(conversation)
-    if not goal:
-        return {}
-    prompts = steering_prompts(conversation.slice, goal.event)
+    return intent_with(goal, conversation.slice) if goal else {}
+
+
+def intent_with(goal: Goal, slice_: Slice) -> Intent:
+    prompts = steering_prompts(slice_, goal.event)
     return {"goal": goal.as_quote(), "prompts": [quote(gist(event.text, _PROMPT_LENGTH), event) for event in prompts]}

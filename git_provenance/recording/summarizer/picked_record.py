@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TypeVar, cast
 
-from git_provenance.core.record import PICKED, Intent, Quote, Reason, Record, known_part, quote, without_empty
+from git_provenance.core.record import PICKED, Quote, Reason, Record, known_part, quote, without_empty
 from git_provenance.core.settings import Settings
 from git_provenance.core.text import one_line, shorten
+from git_provenance.layers.intent import intent_with
 from git_provenance.layers.intent.goal import Goal
-from git_provenance.layers.intent.steering import steering_prompts
-from git_provenance.layers.passages.passage import Passage
-from git_provenance.layers.prompts import gist
 from git_provenance.layers.reasoning import as_reason
 from git_provenance.layers.verification.claim_sentences import claims_in
 from git_provenance.recording.record_revision import with_indispensable
@@ -20,7 +18,7 @@ from git_provenance.recording.summarizer.offered_slice import OfferedSlice
 from git_provenance.recording.summarizer.request_text import MOST_CAVEATS, MOST_REASONS
 
 _Q = TypeVar("_Q", bound=Quote)
-_SUMMARY_LENGTH, _PROMPT_LENGTH = 200, 200
+_SUMMARY_LENGTH = 200
 _LONGEST_SCRUBBED = 4000  # characters of a summary; a longer one is no sentence
 
 
@@ -30,7 +28,8 @@ def with_picks(record: Record, picks: Picks, offered: OfferedSlice, policy: Sett
     shown: list[Quote] = []
     if "intent" in policy.layers:
         if picks.goal:
-            new["intent"] = _intent(picks.goal, offered)
+            new["intent"] = intent_with(Goal.of([picks.goal]), offered.slice)
+            new["intent"]["goal"]["how"] = PICKED
             shown.append(new["intent"]["goal"])
         if old.get("summary", {}).get("how") != "declared":
             text = _summary_line(picks.summary, offered)
@@ -43,15 +42,6 @@ def with_picks(record: Record, picks: Picks, offered: OfferedSlice, policy: Sett
     clean = offered.dropped.cut_record(without_empty(offered.scrubber.strings(new)))
     kept = {key: value for key, value in record.items() if key not in new}
     return cast(Record, {**kept, **clean, "picked": {"through": through}, "revision": record["revision"] + 1})
-
-
-def _intent(passage: Passage, offered: OfferedSlice) -> Intent:
-    goal = Goal.of([passage])
-    prompts = steering_prompts(offered.slice, goal.event)
-    return {
-        "goal": goal.as_quote() | {"how": PICKED},
-        "prompts": [quote(gist(event.text, _PROMPT_LENGTH), event) for event in prompts],
-    }
 
 
 def _summary_line(text: str, offered: OfferedSlice) -> str:
