@@ -139,6 +139,17 @@ def test_the_users_constraint_counts():
     assert (reason["kind"], reason["by"], reason["text"]) == ("constraint", "user", "Don't change the order table.")
 
 
+def test_a_rule_counts_however_short_unless_it_is_about_the_way_of_working():
+    assert reasons(edit(), asked("Never go above 9 euros"), edit()) == [("constraint", "Never go above 9 euros")]
+    assert reasons(edit(), asked("Go on, but never commit without asking me."), edit()) == []
+
+
+def test_each_ground_of_a_terse_agent_is_kept():
+    table = "I considered a rate table but rejected it because the shop sells in one country."
+    cause = "The test fails because the sum is never rounded to cents."
+    assert set(reasons(said(table), edit(), said(cause), edit())) == {("rejected", table), ("root-cause", cause)}
+
+
 def test_a_diagnosis_that_the_next_message_takes_back_is_left_out():
     wrong = said("The total is wrong because the fee is added twice. Let me check.")
     assert reasons(wrong, Event("read", 0), said("Wait, that branch is dead."), edit()) == []

@@ -96,6 +96,12 @@ class Places:
             ]
         return marks
 
+    def led_to_work(self, event: Event) -> bool:
+        """Whether the next edit after it, in the same turn, is in the commit."""
+        here = self._position[event]
+        edit = _first_after(self._edits, here)
+        return edit is not None and self._events[edit] in self._credited and self._turn[edit] == self._turn[here]
+
     def sums_up_work(self, event: Event) -> bool:
         """Whether it is what the agent said when it had made a turn's edits that are in the commit."""
         here = self._position[event]

@@ -6,7 +6,7 @@ These cases are too rare in the labelled commits to be learnt, and a reader is m
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,7 +16,9 @@ from git_provenance.layers.passages.wording_signals import senses_in
 from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
 
 _FORBIDS = r"(?i)(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|ないで"
-_PLAUSIBLE_RULE = 0.1  # below this chance, a rule is mostly about how to work: "don't amend"
+_WAY_OF_WORKING = r"(?i)\b(?:commit|branch|push|amend|PRs?|pull request|worktree|(?:sub)?agent|skill|ask)\w*"
+_PLAUSIBLE_RULE = 0.15
+_TERSE = 30  # passages in the whole conversation
 _PLAUSIBLE_GROUND = 0.15
 _NO_GROUND = ("Maybe", "Perhaps", "Pushed", "Committed")
 _UNFINISHED = tuple(f" {word}:" for word in "because since that is are was to by with like as so this".split())
@@ -32,19 +34,14 @@ class StatedReasons(NamedTuple):
 
 
 def stated_reasons(conversation: Conversation) -> StatedReasons:
-    passages = conversation.passages
     not_done = (item for item in conversation.items if item.taken is False or (item.is_alternative and not item.taken))
     unfit = {*_withdrawn(conversation), *(passage for item in not_done for passage in item.passages)}
-    chances = {p: conversation.reason_chances[p] for p in passages if p not in unfit and _is_a_statement(p)}
-    kinds = {}
-    for passage, chance in chances.items():
-        if passage.speaker == "user" and chance > _PLAUSIBLE_RULE and _sets_a_rule(passage):
-            chances[passage], kinds[passage] = max(chance, WORTH_SHOWING), "constraint"
-    if max(chances.values(), default=1) < WORTH_SHOWING:
-        # A terse agent gives its one reason in passing, with nothing around it that would mark it as one.
-        grounds = [p for p, chance in chances.items() if chance > _PLAUSIBLE_GROUND and _gives_a_ground(p)]
-        if grounds:
-            chances[max(grounds, key=chances.__getitem__)] = WORTH_SHOWING
+    chances = {
+        p: conversation.reason_chances[p] for p in conversation.passages if p not in unfit and _is_a_statement(p)
+    }
+    kinds = {each: "constraint" for each, chance in chances.items() if _is_a_rule(each, chance, conversation)}
+    for passage in [*kinds, *_grounds_given_in_passing(conversation, chances)]:
+        chances[passage] = max(chances[passage], WORTH_SHOWING + chances[passage] / 10)
     return StatedReasons(chances, kinds)
 
 
@@ -56,8 +53,24 @@ def _is_a_statement(passage: Passage) -> bool:
     return not (is_adrift or passage.sentence.rstrip("*_").endswith(("?", "？")))
 
 
-def _sets_a_rule(passage: Passage) -> bool:
-    return bool(senses_in(passage.sentence) & {"rule", "contrast"} or re.search(_FORBIDS, passage.sentence))
+def _is_a_rule(passage: Passage, chance: float, conversation: Conversation) -> bool:
+    """Whether the user sets a limit for the code, and not for the way of working."""
+    if passage.speaker != "user" or re.search(_WAY_OF_WORKING, passage.sentence):
+        return False
+    has_effect = chance > _PLAUSIBLE_RULE or conversation.places.led_to_work(passage.event)
+    return has_effect and bool(
+        senses_in(passage.sentence) & {"rule", "contrast"} or re.search(_FORBIDS, passage.sentence)
+    )
+
+
+def _grounds_given_in_passing(conversation: Conversation, chances: Mapping[Passage, float]) -> list[Passage]:
+    """A terse agent's reasons have nothing around them that would mark them. An earlier commit's are left out."""
+    if len(conversation.passages) > _TERSE:
+        return []
+    work = {*conversation.slice.work, *conversation.slice.closing} - set(conversation.slice.leftover)
+    told = {passage.words for passage in conversation.passages if passage.event not in work}
+    plausible = (passage for passage, chance in chances.items() if chance > _PLAUSIBLE_GROUND)
+    return [passage for passage in plausible if passage.words not in told and _gives_a_ground(passage)]
 
 
 def _gives_a_ground(passage: Passage) -> bool:
