@@ -6,6 +6,7 @@ import math
 import os
 import random
 import re
+import shutil
 import string
 import subprocess
 import time
@@ -120,6 +121,14 @@ class Shop:
         path.write_text(f"#!/bin/sh\n{script}\n")
         path.chmod(0o755)
         return {"GIT_EDITOR": path}
+
+    def block_folder(self, name):
+        """Nothing can be written in it, not even by root, until the link that is returned is removed."""
+        link = self.path / name
+        shutil.rmtree(link, ignore_errors=True)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to("/dev/fd")
+        return link
 
     def let_hooks_read_python_variables(self):
         """So that a test can inject a fault through PYTHONPATH, which the launcher has Python ignore."""

@@ -11,3 +11,6 @@ AHEAD_VARIABLE = "PROVENANCE_TEST_CLOCK_AHEAD"  # in seconds. Hooks are processe
 def now() -> float:
     """Seconds since the epoch. A time-out is measured with `time.monotonic` instead."""
     return time.time() + float(os.environ.get(AHEAD_VARIABLE, 0))
+
+
+STARTED = now()  # about when this process began: loading the rest can take seconds on a busy machine

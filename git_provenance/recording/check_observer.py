@@ -21,7 +21,7 @@ from git_provenance.recording.run_verdicts import scrubbed_run
 from git_provenance.store import check_runs
 from git_provenance.store.check_runs import ObservedRun
 
-_HOOK_DELAY = 1.0  # seconds from the end of a command to our reading the clock, at most
+_HOOK_DELAY = 1.0  # seconds from the end of a command to the start of its hook, at most
 _LONG_AGO = 10.0  # seconds
 # These change no file, unless their output is redirected, which the files' times show.
 _READ_ONLY = "cd echo printf true : set export exit sleep pwd ls cat head tail grep egrep rg tee wc sort uniq cut tr"
@@ -49,7 +49,9 @@ def observe_check(repo: Repo, policy: Settings, call: ShellCall, session_id: str
         return
 
     called = (logged and logged.time) or 0
-    started = called if call.milliseconds is None else max(called, ended - call.milliseconds / 1000 - _HOOK_DELAY)
+    started = (
+        called if call.milliseconds is None else max(called, clock.STARTED - _HOOK_DELAY - call.milliseconds / 1000)
+    )
     steps = _steps_of(command, policy)
     first = next(place for place, node in enumerate(steps) if node.check)
     run = ObservedRun(

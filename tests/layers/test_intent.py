@@ -100,6 +100,12 @@ def test_idle_questions_and_retyped_prompts_are_not_steering():
     assert [prompt["text"] for prompt in found["prompts"]] == ["Waive the fee for members and staff"]
 
 
+def test_two_prompts_in_a_row_both_steer_the_work_that_follows():
+    more = ["Waive the fee for members", "Show the fee on the receipt"]
+    found = intent_of(asked(TASK), edit(), edit(), *map(asked, more), edit(), message="Add a delivery fee")
+    assert [prompt["text"] for prompt in found["prompts"]] == more
+
+
 def test_a_plan_gives_its_title_and_opening():
     plan = Event("prompt", 0, name="plan", text="# Plan: Delivery fee\n\n## Context\n\nSmall orders lose money.")
     found = intent_of(plan, edit())["goal"]

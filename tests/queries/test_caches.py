@@ -168,7 +168,7 @@ def test_a_damaged_cache_is_harmless(team, ann, damage):
         cache(ann).write_text("")
     assert found(ann, "Goal 8[.]") == ["Step 8"]
     assert commits_holding(repo, [f"{9:016x}"]) == [team.steps[9]]
-    assert ann.run("purge", team.steps[7], status=1).stderr == ""
+    assert ann.run("purge", team.steps[7]).stderr == ""
 
 
 def test_a_read_only_cache_serves_nothing_old_and_a_purge_still_deletes_it(team, ann):

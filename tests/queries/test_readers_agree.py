@@ -105,8 +105,7 @@ def test_doctor_finishes_nothing(hooked, state):
 @pytest.mark.parametrize("state", STATES[:3])
 def test_a_reader_answers_where_it_cannot_write(hooked, state):
     state(hooked)
-    shutil.rmtree(hooked.path / OURS / "slices", ignore_errors=True)
-    obstacle = hooked.write(f"{OURS}/slices", "")  # unlike a file's mode, this stops root too
+    obstacle = hooked.block_folder(f"{OURS}/slices")
     done = hooked.run("log", "--format", "json")
     obstacle.unlink()
     assert json.loads(done.stdout)["commits"][0]["status"] in ("unknown", "missing") and "warning" in done.stderr

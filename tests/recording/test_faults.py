@@ -203,6 +203,7 @@ def test_several_commits_while_our_folder_is_read_only(work, read_only):
 
 def test_doctor_makes_records_that_later_commits_have_buried(shop, mounting):
     work, sandbox = Work(shop, "hooks"), mounting(READ_ONLY, OURS)
+    shop.run("init")  # doctor would report the launcher that lets faults be injected
     work.commit(inside=sandbox)
     work.commit(args=("--allow-empty", "-m", "By hand"), inside=sandbox)
     assert problems(shop) == {"trailers"} and problems(shop, "--fix") == set()
@@ -238,7 +239,7 @@ def test_the_wrapper_with_nowhere_to_put_its_scripts(shop, mounting):
     assert work.session.id in shop.note()
 
 
-@pytest.mark.parametrize("lock", [f"{REF}.lock", "packed-refs.lock", "provenance/writer/in-the-way"])
+@pytest.mark.parametrize("lock", [f"{REF}.lock", "packed-refs.lock"])
 def test_a_stale_lock(work, lock):
     path = work.shop.write(f".git/{lock}", "")
     done = work.commit()

@@ -13,6 +13,16 @@ from git_provenance.git.repository import Repo
 WORD = "marmalade" + "-otter"  # no scrubber would know it for a secret
 TEXT = f"Use the {WORD} account"
 REDACTED = "Use the [REDACTED:purged] account"
+# It has the keys that any kind of entry needs.
+ENTRY = {
+    **dict.fromkeys(("by", "session", "command", "kind", "cwd", "base", "tree", "worktree"), ""),
+    **{key: [] for key in ("rejected", "answers", "untracked", "parents", "captured")},
+    **dict.fromkeys(("started", "ended", "looked", "exit_code"), 0),
+    "facts": {"unexplained": {}, "unstaged": {}, "left_out": [], "no_verify": False},
+    "differences": {},
+    "interrupted": False,
+    "text": TEXT,
+}
 
 
 def content(path):
@@ -25,9 +35,9 @@ def plant(repo, kind):
     files = repo.files(kind)
     path = files.root / kind.path.replace("*", "x")
     if kind.form == registry.JSON:
-        files.write_json({"text": TEXT, "captured": []}, path)
+        files.write_json(ENTRY, path)
     elif kind.form == registry.ROWS:
-        files.write_rows([{"text": TEXT}], path)
+        files.write_rows([{"type": "prompt", "at": 1, "text": TEXT}], path)
     else:
         files.write(TEXT.encode(), path)
     return path

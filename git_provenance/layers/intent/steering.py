@@ -12,14 +12,17 @@ _MAX_PROMPTS = 6
 def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
     """Those that led to the commit's edits. If there are too many, those that led to the most lines."""
     lines: dict[Event, int] = {}
-    current = None
+    current: list[Event] = []  # the requests that the agent is working on
+    has_begun = False
     for event in slice_.earlier + slice_.own:
         if is_request(event) and not _is_aside(event, slice_):
-            if current and event.text.startswith(current.text.rstrip(".")):  # typed again, or extended
-                del lines[current]
-            current, lines[event] = event, 0
-        elif current and event in slice_.credited:
-            lines[current] += max(1, slice_.credited[event])
+            if current and event.text.startswith(current[-1].text.rstrip(".")):  # typed again, or extended
+                del lines[current.pop()]
+            current, has_begun, lines[event] = [event] if has_begun else [*current, event], False, 0
+        elif event.kind not in ("prompt", "usage", "context"):
+            has_begun = True
+            for prompt in current if event in slice_.credited else ():
+                lines[prompt] += max(1, slice_.credited[event])
     if not slice_.credited:  # as in an exported chat: any later request may have
         own = slice_.own[slice_.own.index(goal) :] if goal in slice_.own else slice_.own
         lines = {event: 1 for event in own if event in lines and not event.text.endswith(("?", "？"))}

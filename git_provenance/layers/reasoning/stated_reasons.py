@@ -17,9 +17,8 @@ from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
 
 _FORBIDS = r"(?i)(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|ないで"
 _WAY_OF_WORKING = r"(?i)\b(?:commit|branch|push|amend|PRs?|pull request|worktree|(?:sub)?agent|skill|ask)\w*"
-_PLAUSIBLE_RULE = 0.15
+_PLAUSIBLE = 0.15
 _TERSE = 30  # passages in the whole conversation
-_PLAUSIBLE_GROUND = 0.15
 _NO_GROUND = ("Maybe", "Perhaps", "Pushed", "Committed")
 _UNFINISHED = tuple(f" {word}:" for word in "because since that is are was to by with like as so this".split())
 _TAKES_BACK = re.compile(
@@ -57,10 +56,13 @@ def _is_a_rule(passage: Passage, chance: float, conversation: Conversation) -> b
     """Whether the user sets a limit for the code, and not for the way of working."""
     if passage.speaker != "user" or re.search(_WAY_OF_WORKING, passage.sentence):
         return False
-    has_effect = chance > _PLAUSIBLE_RULE or conversation.places.led_to_work(passage.event)
-    return has_effect and bool(
-        senses_in(passage.sentence) & {"rule", "contrast"} or re.search(_FORBIDS, passage.sentence)
-    )
+    is_rule = senses_in(passage.sentence) & {"rule", "contrast"} or re.search(_FORBIDS, passage.sentence)
+    return bool(is_rule) and _is_plausible(passage, chance, conversation)
+
+
+def _is_plausible(passage: Passage, chance: float, conversation: Conversation) -> bool:
+    """Whether the passage is about this commit at all."""
+    return chance > _PLAUSIBLE or conversation.places.led_to_work(passage.event)
 
 
 def _grounds_given_in_passing(conversation: Conversation, chances: Mapping[Passage, float]) -> list[Passage]:
@@ -69,7 +71,7 @@ def _grounds_given_in_passing(conversation: Conversation, chances: Mapping[Passa
         return []
     work = {*conversation.slice.work, *conversation.slice.closing} - set(conversation.slice.leftover)
     told = {passage.words for passage in conversation.passages if passage.event not in work}
-    plausible = (passage for passage, chance in chances.items() if chance > _PLAUSIBLE_GROUND)
+    plausible = (passage for passage, chance in chances.items() if _is_plausible(passage, chance, conversation))
     return [passage for passage in plausible if passage.words not in told and _gives_a_ground(passage)]
 
 
