@@ -31,10 +31,11 @@ sentences of the coding session behind it that say WHY. Each sentence that you m
 It will be shown word for word and alone, without its neighbours, so it must make sense alone. The session may also \
 hold work on other commits: choose nothing about that. Lines in parentheses show where this commit's edits were made."""
 _GOAL = """\
-goal: the one sentence that best says what THIS commit is for: the problem to solve or the thing wanted. It must name \
-its subject, so never "yes", "go ahead", "fix it", "do 2" or "commit this". Take the user's sentence if one does that, \
-even from long before the edits. Otherwise take the sentence of the plan or the agent that the user agreed to, or that \
-states the task. Check it against the commit's subject and files. null if there is none.
+goal: the one sentence that best says what was ASKED FOR in THIS commit. Take the user's request or bug report if \
+there is one about it, however informal and even from long before the edits; or else the title of the plan. Only if \
+the user's words name no subject ("go ahead", "do 2") or cover many commits, take the sentence in which the agent \
+proposes or announces this piece of work ("Now phase 2: …", "I'll …"). A diagnosis is not the goal but a reason, and \
+nor is a report of what was done. Check it against the commit's subject and files. null if there is none.
 
 summary: the goal in one plain sentence of your own, of at most 160 characters, in the user's language. Say what was \
 wanted and why, and only what the session supports. Say nothing of tests or checks passing."""
@@ -48,8 +49,9 @@ The kinds:
   rejected    an alternative that was considered or tried, and not taken
   constraint  a limit, requirement or correction that shaped the change, often the user's
   edge-case   a special condition that was deliberately handled
-Not reasons: narration ("Let me check"), descriptions or lists of what changed, results of tests, builds or lint, talk \
-of git, questions, headings, and proposals that nobody took up.
+Not reasons: the request said again or a further part of it, narration ("Let me check"), descriptions or lists of what \
+changed or how the new code works, slips that were fixed on the way, results of tests, builds or lint, talk of git, \
+questions, headings, and proposals that nobody took up.
 
 caveats: at most {MOST_CAVEATS} sentences in which the agent admits a gap, a risk or something untested that still \
 holds for this commit. Usually there are none."""
