@@ -43,7 +43,7 @@ class Table:
     """A row for each passage of each example, and a column for each signal."""
 
     def __init__(self, examples):
-        rows, self.owner, self.case, self.is_goal, self.facts = [], [], [], [], []
+        rows, self.owner, self.case, self.is_goal, self.has_facts, self.facts = [], [], [], [], [], []
         owners = defaultdict(set)
         # A preview, a brief and a commit that opens the editor have no message yet, so each is also shown without.
         self.with_message = len(examples)
@@ -54,7 +54,8 @@ class Table:
                 self.owner.append(example.owner)
                 self.case.append(case)
                 self.is_goal.append(example.is_labelled(passage, example.goal))
-                self.facts.append([fact for fact in example.facts if example.is_labelled(passage, fact["quotes"])])
+                self.has_facts.append(example.facts is not None)
+                self.facts.append([f for f in example.facts or () if example.is_labelled(passage, f["quotes"])])
                 for name in signals:
                     owners[name].add(example.owner)
         self.names = sorted(name for name in owners if len(owners[name]) >= FEWEST_OWNERS)
@@ -75,7 +76,7 @@ class Table:
         for name, rows in {"goal": has_message, "goal-without-message": ~has_message}.items():
             rows = rows & used & has_goal
             weights[name] = self._fit("goal", rows, choice_loss(self.is_goal[rows], self.case[rows]))
-        rows = used & (has_message | (self.case % 4 == 0))  # most commits have one
+        rows = used & np.array(self.has_facts) & (has_message | (self.case % 4 == 0))  # most commits have one
         weights["reason"] = self._fit("reason", rows, yes_or_no_loss(is_fact[rows], importance[rows]))
         rows = used & has_message & np.isin(kind, KINDS)
         return weights | {name: self._fit("kind", rows, yes_or_no_loss(kind[rows] == name)) for name in KINDS}
@@ -120,6 +121,8 @@ def judge(example, why):
     goal = why["intent"].get("goal", {}).get("text", "")
     if example.goal:
         yield "goal", holds(goal, example.goal)
+    if example.facts is None:
+        return
     unshown = list(example.facts)
     for reason in why["reasoning"][:5]:
         stated = [fact for fact in unshown if holds(reason["text"], fact["quotes"])]

@@ -6,7 +6,8 @@ slice       the scrubbed events behind it
 goal        each sentence that, read alone, says what this commit was meant to achieve: {"line", "text"}.
             They are the user's or a plan's where any of those will do, and otherwise the agent's
 facts       all that a reviewer learns from the session and not from the diff: {"kind", "must", "quotes"}.
-            `quotes` has every sentence that states it, and `must` marks the three at most that matter most
+            `quotes` has every sentence that states it, and `must` marks the three at most that matter most.
+                It is null where only the goal was labelled
 """
 
 import json

@@ -92,6 +92,8 @@ def _rewritten_paths(program: str, args: list[str], step: Step) -> list[str]:
         return _operands(args, "-s --source")
     if program == "git checkout" and "--" in args:
         return args[args.index("--") + 1 :]
+    if program == "git checkout":  # a branch's name seldom ends as a file's does
+        return [name for name in _operands(args, "-b -B --orphan") if re.search(r"\.[A-Za-z]\w{0,5}$", name)]
     if program in ("node", "ruby") or program.rstrip("0123456789.") == "python":
         code = step.stdin or " ".join(args)
         if re.search(_SCRIPT_WRITES, code):

@@ -130,6 +130,11 @@ def test_choosing_an_option_leaves_the_task_the_goal():
     assert goal(asked(TASK), said(offer), asked("2"), edit()) == TASK
 
 
+def test_choosing_a_way_of_working_is_no_goal():
+    offer = "1. One task after another, in this session\n2. All tasks at once, in new sessions\n\nWhich approach?"
+    assert goal(asked(TASK), said(offer), asked("1"), edit(), message="Add a delivery fee") == TASK
+
+
 def test_the_subject_tells_which_request_a_commit_answers():
     tax = "Show the sales tax on its own line of the receipt"
     talk = [asked(TASK), said("I have a design for that."), asked(tax), said("That too."), asked("do both")]

@@ -208,7 +208,10 @@ def test_a_generator_on_the_line_of_the_tests(shop, line, status):
     assert commit(session, ".")[0] == status
 
 
-@pytest.mark.parametrize("line", ["git checkout -- .", "git restore shop/tax.py", "git reset --hard", "git apply -R p"])
+@pytest.mark.parametrize(
+    "line",
+    ["git checkout -- .", "git restore shop/tax.py", "git checkout shop/tax.py", "git reset --hard", "git apply -R p"],
+)
 def test_a_pass_while_the_work_was_taken_out(shop, line):
     session = begin(shop)
     session.bash(line)

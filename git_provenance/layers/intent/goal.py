@@ -30,9 +30,8 @@ class Goal(NamedTuple):
     def of(cls, passages: Sequence[Passage]) -> Goal:
         """A prompt that fits is quoted whole, as it was typed."""
         event = passages[0].event
-        whole = " ".join(event.text[: 2 * GOAL_LENGTH].split())
         if speaker_of(event) == "user" and len(event.text) <= GOAL_LENGTH:
-            return cls(event, whole)
+            return cls(event, " ".join(event.text.split()))
         return cls(event, shorten(joined(passages).rstrip(":："), GOAL_LENGTH))
 
     def as_quote(self) -> StoredGoal:
@@ -53,23 +52,27 @@ def _candidates(conversation: Conversation) -> list[Passage]:
     passages = conversation.passages
     if retold := [passage for passage in passages if passage.speaker == "summary"]:  # no request is left but there
         return [passage for passage in retold if _says_something(passage) and not passage.sentence.endswith(":")]
-    unfit = set(_unfit_events(conversation.slice))
+    slice_ = conversation.slice
+    unfit = {event for event in slice_.events if event.kind == "prompt" and not is_request(event)}
+    if not slice_.credited and any(map(is_request, slice_.own)):  # no edit can tell other commits' talk from this one's
+        unfit.update(slice_.earlier)
     passed_over = {passage for item in conversation.items if item.taken is False for passage in item.passages}
-    return [p for p in passages if p.event not in unfit and p not in passed_over and _says_something(p)]
+    # An option or a correction is mostly about how the task is done, unless the commit's message takes it up.
+    corrections = set(_corrections_in_mid_turn(slice_))
+    about_how = {passage for item in conversation.items if item.is_alternative for passage in item.passages}
+    about_how.update(passage for passage in passages if passage.event in corrections)
+    left_out = passed_over | {passage for passage in about_how if not conversation.is_in_message(passage)}
+    return [p for p in passages if p.event not in unfit and p not in left_out and _says_something(p)]
 
 
-def _unfit_events(slice_: Slice) -> Iterator[Event]:
-    """Nudges, corrections in mid-turn, and the talk of other commits where no edit can tell it from this one's."""
-    if not slice_.credited and any(map(is_request, slice_.own)):
-        yield from slice_.earlier
+def _corrections_in_mid_turn(slice_: Slice) -> Iterator[Event]:
     task_is_open, last = False, None
     for event in slice_.events:
-        if event.kind == "prompt":
+        if is_request(event):
             interrupts = event.name == "queued" or bool(last and last.kind == "edit" and last.outcome == "failed")
-            if not is_request(event) or (interrupts and task_is_open):
+            if interrupts and task_is_open:
                 yield event
-            else:
-                task_is_open = True
+            task_is_open = True
         elif event.changes_code and event not in slice_.credited:
             task_is_open = False
         last = last if event.kind in ("usage", "context") else event

@@ -43,5 +43,9 @@ class Conversation:
         weights = self._weights("reason")
         return {each: 1 / (1 + math.exp(-log_odds(signals, weights))) for each, signals in self.signals.items()}
 
+    def is_in_message(self, passage: Passage) -> bool:
+        """Whether the commit's message has any of its words."""
+        return not self.signals[passage].keys().isdisjoint(("topic:like subject", "topic:like body"))
+
     def kind_of(self, passage: Passage) -> str:
         return max(KINDS, key=lambda kind: log_odds(self.signals[passage], self._weights(kind)))

@@ -34,7 +34,7 @@ def listed_items(passages: Sequence[Passage]) -> list[Item]:
         if own[0].speaker == "user":
             answer = event if len(event.text) <= _LONGEST_ANSWER else None
         elif own[0].speaker != "thinking" and len(listed := _by_key(own)) > 1:
-            items += _with_choice(listed, answer)
+            items += _with_choice(listed, answer, own[-1])
             answer = None  # an answer is to the last list before it
     return items
 
@@ -67,9 +67,11 @@ def _stands_under(block: Block, title: Block, *, has_key: bool) -> bool:
     return block is title or (block.kind == "item" and block.depth > title.depth)
 
 
-def _with_choice(listed: dict[str, list[Passage]], answer: Event | None) -> list[Item]:
+def _with_choice(listed: dict[str, list[Passage]], answer: Event | None, last: Passage) -> list[Item]:
+    """`last` ends the message, and may ask which one it shall be."""
     first = next(iter(listed.values()))[0]
-    introduction = f"{first.block.lead_in or first.block.heading} {first.written[:15]}"
+    question = last.sentence if last.sentence.endswith("?") else ""
+    introduction = f"{first.block.lead_in or first.block.heading} {first.written[:15]} {question}"
     are_alternatives = next(iter(listed)).isalpha() or bool(_ALTERNATIVES.search(introduction))
     named = listed.keys() & _keys_in(answer.text if answer else "")
     taken = named or {key for key, own in listed.items() if are_alternatives and _FAVOURED.search(own[0].written)}

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.passages.passage import Passage
 from git_provenance.layers.passages.place_signals import Places, is_commit
+from git_provenance.layers.passages.word_rarity import WordRarity
 from git_provenance.layers.sentences import content_words, sentences
 
 _TYPE_PREFIX = re.compile(r"^\W*\w+(\([^)]*\))?!?: ")  # of a Conventional Commit; its scope stays
@@ -20,11 +21,7 @@ _SHORT = 10  # the weight of about three rare words. Below it, one shared word w
 
 class Topic:
     def __init__(self, slice_: Slice, message: str, passages: Sequence[Passage], places: Places) -> None:
-        # A word that the whole conversation uses says little about which sentence is meant.
-        counts = Counter(word for passage in passages for word in passage.words)
-        unsaid = math.log(len(passages) + 20)
-        self._rarity = defaultdict(lambda: unsaid, {word: unsaid - math.log(n + 1) for word, n in counts.items()})
-
+        self._mass = WordRarity(passages).mass
         subject, _, body = message[:_MAX_MESSAGE].strip().partition("\n")
         self._subject = content_words(_TYPE_PREFIX.sub(r"\1 ", subject))
         said = [content_words(sentence) for sentence in sentences(_TRAILER.sub("", body))[:_MAX_SENTENCES]]
@@ -82,10 +79,6 @@ class Topic:
             "follows like subject": self._to_subject[before] if before else 0,
             "follows like body": self._to_body[before] if before else 0,
         }
-
-    def _mass(self, words: Iterable[str]) -> float:
-        # `fsum` gives the same sum in any order, and a set's order changes from one run to the next.
-        return math.fsum(map(self._rarity.__getitem__, words))
 
     def _share(self, words: Set[str], of: Set[str]) -> float:
         return self._mass(words & of) / max(self._mass(words), _SHORT)

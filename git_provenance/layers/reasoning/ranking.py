@@ -7,29 +7,39 @@ from collections.abc import Mapping, Sequence
 
 from git_provenance.core.text import shorten
 from git_provenance.layers.passages.passage import PASSAGE_LENGTH, Passage, joined
+from git_provenance.layers.passages.word_rarity import WordRarity
 
-WORTH_SHOWING = 0.45  # the chance that a passage is a reason, and one not given yet
+WORTH_SHOWING = 0.5  # the chance that a passage is a reason, and one not given yet
 _WORTH_JOINING = 0.2
-_MOST_REASONS, _RIVALS = 6, 40
+# Past the reasons that a view leads with, one costs the reader nothing until it is asked for.
+_LEAD, _LEAD_LENGTH, _WORTH_KEEPING, _REPEAT = 4, 700, 0.3, 0.85
+_MOST_REASONS, _RIVALS = 10, 40
 # How likely two reasons are to make the same point, as counted in the labelled commits: this much for the share of
 # words that they have in common, and more if one follows the other or stands near it.
 _BY_WORDS, _IF_NEXT, _IF_NEAR = 1.2, 0.5, 0.15
+_SHORT = 12  # the weight of about four rare words
 
 
 def best_passages(chances: Mapping[Passage, float], shown: Sequence[str]) -> list[list[Passage]]:
     """The likeliest first. Each comes with any neighbour that is quoted with it."""
+    rarity = WordRarity(chances)
     rivals = heapq.nlargest(_RIVALS, chances, key=chances.__getitem__)
-    worth = {each: chances[each] for each in rivals if not any(each.sentence[:60].rstrip(":：") in t for t in shown)}
+    # For each passage that is left, the chance that its point has been made.
+    made = {each: 0.0 for each in rivals if not any(each.sentence[:60].rstrip(":：") in text for text in shown)}
     chosen: list[list[Passage]] = []
-    while worth and len(chosen) < _MOST_REASONS:
+    while made and len(chosen) < _MOST_REASONS:
+        if len(chosen) < _LEAD and sum(len(quote_of(each)) for each in chosen) < _LEAD_LENGTH:
+            worth, needed = {each: chances[each] * (1 - made[each]) for each in made}, WORTH_SHOWING
+        else:
+            worth, needed = {each: chances[each] * (made[each] < _REPEAT) for each in made}, _WORTH_KEEPING
         best = max(worth, key=worth.__getitem__)
-        if worth[best] < WORTH_SHOWING:
+        if worth[best] < needed:
             break
         quoted = _with_neighbours(best, worth)
         chosen.append(quoted)
-        worth = {
-            other: value * (1 - max(_same_point(each, other) for each in quoted))
-            for other, value in worth.items()
+        made = {
+            other: max(made[other], *(_chance_of_same_point(each, other, rarity) for each in quoted))
+            for other in made
             if other not in quoted
         }
     return chosen
@@ -53,8 +63,8 @@ def _with_neighbours(passage: Passage, worth: Mapping[Passage, float]) -> list[P
     return quoted
 
 
-def _same_point(one: Passage, other: Passage) -> float:
-    shared = len(one.words & other.words) / max(4, min(len(one.words), len(other.words)))
+def _chance_of_same_point(one: Passage, other: Passage, rarity: WordRarity) -> float:
+    shorter = max(_SHORT, min(rarity.mass(one.words), rarity.mass(other.words)))
     distance = abs(one.number - other.number) if one.event is other.event else None
     nearness = 0 if distance is None or distance > 3 else _IF_NEXT if distance == 1 else _IF_NEAR
-    return min(1, _BY_WORDS * shared + nearness)
+    return min(1, _BY_WORDS * rarity.mass(one.words & other.words) / shorter + nearness)
