@@ -234,7 +234,7 @@ def test_the_list_stays_within_its_budget():
     many = [f"The root cause is {' '.join(word(n, k) for k in range(30))} in the fee." for n in range(30)]
     found = reasons(said("\n\n".join(many)), edit())
     assert 3 < len(found) <= MAX_REASONS
-    assert sum(len(text) for _, text in found) <= 1800
+    assert sum(len(text) for _, text in found) <= 2000
 
 
 def test_sentences_survive_code_numbers_and_abbreviations():

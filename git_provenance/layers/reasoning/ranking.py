@@ -13,7 +13,7 @@ WORTH_SHOWING = 0.5  # the chance that a passage is a reason, and one not given 
 _WORTH_JOINING = 0.2
 # Past the reasons that a view leads with, one costs the reader nothing until it is asked for.
 _LEAD, _LEAD_LENGTH, _WORTH_KEEPING, _REPEAT = 4, 700, 0.3, 0.85
-_MOST_REASONS, _RIVALS = 10, 40
+_MOST_REASONS, _MOST_CHARACTERS, _RIVALS = 10, 2000, 40
 # How likely two reasons are to make the same point, as counted in the labelled commits: this much for the share of
 # words that they have in common, and more if one follows the other or stands near it.
 _BY_WORDS, _IF_NEXT, _IF_NEAR = 1.2, 0.5, 0.15
@@ -27,8 +27,9 @@ def best_passages(chances: Mapping[Passage, float], shown: Sequence[str]) -> lis
     # For each passage that is left, the chance that its point has been made.
     made = {each: 0.0 for each in rivals if not any(each.sentence[:60].rstrip(":：") in text for text in shown)}
     chosen: list[list[Passage]] = []
-    while made and len(chosen) < _MOST_REASONS:
-        if len(chosen) < _LEAD and sum(len(quote_of(each)) for each in chosen) < _LEAD_LENGTH:
+    length = 0
+    while made and len(chosen) < _MOST_REASONS and length + PASSAGE_LENGTH <= _MOST_CHARACTERS:
+        if len(chosen) < _LEAD and length < _LEAD_LENGTH:
             worth, needed = {each: chances[each] * (1 - made[each]) for each in made}, WORTH_SHOWING
         else:
             worth, needed = {each: chances[each] * (made[each] < _REPEAT) for each in made}, _WORTH_KEEPING
@@ -37,6 +38,7 @@ def best_passages(chances: Mapping[Passage, float], shown: Sequence[str]) -> lis
             break
         quoted = _with_neighbours(best, worth)
         chosen.append(quoted)
+        length += len(quote_of(quoted))
         made = {
             other: max(made[other], *(_chance_of_same_point(each, other, rarity) for each in quoted))
             for other in made
