@@ -14,9 +14,10 @@ from git_provenance.layers.passages.passage import Passage
 _LONGEST_ANSWER = 120  # characters. In a longer prompt, a number is more likely a quantity
 # "Option A: …", "Fix 6 — …", "B. …", "3 | …"
 _TITLE = re.compile(r"(?:[^\W\d]{1,12} ?)?#?(\d{1,2}|(?<![A-Za-z])[A-F])(?:[.):：（]| ?[—–|(-])(?!\d)")
-_KEY = re.compile(r"(?<![\w.'/#-])(?<![Aa]ll )#?(\d{1,2}|[A-F]|[b-f])(?:-(\d{1,2}))?(?![\w'%/-]|\.\w)", re.A)
-_ALTERNATIVES = re.compile(r"(?i)\b(?:option|approach|alternative|choice|ways to)|方案|案[A-F1-9]")
-_FAVOURED = re.compile(r"(?i)(?<!not )\brecommended\b|推奨|推荐|推薦")
+# These are compiled only for a message that has a list.
+_KEY = r"(?a)(?<![\w.'/#-])(?<![Aa]ll )#?(\d{1,2}|[A-F]|[b-f])(?:-(\d{1,2}))?(?![\w'%/-]|\.\w)"
+_ALTERNATIVES = r"(?i)\b(?:option|approach|alternative|choice|ways to)|方案|案[A-F1-9]"
+_FAVOURED = r"(?i)(?<!not )\brecommended\b|推奨|推荐|推薦"
 
 
 class Item(NamedTuple):
@@ -72,9 +73,9 @@ def _with_choice(listed: dict[str, list[Passage]], answer: Event | None, last: P
     first = next(iter(listed.values()))[0]
     question = last.sentence if last.sentence.endswith("?") else ""
     introduction = f"{first.block.lead_in or first.block.heading} {first.written[:15]} {question}"
-    are_alternatives = next(iter(listed)).isalpha() or bool(_ALTERNATIVES.search(introduction))
+    are_alternatives = next(iter(listed)).isalpha() or bool(re.search(_ALTERNATIVES, introduction))
     named = listed.keys() & _keys_in(answer.text if answer else "")
-    taken = named or {key for key, own in listed.items() if are_alternatives and _FAVOURED.search(own[0].written)}
+    taken = named or {key for key, own in listed.items() if are_alternatives and re.search(_FAVOURED, own[0].written)}
     return [
         Item(own, key in taken if taken else None, are_alternatives, answer if key in named else None)
         for key, own in listed.items()
@@ -83,6 +84,6 @@ def _with_choice(listed: dict[str, list[Passage]], answer: Event | None, last: P
 
 def _keys_in(answer: str) -> set[str]:
     keys = set()
-    for first, last in _KEY.findall(answer):
+    for first, last in re.findall(_KEY, answer):
         keys |= set(map(str, range(int(first), int(last) + 1))) if last and first.isdigit() else {first.lower()}
     return keys
