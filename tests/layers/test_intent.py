@@ -100,6 +100,12 @@ def test_idle_questions_and_retyped_prompts_are_not_steering():
     assert [prompt["text"] for prompt in found["prompts"]] == ["Waive the fee for members and staff"]
 
 
+@pytest.mark.parametrize(("question", "steers"), [("Could you round it up?", True), ("Is the server still up?", False)])
+def test_a_question_before_an_edit_steers_only_if_it_asks_for_work(question, steers):
+    found = intent_of(asked(TASK), edit(), edit(), asked(question), edit(), message="Add a delivery fee")
+    assert [prompt["text"] for prompt in found["prompts"]] == [question] * steers
+
+
 def test_two_prompts_in_a_row_both_steer_the_work_that_follows():
     more = ["Waive the fee for members", "Show the fee on the receipt"]
     found = intent_of(asked(TASK), edit(), edit(), *map(asked, more), edit(), message="Add a delivery fee")

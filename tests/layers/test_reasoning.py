@@ -140,7 +140,7 @@ def test_the_users_constraint_counts():
 
 
 def test_a_rule_counts_however_short_unless_it_is_about_the_way_of_working():
-    assert reasons(edit(), asked("Never go above 9 euros"), edit()) == [("constraint", "Never go above 9 euros")]
+    assert reasons(edit(), asked("Never raise the price"), edit()) == [("constraint", "Never raise the price")]
     assert reasons(edit(), asked("Go on, but never commit without asking me."), edit()) == []
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from git_provenance.core.session import Event, Slice
 from git_provenance.layers.prompts import is_request
 from git_provenance.layers.sentences import content_words
 
 _MAX_PROMPTS = 6
+_ASKS_FOR_WORK = r"\b(?:(?:can|could|would|will|shall|should) (?:you|we)|(?:what|how) about|why not|please)\b"
 
 
 def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
@@ -18,7 +21,8 @@ def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
         if is_request(event) and not _is_aside(event, slice_):
             if current and event.text.startswith(current[-1].text.rstrip(".")):  # typed again, or extended
                 del lines[current.pop()]
-            current, has_begun, lines[event] = [event] if has_begun else [*current, event], False, 0
+            current = [event] if has_begun else [*current, event]
+            has_begun, lines[event] = False, 0
         elif event.kind not in ("prompt", "usage", "context"):
             has_begun = True
             for prompt in current if event in slice_.credited else ():
@@ -36,5 +40,7 @@ def steering_prompts(slice_: Slice, goal: Event) -> list[Event]:
 def _is_aside(prompt: Event, slice_: Slice) -> bool:
     """Whether it is a short question about nothing that the commit has, after which the work went on."""
     text = prompt.text.lower()
-    is_short_question = len(text) < 100 and text.endswith("?") and text.isascii()
+    is_short_question = (
+        len(text) < 100 and text.endswith("?") and text.isascii() and not re.search(_ASKS_FOR_WORK, text)
+    )
     return is_short_question and content_words(text).isdisjoint(content_words(" ".join(slice_.vocabulary)))

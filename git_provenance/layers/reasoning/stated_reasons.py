@@ -16,7 +16,7 @@ from git_provenance.layers.passages.wording_signals import senses_in
 from git_provenance.layers.reasoning.ranking import WORTH_SHOWING
 
 _FORBIDS = r"(?i)(?:^|[,;:-] |\b(?:but|and|please) )(?:do not|don'?t)\b|ないで"
-_WAY_OF_WORKING = r"(?i)\b(?:commit|branch|push|amend|PRs?|pull request|worktree|(?:sub)?agent|skill|ask)\w*"
+_WAY_OF_WORKING = r"(?i)\b(?:commit|branch|push|amend|PR|pull request|worktree|(?:sub)?agent|skill|ask)(?:e?s|t?ing)?\b"
 _PLAUSIBLE = 0.15
 _TERSE = 30  # passages in the whole conversation
 _NO_GROUND = ("Maybe", "Perhaps", "Pushed", "Committed")
