@@ -58,6 +58,7 @@ _SHAPES: dict[Kind, Any] = {
         "made?": _TIME,
     },
     kinds.UNFINISHED: {"session": str, "facts": _FACTS, "looked": _TIME, "home?": str},
+    kinds.OPEN_REQUESTS: {"time": _TIME, "commit": str, "failure": str},
     kinds.JOURNAL: _RECORD,
     kinds.SLICES: [_ROW],
     kinds.SESSION_MARKS: {"commit": str, "id": str, "last": int, "ended": (str, None)},
