@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,7 @@ class Clone:
         self.files[kinds.DRAFTS].write((shop.path / ".git/draft").read_bytes(), "left.json")
         run = json.loads(self.files[kinds.CHECK_RUNS].entries()[0].read_bytes())
         self.files[kinds.OBSERVED_RUNS].write_json(run | {"version": 1}, "seen.json")
+        self.files[kinds.OPEN_REQUESTS].write_json({"time": time.time(), "commit": shop.head, "failure": ""}, "a.json")
         for kind, files in self.files.items():
             if not files.entries():
                 sound = {JSON: b"{}", PLAIN: b"0123456789abcdef" + b"\n" * (kind is not kinds.CLONE_NAME)}
